@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.outputs.features import is_refused_by_nfd
+from ..module_utils._node.values import as_batches
 from ..plugin_utils._action import Result
 from ..plugin_utils._fleet.cluster.controller import read_role_settings
 from ..plugin_utils._fleet.cluster.nodes import read_node_choices
@@ -16,7 +17,6 @@ from ..plugin_utils._fleet.node_settings import read_node_settings
 from ..plugin_utils._fleet.sources.lldp_records import read_lldp_settings
 from ..plugin_utils._fleet.state import state_folder
 from ..plugin_utils._fleet.topology_labels import refuse_taken_keys
-from ..plugin_utils._fleet.values import as_batches
 from ..plugin_utils._fleet_action import FleetAction, about
 
 HOST_CHECKS = (

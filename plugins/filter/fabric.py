@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ansible.utils.display import Display
 
+from ..module_utils._node.values import as_text
 from ..plugin_utils._filter import as_filter
 from ..plugin_utils._fleet.fabric.adapters import place_adapters
 from ..plugin_utils._fleet.fabric.ibnetdiscover import parse_ibnetdiscover
@@ -13,7 +14,6 @@ from ..plugin_utils._fleet.fabric.identities import read_identities
 from ..plugin_utils._fleet.fabric.subnet import plain_subnet, read_subnet
 from ..plugin_utils._fleet.host_index import HostIndex
 from ..plugin_utils._fleet.placement import plain_placement, read_placements
-from ..plugin_utils._fleet.values import as_text
 
 
 @as_filter

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from ..module_utils._node.labels import registry
 from ..module_utils._node.labels.options import LabelOptions
 from ..module_utils._node.labels.syntax import Labels
+from ..module_utils._node.values import as_bool, as_labels, as_mapping
 from ..plugin_utils._filter import as_filter
 from ..plugin_utils._fleet import topology_labels as topology
 from ..plugin_utils._fleet.decode import read_facts
@@ -14,7 +15,6 @@ from ..plugin_utils._fleet.graph import fleet_graph
 from ..plugin_utils._fleet.node_settings import as_mig_strategy, as_sets, with_targets
 from ..plugin_utils._fleet.placement import read_placements
 from ..plugin_utils._fleet.site_labels import read_site_labels, site_labels
-from ..plugin_utils._fleet.values import as_bool, as_labels, as_mapping
 
 
 @as_filter

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ..module_utils._node.values import as_mapping, as_name
 from ..plugin_utils._filter import as_filter
 from ..plugin_utils._fleet.placement import read_placements
 from ..plugin_utils._fleet.slurm import write
@@ -12,7 +13,6 @@ from ..plugin_utils._fleet.slurm.layout import FlatLayout
 from ..plugin_utils._fleet.slurm.options import read_block_options, read_tree_options
 from ..plugin_utils._fleet.slurm.plain import plain_layout, read_block_layout, read_layout
 from ..plugin_utils._fleet.slurm.tree import tree_layout
-from ..plugin_utils._fleet.values import as_mapping, as_name
 
 
 @as_filter

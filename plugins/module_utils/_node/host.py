@@ -31,6 +31,7 @@ class Host:
         self.root = os.path.realpath(root).rstrip("/") + "/"
         self.warnings: list[str] = []
         self._resolved = {"": ""}
+        self._answers: dict[tuple[str, ...], ToolResult] = {}
         commands = self.root + COMMANDS_FOLDER
         is_recording = self.root != "/" and os.path.isdir(commands)
         self._tools: Tools = RecordedTools(commands) if is_recording else tools or LiveTools(timeout)
@@ -73,6 +74,13 @@ class Host:
         except OSError:
             return False
 
+    def first_bytes(self, path: str, count: int) -> bytes | None:
+        """The start of a binary file, such as a PCI function's ``config``, which is slow to read whole."""
+        try:
+            return self._read(self.resolve(path), count)
+        except OSError:
+            return None
+
     def listing(self, path: str, *, optional: bool = False) -> list[str] | None:
         """A folder's sorted entries. A missing folder is empty if it is optional, and otherwise unknown."""
         try:
@@ -106,7 +114,10 @@ class Host:
         return self._resolved[path]
 
     def run(self, *argv: str) -> ToolResult:
-        return self._tools.run(argv)
+        """A host is one look at the machine, so probes that ask the same share one run."""
+        if argv not in self._answers:
+            self._answers[argv] = self._tools.run(argv)
+        return self._answers[argv]
 
     def _step(self, folder: str, name: str, depth: int) -> str:
         if name in ("", "."):
@@ -121,12 +132,12 @@ class Host:
             target = target[len(self.root) - 1 :]
         return self.resolve(posixpath.join(folder, target), depth + 1)
 
-    def _read(self, resolved: str) -> bytes:
+    def _read(self, resolved: str, most: int = MAX_FILE_BYTES) -> bytes:
         # Without O_NONBLOCK, a pipe in a file's place would hang the whole probe.
         descriptor = os.open(self.root + resolved, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
         try:
             content = bytearray()
-            while len(content) < MAX_FILE_BYTES and (chunk := os.read(descriptor, 65536)):
+            while len(content) < most and (chunk := os.read(descriptor, min(65536, most - len(content)))):
                 content += chunk
             return bytes(content)
         finally:

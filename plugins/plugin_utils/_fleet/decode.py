@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.facts.node import FACT_PREFIX, NodeFacts
-from .values import as_choice, as_list, as_mapping, as_text, refuse
+from ...module_utils._node.values import as_choice, as_list, as_mapping, as_text, refuse
 
 Record = TypeVar("Record")
 Decoder = Callable[[Any, str], Any]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ...module_utils._node.values import as_pattern
 from .cluster.node_files import NodeFileSettings, read_node_file_settings
 from .cluster.topologies import Topologies, read_topologies
 from .hostlist import as_hostlist
 from .sources.finding import Source
 from .sources.registry import configure_sources
 from .topology_labels import Schemes, read_label_schemes
-from .values import as_pattern
 from .variables import Variables
 
 

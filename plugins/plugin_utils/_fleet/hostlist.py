@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.ordering import natural_key
-from .values import as_pattern, refuse
+from ...module_utils._node.values import as_pattern, refuse
 
 MAX_RANGE = 65_536  # Slurm's own limit on one range
 MAX_HOSTS = 1_000_000

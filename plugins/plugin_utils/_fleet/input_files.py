@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from ...module_utils._node.errors import RackwiseError
-from .values import as_list, as_path
+from ...module_utils._node.values import as_list, as_path
 
 MAX_BYTES = 256 * 2**20
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...module_utils._node.values import as_list, as_mapping, refuse
 from .site_labels import as_label_key
-from .values import as_list, as_mapping, refuse
 
 _PLACES = ("domain", "sub_domain", "rack")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...module_utils._node.labeler.settings import INTERVAL, TOOL_INTERVAL, Seconds
-from .values import as_bool, as_int, as_state
+from ...module_utils._node.values import as_bool, as_int, as_state
 from .variables import Variables
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ...module_utils._node.errors import RackwiseError
+from ...module_utils._node.values import as_bool, as_labels, as_name, as_names
 from .host_index import Identity
 from .placement import Placement
 from .records import Record
-from .values import as_bool, as_labels, as_name, as_names
 from .variables import PREFIX, Variables
 
 

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from ...module_utils._node.errors import RackwiseError
-from .values import as_text, refuse
+from ...module_utils._node.values import as_text, refuse
 
 # A group in a format: ${1}, ${name}, $1 or \1.
 _REFERENCE = re.compile(r"\$\{(\w{1,64})\}|[$\\]([0-9]{1,9})", re.ASCII)

@@ -11,9 +11,9 @@ from ...module_utils._node.labels.options import MIG_STRATEGIES, LabelOptions
 from ...module_utils._node.labels.registry import SETS, choose_sets, node_labels
 from ...module_utils._node.labels.syntax import Labels
 from ...module_utils._node.outputs.features import DEFAULT_FOLDER, NODE_FILE, SITE_FILE
+from ...module_utils._node.values import as_bool, as_choice, as_int, as_items, as_remote_path, as_state
 from .libraries import target_table
 from .site_labels import SiteLabel, read_site_labels, site_labels
-from .values import as_bool, as_choice, as_int, as_items, as_remote_path, as_state
 from .variables import Variables
 
 

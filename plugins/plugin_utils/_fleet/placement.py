@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ...module_utils._node.errors import RackwiseError
-from .values import as_list, as_mapping, as_name
+from ...module_utils._node.values import as_list, as_mapping, as_name
 
 
 class Placement(NamedTuple):

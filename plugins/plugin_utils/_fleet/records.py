@@ -8,9 +8,9 @@ from datetime import datetime, timezone
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.facts.node import NodeFacts, plain_facts
 from ...module_utils._node.parsing import guid_number
+from ...module_utils._node.values import as_mapping, as_text
 from .decode import decode, read_facts
 from .state import DamagedFileError, State, host_file
-from .values import as_mapping, as_text
 
 FACTS_FILE = "facts.json"
 _TIME_FORMAT = "%Y-%m-%dT%H:%M:%S+00:00"

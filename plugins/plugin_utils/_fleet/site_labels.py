@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.facts.node import NodeFacts, plain_facts
 from ...module_utils._node.labels.syntax import NAME_RULE, Labels, as_value, is_valid_key, is_valid_value
+from ...module_utils._node.values import as_mapping, as_text, refuse
 from .libraries import require
 from .query_check import PURPOSE, check_query
-from .values import as_mapping, as_text, refuse
 
 
 @dataclass(frozen=True)

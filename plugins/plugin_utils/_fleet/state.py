@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.outputs.atomic import Change, apply_change, make_folder, read_text
-from .values import as_path
+from ...module_utils._node.values import as_path
 from .variables import Variables
 
 FORMAT = 1

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._node.errors import RackwiseError
+from ...module_utils._node.values import as_mapping
 from .placement import Placement, plain_placement, read_placement
 from .sources.merge import Located
 from .state import DamagedFileError, State
-from .values import as_mapping
 
 FILE = "placements.json"
 

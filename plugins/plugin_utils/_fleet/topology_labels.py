@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.labels.syntax import MAX_NAME_LENGTH, Labels, fit, is_valid_value, sanitise
+from ...module_utils._node.values import as_choice, as_items
 from .label_keys import LabelKeys, read_label_keys
 from .placement import Placement
 from .site_labels import as_label_key
-from .values import as_choice, as_items
 from .variables import PREFIX, Variables
 
 Schemes = Sequence[LabelKeys]

@@ -8,9 +8,8 @@ import shutil
 import tempfile
 
 from ..errors import RackwiseError
-from ..host import Host
+from ..host import MAX_FILE_BYTES, Host
 from ..recorded_tools import COMMANDS_FOLDER, MANIFEST_NAME, manifest_text
-from ..tools import ToolResult
 from .masking import Masker
 
 ARCHIVE_SUFFIX = ".tar.gz"
@@ -22,7 +21,6 @@ class RecordingHost(Host):
         self._files: dict[str, bytes] = {}
         self._links: dict[str, str] = {}
         self._folders: set[str] = set()
-        self._answers: dict[tuple[str, ...], ToolResult] = {}
 
     def save(self, destination: str) -> None:
         """Write a new folder or archive. It appears only once it is whole."""
@@ -53,13 +51,9 @@ class RecordingHost(Host):
             self._folders.add(self.resolve(path))
         return found
 
-    def run(self, *argv: str) -> ToolResult:
-        self._answers[argv] = super().run(*argv)
-        return self._answers[argv]
-
-    def _read(self, resolved: str) -> bytes:
+    def _read(self, resolved: str, most: int = MAX_FILE_BYTES) -> bytes:
         try:
-            self._files[resolved] = super()._read(resolved)
+            self._files[resolved] = super()._read(resolved, most)
         except OSError as error:
             if not isinstance(error, (FileNotFoundError, NotADirectoryError)):
                 self._folders.add(resolved)  # a folder can't be read as a file either, even by root

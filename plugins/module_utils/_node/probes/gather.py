@@ -20,7 +20,7 @@ from .rdma import probe_rdma
 from .topology import probe_topology
 
 
-class _Pass:
+class Probes:
     def __init__(self, host: Host) -> None:
         self.host = host
 
@@ -50,5 +50,5 @@ class _Pass:
 
 
 def gather(host: Host, subjects: Iterable[str] = SUBJECTS) -> NodeFacts:
-    probes = _Pass(host)
+    probes = Probes(host)
     return NodeFacts(**{subject: getattr(probes, subject) for subject in subjects})

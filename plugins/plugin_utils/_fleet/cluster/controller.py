@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.slurm.config import NODES_FILE
 from ....module_utils._node.slurm.controller import UNNAMED
+from ....module_utils._node.values import as_bool, as_choice, as_int, as_remote_path, as_state
 from ..hostlist import expand
 from ..slurm.compare import hosts_in, mismatches
 from ..slurm.options import read_version
 from ..slurm.parse_conf import parse_show_topology, parse_topology_conf
 from ..slurm.parse_yaml import Topologies, parse_topology_yaml
-from ..values import as_bool, as_choice, as_int, as_remote_path, as_state
 from ..variables import Variables
 from .topologies import CONF, DEFAULT_NAME, YAML, Layouts
 

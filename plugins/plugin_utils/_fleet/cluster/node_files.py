@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from ....module_utils._node.slurm.config import NODES_FILE
 from ....module_utils._node.slurm.install import GRES_FILE
+from ....module_utils._node.values import as_bool, as_choice, as_list, as_name
 from ..hostlist import as_hostlist, expand, fold, in_order
 from ..slurm.write import HEADER, is_ours
-from ..values import as_bool, as_choice, as_list, as_name
 from ..variables import Variables
 from .nodes import NodeLines, SlurmHost, describe_nodes
 from .sockets import SOCKET_KINDS

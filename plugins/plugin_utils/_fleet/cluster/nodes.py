@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ....module_utils._node.facts.cpu import CpuFacts
 from ....module_utils._node.facts.node import NodeFacts
 from ....module_utils._node.parsing import attempt, integer
+from ....module_utils._node.values import as_int, as_items, as_mapping, as_name, refuse
 from ..hostlist import abridge
-from ..values import as_int, as_items, as_mapping, as_name, refuse
 from ..variables import PREFIX, Variables
 from .gres import accelerators, describe_gres, slurm_word
 from .sockets import Sockets, read_sockets

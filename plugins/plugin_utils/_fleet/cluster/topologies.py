@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.values import as_bool, as_choice, as_mapping, as_name, as_pattern, refuse
 from ..hostlist import abridge, counted
 from ..members import Member
 from ..placement import Placements
@@ -24,7 +25,6 @@ from ..slurm.options import (
 )
 from ..slurm.tree import tree_layout
 from ..slurm.write import to_topology_conf, to_topology_yaml
-from ..values import as_bool, as_choice, as_mapping, as_name, as_pattern, refuse
 from ..variables import PREFIX, Variables
 
 CONF, YAML = "topology.conf", "topology.yaml"

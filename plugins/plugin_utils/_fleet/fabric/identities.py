@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.values import as_items, as_list, as_mapping, as_name
 from ..host_index import Identity
-from ..values import as_items, as_list, as_mapping, as_name
 from .subnet import as_guid
 
 _NAME_KEYS = (

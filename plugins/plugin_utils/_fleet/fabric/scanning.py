@@ -15,9 +15,9 @@ from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.facts.node import NodeFacts
 from ....module_utils._node.host import MAX_TIMEOUT
 from ....module_utils._node.outputs.atomic import make_folder
+from ....module_utils._node.values import as_bool, as_int, as_path
 from ..decode import decode
 from ..state import State
-from ..values import as_bool, as_int, as_path
 from ..variables import PREFIX, Variables
 from .ibnetdiscover import parse_ibnetdiscover
 from .stored_scans import FOLDER, store_scan

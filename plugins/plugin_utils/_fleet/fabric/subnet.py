@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..values import as_int, as_list, as_mapping, as_text, refuse
+from ....module_utils._node.values import as_int, as_list, as_mapping, as_text, refuse
 
 _GUID = re.compile(r"(?:0x|[hs]-)?([0-9a-f]{1,16})")
 _SEPARATORS = re.compile(r"(?<![hs])[-:. ]")

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_labels, as_name, as_path, refuse
 from ..site_labels import as_label_key
-from ..values import as_bool, as_choice, as_int, as_items, as_labels, as_name, as_path, refuse
 from ..variables import PREFIX, Variables
 
 HOSTNAME = "kubernetes.io/hostname"

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_mapping, as_name, refuse
 from ..name_pattern import NamePattern, read_name_pattern
-from ..values import as_bool, as_choice, as_int, as_items, as_mapping, as_name, refuse
 from .sizes import read_sizes
 
 BLOCK_OPTIONS = (

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.values import as_int, as_items, refuse
 from ..hostlist import MAX_HOSTS, expand
-from ..values import as_int, as_items, refuse
 from .layout import Block, BlockLayout, FlatLayout, Layout, Switch, TreeLayout
 from .sizes import check_sizes
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import yaml
 
 from ....module_utils._node.errors import RackwiseError
-from ..values import as_bool
+from ....module_utils._node.values import as_bool
 from .layout import Layout
 from .parse_conf import Collector, at_line
 

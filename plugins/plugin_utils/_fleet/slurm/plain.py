@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from ....module_utils._node.errors import RackwiseError
-from ..values import as_choice, as_int, as_list, as_mapping, as_name, as_text, refuse
+from ....module_utils._node.values import as_choice, as_int, as_list, as_mapping, as_name, as_text, refuse
 from .layout import NO_SUB_DOMAIN, Block, BlockLayout, FlatLayout, JobSizes, Layout, Move, Switch, TreeLayout
 from .sizes import read_sizes
 

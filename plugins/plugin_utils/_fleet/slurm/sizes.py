@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ....module_utils._node.errors import RackwiseError
-from ..values import as_int, as_items
+from ....module_utils._node.values import as_int, as_items
 
 MAX_BASE = 65_535
 MAX_WIDTH = 2**15

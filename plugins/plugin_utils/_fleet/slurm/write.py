@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.values import as_choice, refuse
 from ..hostlist import fold
-from ..values import as_choice, refuse
 from .checks import check_layout
 from .layout import Block, BlockLayout, FlatLayout, Layout, TreeLayout, unit_label
 

@@ -6,11 +6,11 @@ import functools
 import itertools
 from collections.abc import Mapping, Sequence
 
+from ....module_utils._node.values import as_labels, as_list, as_mapping, as_name
 from ..input_files import as_files, json_records, read_input
 from ..label_keys import LabelKeys, read_label_keys
 from ..placement import Placement
 from ..site_labels import as_label_key
-from ..values import as_labels, as_list, as_mapping, as_name
 from ..variables import Variables
 from .finding import Finding, Source, Survey
 

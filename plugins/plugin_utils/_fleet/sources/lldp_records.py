@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.facts.node import NodeFacts, plain
 from ....module_utils._node.lldp_formats import Neighbour
+from ....module_utils._node.values import as_bool, as_names
 from ..decode import decode
 from ..node_settings import read_node_settings
 from ..state import DamagedFileError, State, host_file
-from ..values import as_bool, as_names
 from ..variables import Variables
 
 LLDP_FILE = "lldp.json"

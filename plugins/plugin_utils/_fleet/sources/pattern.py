@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.values import as_mapping
 from ..hostlist import abridge
 from ..name_pattern import NamePattern, read_name_pattern
 from ..placement import Placement
-from ..values import as_mapping
 from ..variables import PREFIX, Variables
 from .finding import Finding, Source, Survey
 

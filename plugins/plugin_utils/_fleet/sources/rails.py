@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.parsing import attempt
+from ....module_utils._node.values import as_bool, as_int, as_items, refuse
 from ..hostlist import abridge
-from ..values import as_bool, as_int, as_items, refuse
 from ..variables import PREFIX, Variables
 from .finding import Finding, Source, Survey
 from .wiring import Wiring

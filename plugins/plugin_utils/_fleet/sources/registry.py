@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from ..values import as_choice, as_items
+from ....module_utils._node.values import as_choice, as_items
 from ..variables import Variables
 from . import cabling, infiniband, inventory, label, lldp, model, netq, nvlink, oci, pattern, rails
 from .finding import Source

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .....module_utils._node.errors import RackwiseError
+from .....module_utils._node.values import as_name
 from ...hostlist import expand
 from ...placement import Placement
-from ...values import as_name
 from .cabling_columns import PLACES, Columns, read_columns
 from .spreadsheet import Row, delimiters, read_rows
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from .....module_utils._node.errors import RackwiseError
 from .....module_utils._node.lldp_formats import Neighbour, from_json, from_key_value, from_plain, own_chassis
+from .....module_utils._node.values import as_name
 from ...input_files import json_records
-from ...values import as_name
 
 _DECORATION = re.compile(r"^lldp(ctl)?[-_.]|([-_.](lldp(ctl)?|json0?|keyvalue|kv|txt|log|out(put)?))+$", re.IGNORECASE)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .....module_utils._node.errors import RackwiseError
+from .....module_utils._node.values import refuse
 from ...input_files import json_records
 from ...placement import Placement
-from ...values import refuse
 from ..claims import Claim
 from ..wiring import Wiring
 from .replies import Reply

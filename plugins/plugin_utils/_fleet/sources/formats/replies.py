@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...values import as_list, as_mapping, as_name
+from .....module_utils._node.values import as_list, as_mapping, as_name
 
 
 def _plain(key: str) -> str:

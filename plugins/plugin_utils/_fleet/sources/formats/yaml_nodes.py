@@ -5,7 +5,7 @@ from __future__ import annotations
 import yaml
 
 from .....module_utils._node.errors import RackwiseError
-from ...values import as_name
+from .....module_utils._node.values import as_name
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 

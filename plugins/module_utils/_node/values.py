@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from ...module_utils._node.errors import RackwiseError
+from .errors import RackwiseError
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -103,6 +103,13 @@ def as_int(value: object, where: str, least: int = 0, most: int | None = None) -
         limits = f"of at least {least}" if most is None else f"from {least} to {most}"
         raise refuse(value, where, f"a whole number {limits}")
     return number
+
+
+def as_number(value: object, where: str) -> float:
+    """Zero or more. YAML reads ``1e-7`` as text, so text counts."""
+    if not re.fullmatch(r"[0-9]{1,18}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?", str(value)):
+        raise refuse(value, where, "a number of at least 0")
+    return float(str(value))
 
 
 def as_batches(value: object, where: str) -> None:

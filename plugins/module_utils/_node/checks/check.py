@@ -1,0 +1,56 @@
+"""What a check is, and the findings that it can make."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Callable, Generic, Iterable, TypeVar
+
+from ..facts.device import Accelerator
+from ..facts.gpu import Gpu
+from ..health.verdict import Action, Entity, Finding
+from ..readings.node import Reading
+from .expect import Expect
+
+Limits = TypeVar("Limits")
+
+
+@dataclass(frozen=True)
+class NoLimits:
+    """For a check without thresholds."""
+
+
+@dataclass(frozen=True)
+class Check(Generic[Limits]):
+    """``judge`` is pure. It gives a finding for each device that it looked at, and none at all counts as unknown."""
+
+    name: str
+    healthy: str  # the message when it passes
+    judge: Callable[[Reading, Expect, Limits], Iterable[Finding]]
+    limits: Limits  # a frozen dataclass of ``setting`` fields
+    needs: tuple[str, ...]  # the fields of the reading that it uses
+    enforcing: bool = False  # by default
+    waits_for_links: bool = False  # just after boot, its faults are unknown
+
+
+def passed(entity: Entity | None = None) -> Finding:
+    return Finding("pass", entity=entity)
+
+
+def skipped(reason: str, entity: Entity | None = None) -> Finding:
+    return Finding("skipped", reason, entity=entity)
+
+
+def unknown(reason: str, entity: Entity | None = None) -> Finding:
+    return Finding("unknown", reason, entity=entity)
+
+
+def warning(message: str, action: Action = "watch", entity: Entity | None = None, code: str | None = None) -> Finding:
+    return Finding("warn", message, action, entity, code)
+
+
+def fault(message: str, action: Action, entity: Entity | None = None, code: str | None = None) -> Finding:
+    return Finding("fault", message, action, entity, code)
+
+
+def accelerator(device: Accelerator) -> Entity:
+    return Entity("gpu" if isinstance(device, Gpu) else "npu", device.address, serial=device.serial, uuid=device.uuid)

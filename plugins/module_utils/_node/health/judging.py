@@ -1,0 +1,68 @@
+"""From a check's findings to its verdict."""
+
+from __future__ import annotations
+
+from typing import Any, Iterable, Sequence, get_args
+
+from ..checks.check import Check, unknown
+from ..checks.expect import Expect
+from ..readings.node import Reading
+from .verdict import Action, Finding, Status, Verdict
+
+# Unknown outranks warn and pass: a device that gave no answer may be the broken one.
+_PRECEDENCE: tuple[Status, ...] = ("fault", "unknown", "warn", "pass", "skipped")
+_LONGEST_MESSAGE = 1000
+_MOST_NAMED = 4
+
+
+def examine(check: Check[Any], reading: Reading, expect: Expect, limits: object) -> list[Finding]:
+    """Our own crash is unknown, and keeps the faults that were found before it."""
+    findings = [
+        unknown(f"rackwise failed to read {part}: {reading.crashes[part]}")
+        for part in check.needs
+        if part in reading.crashes
+    ]
+    if not findings:
+        try:
+            findings.extend(check.judge(reading, expect, limits))
+        except Exception as error:
+            findings.append(unknown(f"rackwise failed: {error!r}"))
+    if check.waits_for_links and reading.clock.is_booting:
+        return [_still_coming_up(each) if each.status == "fault" else each for each in findings]
+    return findings or [unknown("there was nothing to judge")]
+
+
+def sum_up(findings: Sequence[Finding], healthy: str) -> Verdict:
+    status = min((each.status for each in findings), key=_PRECEDENCE.index)
+    if status == "pass":
+        return Verdict(status, healthy)
+    deciding = [each for each in findings if each.status == status]
+    return Verdict(
+        status,
+        one_line("; ".join(_sentences(deciding, names_devices=status != "skipped"))),
+        max((each.action for each in deciding), key=get_args(Action).index),
+        () if status == "skipped" else tuple(dict.fromkeys(each.entity for each in deciding if each.entity)),
+        tuple(dict.fromkeys(each.code for each in deciding if each.code)),
+    )
+
+
+def one_line(text: str) -> str:
+    """Devices and tools can say anything, and it ends up in terminals, metrics and drain reasons."""
+    words = "".join(character if character.isprintable() else " " for character in text).split()
+    line = " ".join(words)
+    return line if len(line) <= _LONGEST_MESSAGE else line[: _LONGEST_MESSAGE - 3] + "..."
+
+
+def _still_coming_up(finding: Finding) -> Finding:
+    return unknown(f"{finding.message}, but the node has only just booted", finding.entity)
+
+
+def _sentences(findings: Iterable[Finding], names_devices: bool) -> Iterable[str]:
+    """Devices with the same message share a sentence."""
+    devices: dict[str, dict[str, None]] = {}
+    for each in findings:
+        devices.setdefault(each.message, {}).update({str(each.entity): None} if each.entity and names_devices else {})
+    for message, names in devices.items():
+        named = ", ".join(list(names)[:_MOST_NAMED])
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        yield f"{named}{more}: {message}" if names else message

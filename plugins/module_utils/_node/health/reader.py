@@ -1,0 +1,81 @@
+"""Takes one reading of the node, running only the probes that some check needs."""
+
+from __future__ import annotations
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Callable, Collection, Dict
+
+from ..checks.expect import Expect
+from ..checks.rdma.selection import fabric_ports
+from ..host import Host
+from ..probes.gather import Probes
+from ..probes.health.agent import probe_agent
+from ..probes.health.counters import probe_counters
+from ..probes.health.dcgm import probe_dcgm
+from ..probes.health.governors import probe_governors
+from ..probes.health.gpu import probe_gpu_health
+from ..probes.health.imex import probe_imex
+from ..probes.health.kernel import probe_kernel
+from ..probes.health.links import probe_links
+from ..probes.health.npu import probe_npu_health
+from ..probes.health.nvlink import probe_nvlinks
+from ..probes.health.rttcc import probe_rttcc
+from ..probes.health.wpa import probe_wpa
+from ..readings.clock import Clock
+from ..readings.memory import Memory
+from ..readings.node import Reading
+
+Lane = Dict[str, Callable[[], Any]]
+
+
+def read_clock(host: Host, now: float, boot_grace: float) -> Clock:
+    uptime = host.value("proc/uptime", _uptime, optional=True)
+    return Clock(now, uptime, host.line("proc/sys/kernel/random/boot_id", optional=True), boot_grace)
+
+
+def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expect, memory: Memory) -> Reading:
+    """The probes update ``memory`` for the next pass."""
+    facts = Probes(host)
+    cpu, rdma = facts.cpu, facts.rdma
+    fabric = fabric_ports(rdma, expect.rdma)
+    # Lanes run side by side, so that tools that hang in several of them cost one timeout between them.
+    lanes: list[Lane] = [
+        {
+            "gpu": lambda: facts.gpu,
+            "gpu_health": lambda: probe_gpu_health(host, facts.gpu),
+            "nvlinks": lambda: probe_nvlinks(host, facts.gpu),
+            "dcgm": lambda: probe_dcgm(host, facts.gpu),
+            "imex": lambda: probe_imex(host, facts.gpu, expect.gpu.imex),
+        },
+        {"npu": lambda: facts.npu, "npu_health": lambda: probe_npu_health(host, facts.npu)},
+        {"links": lambda: probe_links(host, fabric)},
+        {"rttcc": lambda: probe_rttcc(host, fabric, expect.rdma.rttcc)},
+        {"wpa": lambda: probe_wpa(host, fabric, expect.rdma.authenticated)},
+        {"agent": lambda: probe_agent(host, cpu.machine, expect.oca.version)},
+        {
+            "kernel": lambda: probe_kernel(host, clock, memory),
+            "counters": lambda: probe_counters(host, fabric, clock, memory),
+            "governors": lambda: probe_governors(host),
+        },
+    ]
+    parts: dict[str, Any] = {}
+    crashes: dict[str, str] = {}
+
+    def run(lane: Lane) -> None:
+        for name in filter(needs.__contains__, lane):
+            try:
+                parts[name] = lane[name]()
+            except Exception as error:  # a bug in one probe must not cost the other checks their verdicts
+                crashes[name] = repr(error)
+
+    with ThreadPoolExecutor(len(lanes)) as pool:
+        pool.map(run, lanes)
+    return Reading(clock, cpu, rdma, fabric, crashes=crashes, **parts)
+
+
+def _uptime(text: str) -> float:
+    seconds = float(text.partition(" ")[0])
+    if not 0 <= seconds < math.inf:
+        raise ValueError(text)
+    return seconds

@@ -1,0 +1,17 @@
+"""When a reading was taken."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Clock:
+    now: float  # seconds since 1970
+    uptime: float | None = None
+    boot_id: str | None = None
+    boot_grace: float = 0  # seconds after boot in which links may still be coming up
+
+    @property
+    def is_booting(self) -> bool:
+        return self.uptime is not None and self.uptime < self.boot_grace

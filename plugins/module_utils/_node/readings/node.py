@@ -1,0 +1,49 @@
+"""One reading of a node: its facts, and what changes too often to be a fact."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ..facts.cpu import CpuFacts
+from ..facts.gpu import GpuFacts
+from ..facts.npu import NpuFacts
+from ..facts.rdma import RdmaFacts
+from .agent import CloudAgent
+from .clock import Clock
+from .counters import PortCounters
+from .dcgm import Dcgm
+from .fabric import FabricPort
+from .governors import Governors
+from .gpu import GpuHealth
+from .imex import Imex
+from .kernel import KernelLog
+from .links import Links
+from .npu import NpuHealth
+from .nvlink import NvLinks
+from .rttcc import Rttcc
+from .wpa import Supplicants
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The first four are always read. The rest stay empty unless a check that is on needs them."""
+
+    clock: Clock
+    cpu: CpuFacts
+    rdma: RdmaFacts
+    fabric: tuple[FabricPort, ...]
+    gpu: GpuFacts = field(default_factory=GpuFacts)
+    npu: NpuFacts = field(default_factory=NpuFacts)
+    gpu_health: GpuHealth = field(default_factory=GpuHealth)
+    nvlinks: NvLinks = field(default_factory=NvLinks)
+    dcgm: Dcgm = field(default_factory=Dcgm)
+    imex: Imex = field(default_factory=Imex)
+    npu_health: NpuHealth = field(default_factory=NpuHealth)
+    kernel: KernelLog = field(default_factory=KernelLog)
+    counters: PortCounters = field(default_factory=PortCounters)
+    links: Links = field(default_factory=Links)
+    wpa: Supplicants = field(default_factory=Supplicants)
+    rttcc: Rttcc = field(default_factory=Rttcc)
+    agent: CloudAgent = field(default_factory=CloudAgent)
+    governors: Governors = field(default_factory=Governors)
+    crashes: dict[str, str] = field(default_factory=dict)  # our own errors, by the field that they cost
