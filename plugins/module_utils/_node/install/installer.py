@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 from dataclasses import dataclass
-from typing import Iterable, Mapping, NamedTuple
+from typing import Iterable, Iterator, Mapping, NamedTuple
 
 from ..errors import RackwiseError
 from ..outputs.atomic import Change, apply_change, make_folder, read_text, replace_file
@@ -18,11 +18,16 @@ from .receipts import Receipt
 
 PROGRAM = "/usr/local/bin/rackwise"
 _SYSTEM_PYTHON = "/usr/bin/python3"
+_LONGEST_DIFF = 2**18
 
 
 class Program(NamedTuple):
     sha256: str
     content: bytes | None  # sent only once the host turns out to need it
+    path: str = PROGRAM  # any other belongs to one role alone
+
+    def is_installed(self) -> bool:
+        return file_sha256(self.path) == self.sha256 and _is_roots(self.path, 0o755)
 
 
 class ProgramNeededError(Exception):
@@ -35,6 +40,12 @@ class Bundle:
     started: tuple[str, ...] = ()  # units to enable, and to restart after any change
     folders: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()  # files that the units write, noted in the receipt
+    scripts: tuple[str, ...] = ()  # those of the files that are executable
+    own_folders: tuple[str, ...] = ()  # like folders, but kept from being written by others than root
+    borrowed: tuple[str, ...] = ()  # others' units that read the files, to restart if they run
+
+    def mode(self, path: str) -> int:
+        return 0o755 if path in self.scripts else 0o644
 
 
 class Installer:
@@ -44,73 +55,78 @@ class Installer:
         self.changed = False
         self.changes: list[Change] = []
 
-    def install(self, bundle: Bundle, program: Program, before_start: Iterable[Change] = ()) -> None:
+    @contextlib.contextmanager
+    def part(self, name: str) -> Iterator[Installer]:
+        """A part of the role with a receipt of its own, so that the rest can change without restarting it."""
+        part = Installer(f"{self.role}.{name}", self.check_mode)
+        yield part
+        self.changed |= part.changed
+        self.changes += part.changes
+
+    def install(self, bundle: Bundle, program: Program | None, before_start: Iterable[Change] = ()) -> None:
         if not (self.check_mode or systemd.is_booted()):
             raise RackwiseError(f"the {self.role} role needs systemd, and this host does not run it")
         old = self.receipt or Receipt()
-        digest = hashlib.sha256(repr((program.sha256, sorted(bundle.files.items()))).encode()).hexdigest()
-        missing = [path for folder in bundle.folders for path in _missing_folders(folder)]
+        digest = hashlib.sha256(repr((program and program.sha256, sorted(bundle.files.items()))).encode()).hexdigest()
+        missing = [path for folder in (*bundle.folders, *bundle.own_folders) for path in _missing_folders(folder)]
+        exposed = [folder for folder in bundle.own_folders if _others_can_write(folder)]
         changes = [Change(path, read_text(path), text) for path, text in bundle.files.items()]
-        changes = [each for each in changes if each.before != each.after or not _is_roots(each.path, 0o644)]
-        installed = _sha256(PROGRAM)
-        has_program = installed == program.sha256 and _is_roots(PROGRAM, 0o755)
-        is_current = has_program and not (changes or missing) and old.running == digest
+        changes = [
+            each for each in changes if each.before != each.after or not _is_roots(each.path, bundle.mode(each.path))
+        ]
+        lacking = program if program and not program.is_installed() else None
+        is_current = not (lacking or changes or missing or exposed) and old.running == digest
         if is_current and all(map(systemd.is_enabled_and_active, bundle.started)):
             return
-        if not (has_program or self.check_mode or program.content):
+        if lacking and not (self.check_mode or lacking.content):
             raise ProgramNeededError
         self.changed = True
-        if not has_program:
-            self.changes.append(Change(PROGRAM, installed and f"sha256 {installed}\n", f"sha256 {program.sha256}\n"))
-        new = Receipt(list(bundle.files), bundle.started, _union(old.made_folders, missing), bundle.outputs, digest)
+        if lacking:
+            self.changes.append(Change(lacking.path, _shown(lacking.path), f"sha256 {lacking.sha256}\n"))
+        files = [*bundle.files, *([program.path] if program and program.path != PROGRAM else [])]
+        folders = _union(old.made_folders, missing)
+        new = Receipt(files, bundle.started, folders, bundle.outputs, digest, bundle.borrowed)
+        both = _joined(old, new)
         if not self.check_mode:
             # Noted first, so that an install that is cut short can be finished or removed.
-            both = Receipt(
-                _union(old.files, new.files),
-                _union(old.started, new.started),
-                new.made_folders,
-                _union(old.outputs, new.outputs),
-            )
             receipts.write_receipt(self.role, both)
-            for folder in bundle.folders:
-                make_folder(folder)
-            if program.content and not has_program:
-                make_folder(os.path.dirname(PROGRAM))
-                replace_file(PROGRAM, program.content, 0o755)
-        self._stop(unit for unit in old.started if unit not in new.started)
-        self.apply([*changes, *before_start, *removals(path for path in old.files if path not in new.files)])
+            _prepare(missing, exposed, lacking)
+        self.stop_units(unit for unit in old.started if unit not in new.started)
+        for change in changes:
+            self.apply([change], bundle.mode(change.path))
+        self.apply([*before_start, *removals(path for path in old.files if path not in new.files)])
         if not self.check_mode:
-            _start(bundle.started)
+            _restart(bundle.started, both.borrowed)
             receipts.write_receipt(self.role, new)
 
     def stop(self) -> None:
         """The first step of a removal. A role clears up its outputs between this and ``remove``."""
-        self._stop(self.receipt.started if self.receipt else ())
+        self.stop_units(self.receipt.started if self.receipt else ())
 
     def remove(self) -> None:
         if self.receipt is None:
             return
         self.changed = True
-        self.apply(removals(self.receipt.files))
+        done = {change.path for change in self.changes}  # which are still there in check mode
+        self.apply(removals(path for path in self.receipt.files if path not in done))
         is_last = not receipts.others_are_installed(self.role)
-        if is_last and os.path.exists(PROGRAM):
-            self.apply([Change(PROGRAM, f"sha256 {_sha256(PROGRAM)}\n", None)])
+        self.apply(removals([PROGRAM] if is_last else []))
         if self.check_mode:
             return
-        systemd.systemctl("daemon-reload")
+        _restart((), self.receipt.borrowed)
         apply_change(Change(receipts.receipt_path(self.role), None, None))
         for folder in (*reversed(self.receipt.made_folders), receipts.FOLDER, os.path.dirname(receipts.FOLDER)):
             with contextlib.suppress(OSError):  # it holds someone else's files
                 os.rmdir(folder)
 
-    def apply(self, changes: Iterable[Change]) -> None:
+    def apply(self, changes: Iterable[Change], mode: int = 0o644) -> None:
         for change in changes:
             self.changed = True
             self.changes.append(change)
             if not self.check_mode:
-                apply_change(change)
+                apply_change(change, mode)
 
-    def _stop(self, units: Iterable[str]) -> None:
+    def stop_units(self, units: Iterable[str]) -> None:
         for unit in () if self.check_mode else units:
             if os.path.exists(f"{systemd.UNIT_FOLDER}/{unit}"):
                 systemd.systemctl("disable", unit)
@@ -126,12 +142,52 @@ def program_command() -> list[str]:
 
 
 def removals(paths: Iterable[str]) -> list[Change]:
-    return [Change(path, read_text(path), None) for path in paths if os.path.exists(path)]
+    return [Change(path, _shown(path), None) for path in paths if os.path.exists(path)]
 
 
-def _start(units: Iterable[str]) -> None:
+def file_sha256(path: str) -> str | None:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.sha256(file.read()).hexdigest()
+    except OSError:
+        return None
+
+
+def _shown(path: str) -> str | None:
+    """A file as a diff shows it."""
+    is_bulky = os.path.isfile(path) and (path == PROGRAM or os.path.getsize(path) > _LONGEST_DIFF)
+    return f"sha256 {file_sha256(path)}\n" if is_bulky else read_text(path)
+
+
+def _joined(old: Receipt, new: Receipt) -> Receipt:
+    return Receipt(
+        _union(old.files, new.files),
+        _union(old.started, new.started),
+        new.made_folders,
+        _union(old.outputs, new.outputs),
+        borrowed=_union(old.borrowed, new.borrowed),
+    )
+
+
+def _prepare(missing: Iterable[str], exposed: Iterable[str], program: Program | None) -> None:
+    for folder in missing:
+        make_folder(folder)
+    for folder in exposed:
+        try:
+            os.chown(folder, 0, -1)
+            os.chmod(folder, stat.S_IMODE(os.stat(folder).st_mode) & ~0o022)
+        except OSError as error:
+            raise RackwiseError(f"cannot make {folder} root's alone: {error.strerror}") from None
+    if program and program.content:
+        make_folder(os.path.dirname(program.path))
+        replace_file(program.path, program.content, 0o755)
+
+
+def _restart(own: Iterable[str], borrowed: Iterable[str]) -> None:
     systemd.systemctl("daemon-reload")
-    for unit in units:
+    for unit in borrowed:
+        systemd.attempt_systemctl("try-restart", unit)  # its owner may have removed it
+    for unit in own:
         systemd.systemctl("enable", unit)
         systemd.systemctl("restart", unit)
 
@@ -149,9 +205,5 @@ def _is_roots(path: str, mode: int) -> bool:
     return (status.st_uid, stat.S_IMODE(status.st_mode)) == (0, mode)
 
 
-def _sha256(path: str) -> str | None:
-    try:
-        with open(path, "rb") as file:
-            return hashlib.sha256(file.read()).hexdigest()
-    except OSError:
-        return None
+def _others_can_write(folder: str) -> bool:
+    return os.path.isdir(folder) and (os.stat(folder).st_uid != 0 or bool(os.stat(folder).st_mode & 0o022))

@@ -19,6 +19,7 @@ class Receipt(NamedTuple):
     made_folders: Sequence[str] = ()  # parents first
     outputs: Sequence[str] = ()
     running: str | None = None  # a digest of what the units were last started with
+    borrowed: Sequence[str] = ()
 
 
 def receipt_path(role: str) -> str:
@@ -44,4 +45,5 @@ def write_receipt(role: str, receipt: Receipt) -> None:
 
 
 def others_are_installed(role: str) -> bool:
-    return any(path != receipt_path(role) for path in glob.glob(receipt_path("*")))
+    """A role's parts, whose receipts are named ``role.part``, go with it."""
+    return any(not path.startswith(f"{FOLDER}/{role}.") for path in glob.glob(receipt_path("*")))

@@ -24,6 +24,10 @@ def is_enabled_and_active(unit: str) -> bool:
     return is_active(unit) and attempt_systemctl("is-enabled", unit).status == "ok"
 
 
+def unit_property(unit: str, name: str) -> str:
+    return attempt_systemctl("show", f"--property={name}", unit).stdout.strip().partition("=")[2]
+
+
 def systemctl(*arguments: str) -> None:
     result = attempt_systemctl(*arguments)
     if result.status != "ok":
