@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+NPD_SUITE = Path(__file__).parent / "npd"
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -18,10 +20,10 @@ def samples():
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    """In CI everything is installed, so a skip there would hide a suite that stopped running."""
+def pytest_runtest_makereport(item):
+    """In CI everything is installed but NPD, so another skip would hide a suite that stopped running."""
     report = yield
-    if report.skipped and os.environ.get("CI") == "true":
+    if report.skipped and os.environ.get("CI") == "true" and item.path.parent != NPD_SUITE:
         report.outcome = "failed"
         report.longrepr = f"skipped under CI=true: {report.longrepr[2]}"
     return report
