@@ -1,0 +1,17 @@
+---
+booted:
+  hosts:
+    bare:
+      rackwise_health_npd_mode: install
+      rackwise_health_npd_archive: "{{ lab_folder }}/npd.tar.gz"
+      rackwise_health_npd_checksum: "sha256:{{ lookup('file', lab_folder ~ '/npd.sha256') }}"
+      rackwise_health_slurm_drain: true
+      rackwise_health_slurm_max_drained_percent: 100
+    watched:
+      rackwise_health_npd_mode: existing
+  vars:
+    lab_model: atom
+    rackwise_expect: {npu: {count: 8}}
+    rackwise_health_checks: {NpuCount: enforcing}
+    rackwise_health_interval: 10
+    rackwise_health_textfile: /var/lib/metrics/rackwise.prom

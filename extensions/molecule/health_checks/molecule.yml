@@ -1,0 +1,3 @@
+---
+scenario:
+  name: health_checks

@@ -1,0 +1,64 @@
+"""Where the health checks are installed, and what is to be done about Node Problem Detector."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from ..checks.settings import setting
+from ..values import as_choice, as_int, as_list, as_name, as_path, refuse
+
+ROLE = "health_checks"
+CONFIG_FOLDER = "/etc/rackwise"
+PROGRAM_FOLDER = "/usr/local/libexec/rackwise"
+NPD_MODES = ("files", "existing", "install")
+
+
+def as_absolute_path(value: object, where: str) -> str:
+    path = as_path(value, where)
+    if not path.startswith("/") or path.endswith("/"):
+        raise refuse(value, where, "an absolute path")
+    return path
+
+
+def _as_unit(value: object, where: str) -> str:
+    name = as_name(value, where)
+    if not re.fullmatch(r"\w[\w@:.-]*", name, re.ASCII):
+        raise refuse(value, where, "the name of a systemd service")
+    return name if name.endswith(".service") else f"{name}.service"
+
+
+def _as_checksum(value: object, where: str) -> str:
+    checksum = as_name(value, where).lower()
+    if not re.fullmatch(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}", checksum):
+        raise refuse(value, where, "sha256: or sha512: and the digest in hexadecimal")
+    return checksum
+
+
+def _as_server(value: object, where: str) -> str:
+    server = as_name(value, where)
+    if not re.fullmatch(r"https?://[^\s?#@]+", server):
+        raise refuse(value, where, "an http or https address, without a user or a query")
+    return server
+
+
+def _as_words(value: object, where: str) -> tuple[str, ...]:
+    return tuple(as_name(word, where) for word in as_list(value, where))
+
+
+def is_url(archive: str) -> bool:
+    return archive.startswith(("http://", "https://"))
+
+
+@dataclass(frozen=True)
+class NpdSettings:
+    mode: str = setting("files", partial(as_choice, choices=NPD_MODES))
+    unit: str = setting("node-problem-detector.service", _as_unit)  # the existing one
+    archive: str | None = setting(None, as_path)
+    checksum: str | None = setting(None, _as_checksum)
+    api_server: str | None = setting(None, _as_server)
+    kubeconfig: str | None = setting(None, as_absolute_path)
+    prometheus_address: str = setting("127.0.0.1", as_name)
+    prometheus_port: int = setting(20257, partial(as_int, most=65535))
+    arguments: tuple[str, ...] = setting((), _as_words)

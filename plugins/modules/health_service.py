@@ -1,0 +1,104 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: health_service
+short_description: Keep the health checks' program, config, units and NPD monitors on a node
+version_added: 0.1.0
+description:
+  - The node's half of M(rackwise.fleet.install_health_checks), which supplies the program.
+    Use the C(health_checks) role.
+author: The rackwise.fleet maintainers (@rackwise)
+options:
+  state: {description: Whether the checks should exist., type: str, choices: [present, absent], default: present}
+  program_sha256: {description: The digest of the program that the node should have., type: str}
+  program: {description: The program in Base64., type: str}
+  config: {description: What C(/etc/rackwise/health.json) is to hold., type: dict, default: {}}
+  keep_labels: {description: Add the labels of the installed config to those of O(config)., type: bool, default: false}
+  root: {description: The folder under which the machine's files are read., type: path, default: /}
+  npd: {description: The role's C(rackwise_health_npd_*) variables without that prefix., type: dict, default: {}}
+  upload: {description: Where on the node the controller has put NPD's archive., type: path}
+  slurm_name: {description: The node that a removal resumes if the checks drained it., type: str}
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    support: full
+  diff_mode:
+    description: Shows what has changed in diff mode.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Remove the health checks
+  rackwise.fleet.health_service:
+    state: absent
+    slurm_name: gpu001
+"""
+
+RETURN = r"""
+needs_program:
+  description: Nothing was done, because the node lacks the program and O(program) was not given.
+  returned: when that is so
+  type: bool
+needs_archive:
+  description: Nothing was done, because the node needs an archive from the controller and O(upload) was not given.
+  returned: when that is so
+  type: bool
+"""
+
+import base64
+from typing import Any, Mapping
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._node.checks.settings import read_settings
+from ..module_utils._node.errors import RackwiseError
+from ..module_utils._node.health_install.installation import Order, install_health_checks, remove_health_checks
+from ..module_utils._node.health_install.npd import ArchiveNeededError
+from ..module_utils._node.health_install.settings import ROLE, NpdSettings
+from ..module_utils._node.install.installer import Installer, Program, ProgramNeededError
+
+ARGUMENT_SPEC = {
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "program_sha256": {"type": "str"},
+    "program": {"type": "str", "no_log": True},  # no secret, but far too long for a log
+    "config": {"type": "dict", "default": {}},
+    "keep_labels": {"type": "bool", "default": False},
+    "root": {"type": "path", "default": "/"},
+    "npd": {"type": "dict", "default": {}},
+    "upload": {"type": "path"},
+    "slurm_name": {"type": "str"},
+}
+
+
+def install(installer: Installer, given: Mapping[str, Any]) -> None:
+    npd = read_settings(NpdSettings(), given["npd"], "npd")
+    order = Order(given["config"], given["keep_labels"], given["root"], npd, given["upload"])
+    content = base64.b64decode(given["program"]) if given["program"] else None
+    install_health_checks(installer, order, Program(given["program_sha256"], content))
+
+
+def main() -> None:
+    required_if = [("state", "present", ["program_sha256"])]
+    module = AnsibleModule(ARGUMENT_SPEC, required_if=required_if, supports_check_mode=True)
+    try:
+        installer = Installer(ROLE, module.check_mode)
+        if module.params["state"] == "present":
+            install(installer, module.params)
+        else:
+            remove_health_checks(installer, module.params["slurm_name"])
+    except ProgramNeededError:
+        module.exit_json(changed=False, needs_program=True)
+    except ArchiveNeededError:
+        module.exit_json(changed=False, needs_archive=True)
+    except RackwiseError as error:
+        module.fail_json(msg=str(error))
+    diff = [change.as_diff() for change in installer.changes] if module._diff else []
+    module.exit_json(changed=installer.changed, diff=diff)
+
+
+if __name__ == "__main__":
+    main()

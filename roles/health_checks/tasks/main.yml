@@ -1,0 +1,3 @@
+---
+- name: Install or remove the health checks
+  rackwise.fleet.install_health_checks:
