@@ -19,7 +19,16 @@ def add_connectx(
     return add_rdma_device(machine, name, folder, "Ethernet" if ethernet else "InfiniBand", 200 if ethernet else 400)
 
 
-def add_rdma_device(machine: Machine, name: str, function: str, link_layer: str, rate: int, ports: int = 1) -> str:
+def add_rdma_device(
+    machine: Machine,
+    name: str,
+    function: str,
+    link_layer: str,
+    rate: int,
+    ports: int = 1,
+    *,
+    interface: str | None = None,
+) -> str:
     """Register an RDMA device on a PCI function's folder, and give the device's folder."""
     digits = f"{adapter_guid(machine, name):016x}"
     guid = ":".join(digits[start : start + 4] for start in range(0, 16, 4))
@@ -27,7 +36,8 @@ def add_rdma_device(machine: Machine, name: str, function: str, link_layer: str,
     machine.put(folder, node_guid=guid, sys_image_guid=guid, node_desc=f"{machine.name} {name}", fw_ver="28.41.1000")
     machine.link(f"sys/class/infiniband/{name}", folder)
     machine.link(f"{folder}/device", function)
-    machine.put(f"{function}/net/{'ib' if link_layer == 'InfiniBand' else 'en'}-{name}", dev_port=0)
+    interface = interface or f"{'ib' if link_layer == 'InfiniBand' else 'en'}-{name}"
+    machine.put(f"{function}/net/{interface}", dev_port=0)
     for module in ("ib_uverbs", "rdma_ucm"):
         machine.put(f"sys/module/{module}", initstate="live")
     for port in (f"{folder}/ports/{number + 1}" for number in range(ports)):

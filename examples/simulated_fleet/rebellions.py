@@ -21,7 +21,7 @@ def add_rebellions(
         folder = machine.function(
             address, "1eff", device_id, "120000", above=above, numa_node=numa_node, driver="rebellions"
         )
-        machine.put(f"sys/class/rebellions/rbln{index}", card_name=product, kernel_version=driver)
+        machine.put(f"sys/class/rebellions/rbln{index}", card_name=product, kernel_version=driver, status=0)
         machine.link(f"sys/class/rebellions/rbln{index}/device", folder)
         addresses.append(address)
         rows.append(

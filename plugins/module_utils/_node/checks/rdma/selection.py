@@ -2,10 +2,103 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from typing import Callable, Hashable, Iterable, Sequence
+
 from ...facts.rdma import RdmaFacts
+from ...parsing import attempt, pci_address
 from ...readings.fabric import FabricPort
 from ..expect import ExpectedRdma
 
 
 def fabric_ports(rdma: RdmaFacts, expected: ExpectedRdma) -> tuple[FabricPort, ...]:
-    return tuple(FabricPort(device, port) for device in rdma.devices if device.is_adapter for port in device.ports)
+    """With nothing declared, any adapter's port may be the fabric's."""
+    if expected.devices:
+        return tuple(dict.fromkeys(port for name in expected.devices for port in ports_named(rdma, name)))
+    ports = [FabricPort(device, port) for device in rdma.devices if device.is_adapter for port in device.ports]
+    if not ports or expected.ports == 0:
+        return ()
+    if expected.ports:
+        return tuple(_counted(ports, expected.ports, expected.rate_gbps))
+    if expected.rate_gbps:
+        fast = [each for each in ports if each.port.active and not each.is_slower_than(expected.rate_gbps)]
+        infiniband = [each for each in ports if each.is_infiniband]
+        is_roce = 2 * len(infiniband) <= len(fast) and not any(each.is_infiniband for each in fast)
+        return tuple((fast if is_roce else infiniband) or ports)
+    return tuple(ports)
+
+
+def is_declared(expected: ExpectedRdma) -> bool:
+    """Whether every port that ``fabric_ports`` gives is meant to be up."""
+    return bool(expected.devices or expected.ports)
+
+
+def ports_named(rdma: RdmaFacts, declared: str) -> list[FabricPort]:
+    """``declared`` is a device's name or PCI address, with an optional ``/port``."""
+    name, _, number = declared.partition("/")
+    address = attempt(pci_address, name) or attempt(pci_address, f"0000:{name}")
+    return [
+        FabricPort(device, port)
+        for device in rdma.devices
+        # A subfunction has the address of its parent.
+        if device.name == name or (address and device.address == address != device.parent)
+        for port in device.ports
+        if number in ("", str(port.number))
+    ]
+
+
+def _least_rate(ports: Sequence[FabricPort], count: int, declared: float | None) -> float | None:
+    """Where there are ports to spare and no rate is declared, the commonest tells rails from the rest."""
+    if declared or len(ports) <= count:
+        return declared
+    rates = Counter(each.port.rate_gbps for each in ports if each.port.active and each.port.rate_gbps)
+    return max(rates, key=lambda rate: (rates[rate], rate), default=None)
+
+
+def _counted(ports: list[FabricPort], count: int, declared_rate: float | None) -> list[FabricPort]:
+    """The ports that work, and if those are too few, the ones that are likely to be the missing rails."""
+    ports = _of_one_model(_of_one_network(ports, count, declared_rate), count, declared_rate)
+    rate = _least_rate(ports, count, declared_rate)
+    working = [each for each in ports if each.port.active and not each.is_slower_than(rate)]
+    unread = [each for each in ports if each.port.active is None]
+    if len(working) >= count:
+        return working
+    if len(working + unread) >= count:
+        return working + unread
+    models = {each.model for each in working}
+    alike = [each for each in ports if each.is_infiniband or not models or each.model in models]
+    down = [each for each in alike if each.port.active is False]
+    # A slow Ethernet port is taken for the front end's, as long as dead ports explain the shortfall.
+    is_explained = len(working + unread + down) >= count
+    slow = [each for each in alike if each.is_slower_than(rate) and (each.is_infiniband or not is_explained)]
+    return working + unread + down + (slow if declared_rate else [])
+
+
+def _of_one_network(ports: list[FabricPort], count: int, rate: float | None) -> list[FabricPort]:
+    """InfiniBand, Ethernet or bonds, of which none makes up for another. InfiniBand is seldom a front end."""
+
+    def fit(group: list[FabricPort]) -> tuple[bool, int, int, bool]:
+        possible = sum(not each.is_slower_than(rate) for each in group)
+        is_rails = group[0].is_infiniband and 2 * possible > count
+        return is_rails, min(len(group), count), min(possible, count), group[0].device.kind != "bond"
+
+    known = [each for each in ports if each.port.link_layer]
+    networks = _groups(known, lambda each: (each.is_infiniband, each.device.kind == "bond"))
+    return max(networks, key=fit, default=[]) + [each for each in ports if not each.port.link_layer]
+
+
+def _of_one_model(ports: list[FabricPort], count: int, rate: float | None) -> list[FabricPort]:
+    """Where one model of adapter has ports enough, those of another are for something else."""
+
+    def working(group: list[FabricPort]) -> int:
+        return sum(bool(each.port.active) and not each.is_slower_than(rate) for each in group)
+
+    best = max(_groups(ports, lambda each: each.model), key=working)
+    return best if len(best) >= count and working(best) else ports
+
+
+def _groups(ports: Iterable[FabricPort], key: Callable[[FabricPort], Hashable]) -> list[list[FabricPort]]:
+    groups: dict[Hashable, list[FabricPort]] = {}
+    for each in ports:
+        groups.setdefault(key(each), []).append(each)
+    return list(groups.values())

@@ -1,7 +1,20 @@
+"""Each online CPU's frequency governor."""
+
 from __future__ import annotations
 
+from ...host import Host
+from ...parsing import cpu_list, matching, numbered
 from ...readings.governors import Governors
 
+_CPUS = "sys/devices/system/cpu"
 
-def probe_governors(*_arguments: object) -> Governors:
-    return Governors()
+_governor = matching(r"([a-z][a-z0-9_]*)\Z")
+
+
+def probe_governors(host: Host) -> Governors:
+    cpus: dict[str | None, list[int]] = {}
+    for cpu in host.value(f"{_CPUS}/online", cpu_list, quiet=True) or numbered(host.entries(_CPUS), "cpu"):
+        path = f"{_CPUS}/cpu{cpu}/cpufreq/scaling_governor"
+        if host.exists(path):
+            cpus.setdefault(host.value(path, _governor), []).append(cpu)
+    return Governors(cpus)

@@ -1,7 +1,86 @@
+"""The width of each active link, from sysfs, and its signal, from mlxlink."""
+
 from __future__ import annotations
 
-from ...readings.links import Links
+import json
+import re
+from typing import Sequence
+
+from ...host import Host
+from ...parsing import attempt, integer, matching, pairs
+from ...readings.fabric import FabricPort
+from ...readings.links import Link, Links, Signal
+from ...tools import ToolResult
+from ..rdma import DEVICES
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_STATE = re.compile(
+    r"(?i)Active|Polling|Disabled?|Down|Physical LinkUp|Port PLL Down|Close port|Sleep|Rx disable"
+    r"|(Signal|Receiver) detect|Sync peer|Negotiation|Training|SubFSM active"
+)
+_RAW_BER = "Raw Physical BER"
+_EFFECTIVE_BER = "Effective Physical BER"
+_NO_INFORMATION = "1023"
+
+_lanes = matching(r".*\(([0-9]+)X")
+_error_rate = matching(r"(0|[0-9]+(?:\.[0-9]+)?[eE][-+]?[0-9]+|0\.[0-9]+)\Z")
 
 
-def probe_links(*_arguments: object) -> Links:
-    return Links()
+def probe_links(host: Host, fabric: Sequence[FabricPort]) -> Links:
+    links = {}
+    is_installed = True
+    for each in fabric:
+        if not each.port.active:
+            continue
+        rate = host.line(f"{DEVICES}/{each.device.name}/ports/{each.port.number}/rate", quiet=True)
+        width = attempt(integer, attempt(_lanes, rate))
+        links[each.entity] = Link(width)
+        if is_installed and each.answers_mellanox_tools:
+            result = host.run("mlxlink", "-d", each.device.name, "-m", "-c", "--json")
+            is_installed = result.status != "absent"
+            if result.status not in ("absent", "unknown"):
+                links[each.entity] = _with_signal(width, result)
+    return Links(links)
+
+
+def _with_signal(width: int | None, result: ToolResult) -> Link:
+    fields = _fields(_COLOUR.sub("", result.stdout)) if result.status == "ok" else {}
+    if not _STATE.fullmatch(fields.get("State", "")):
+        return Link(width, problem=f"mlxlink {_problem(result)}")
+    rates = {name: attempt(_error_rate, fields[name]) for name in (_RAW_BER, _EFFECTIVE_BER) if name in fields}
+    raw, effective = (None if text is None else float(text) for text in map(rates.get, (_RAW_BER, _EFFECTIVE_BER)))
+    unread = [name for name, text in rates.items() if text is None]
+    advice, opcode = fields.get("Recommendation"), fields.get("Status Opcode", "0")
+    issue = None
+    if advice in ("", "N/A") or opcode == _NO_INFORMATION or not opcode.isdigit():
+        unread.append("Recommendation")
+    elif advice and "No issue was observed" not in advice:
+        issue = advice
+    elif opcode != "0":
+        issue = f"status opcode {opcode}"
+    signal = Signal(fields["State"], issue, None if opcode == "0" else opcode, raw, effective)
+    return Link(width, signal, f"mlxlink gives no {' or '.join(unread)}" if unread else None)
+
+
+def _fields(text: str) -> dict[str, str]:
+    """The single values of every section, from either layout. There are none if the output is not whole."""
+    if "{" not in text:
+        fields = pairs(text, ":")
+        return fields if text.endswith("\n") and "Auto Negotiation" in fields else {}
+    try:
+        reply = json.loads(text[text.index("{") :])
+        sections = reply["result"]["output"] if reply["status"]["code"] == 0 else {}
+        return {
+            name: str(value).strip()
+            for section in sections.values()
+            if isinstance(section, dict)
+            for name, value in section.items()
+        }
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return {}
+
+
+def _problem(result: ToolResult) -> str:
+    """Asked for JSON, the tool puts its complaint there too."""
+    complaint = re.search(r'"message"\s*:\s*"(?!success")([^"]{1,200})', result.stdout)
+    return f"failed ({complaint.group(1)!r})" if complaint else result.problem()

@@ -1,7 +1,46 @@
+"""Asks wpa_supplicant about the fabric's interfaces."""
+
 from __future__ import annotations
 
-from ...readings.wpa import Supplicants
+import re
+from typing import Sequence
+
+from ...health.verdict import Entity
+from ...host import Host
+from ...parsing import pairs
+from ...readings.fabric import FabricPort
+from ...readings.wpa import Supplicant, Supplicants
+from ...tools import ToolResult
+
+_SOCKETS = "run/wpa_supplicant"
+_STATE = re.compile(r"AUTHENTICAT(ED|ING)|CONNECTING|DISCONNECTED|HELD|LOGOFF|RESTART|S_FORCE_(UN)?AUTH|UNKNOWN")
+_NOBODY_LISTENS = re.compile(r"Failed to connect to .*(No such file or directory|Connection refused)")
 
 
-def probe_wpa(*_arguments: object) -> Supplicants:
-    return Supplicants()
+def probe_wpa(host: Host, fabric: Sequence[FabricPort], declared: int | None) -> Supplicants:
+    """With nothing declared, only active Ethernet ports are asked about."""
+    found: list[Supplicant] = []
+    for each in fabric if declared != 0 else ():
+        interfaces = [netdev.name for netdev in each.port.netdevs]
+        if interfaces and (declared or (each.port.active and not each.is_infiniband)):
+            # A port's other interfaces are bonds and VLANs.
+            interface = min(interfaces, key=lambda name: not host.exists(f"{_SOCKETS}/{name}"))
+            result = host.run("wpa_cli", "status", "-i", interface)
+            if result.status in ("absent", "unknown") and not found:
+                return Supplicants(problem=f"wpa_cli {result.problem()}")
+            found.append(_read(each.entity, result))
+        elif declared:
+            found.append(Supplicant(each.entity, problem="it has no network interface to ask about"))
+    return Supplicants(tuple(found))
+
+
+def _read(entity: Entity, result: ToolResult) -> Supplicant:
+    if _NOBODY_LISTENS.search(result.stderr + result.stdout):
+        return Supplicant(entity)
+    status = pairs(result.stdout, "=") if result.status == "ok" else {}
+    state = status.get("Supplicant PAE state", "")
+    if not _STATE.fullmatch(state):
+        return Supplicant(entity, problem=f"wpa_cli {result.problem()}")
+    # A port stays authorized while it renews its session.
+    is_renewing = state in ("RESTART", "CONNECTING", "AUTHENTICATING") and status.get("suppPortStatus") == "Authorized"
+    return Supplicant(entity, state, is_authorized=state == "AUTHENTICATED" or is_renewing)

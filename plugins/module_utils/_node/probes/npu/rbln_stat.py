@@ -24,6 +24,8 @@ class Row:
     firmware: str | None
     memory_mib: int | None
     numa_node: int | None
+    status: str | None
+    performance_state: str | None
 
 
 @dataclass(frozen=True)
@@ -70,4 +72,6 @@ def _read_row(device: Any) -> Row:
         firmware=_text(device, "fw_ver"),
         memory_mib=(attempt(integer, _text(device, "memory", "total")) or 0) // 2**20 or None,
         numa_node=numa_node if numa_node is not None and numa_node >= 0 else None,
+        status=_text(device, "status"),
+        performance_state=_text(device, "pstate"),
     )

@@ -1,0 +1,35 @@
+"""NpuBus: no NPU has fallen off the PCI bus."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...facts.npu import Npu
+from ...health.verdict import Finding
+from ...readings.node import Reading
+from ..check import Check, NoLimits, accelerator, fault, passed, unknown
+from ..expect import Expect
+from .count import physical_npus, without_npus
+
+
+def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+    npus = physical_npus(reading)
+    yield from (_is_on_bus(reading, npu) for npu in npus)
+    if not npus:
+        yield without_npus(reading, expect)
+    if reading.npu.on_bus is not None and len(npus) < (expect.npu.count or 0):
+        yield fault(f"{reading.npu.on_bus} of {expect.npu.count} NPUs are on the bus", "reboot")
+
+
+def _is_on_bus(reading: Reading, npu: Npu) -> Finding:
+    entity, responds = accelerator(npu), reading.npu_health.responds[npu.address]
+    if responds is False:
+        return fault("does not answer on the bus: its configuration reads as all ones", "reboot", entity)
+    if npu.on_bus is False:
+        return fault("has left the PCI bus", "reboot", entity)
+    if responds or (npu.on_bus and npu.usable):
+        return passed(entity)
+    return unknown("its PCI configuration can't be read", entity)
+
+
+CHECK = Check("NpuBus", "All NPUs answer on the PCI bus", _judge, NoLimits(), needs=("npu", "npu_health"))

@@ -1,0 +1,48 @@
+"""IpAddress: each of the fabric's ports has an address."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...health.verdict import Finding
+from ...readings.fabric import FabricPort
+from ...readings.node import Reading
+from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
+from ..expect import Expect
+from .selection import is_declared
+
+
+def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+    """Unless addresses are declared, a rail without one is only odd, and only where most have one."""
+    declared, has_rails = expect.rdma.addresses, is_declared(expect.rdma)
+    ports = {each: _addresses(each) for each in reading.fabric if has_rails or each.port.active is not False}
+    is_usual = has_rails and 2 * sum(map(bool, ports.values())) > len(ports)
+    if not (is_usual if declared is None else declared):
+        yield skipped("the fabric's ports are not declared to have addresses")
+        return
+    if not ports:
+        yield unknown("no fabric port was found")
+    needs_ipv4 = 2 * sum(map(_has_ipv4, ports.values())) > len(ports)
+    for each, addresses in ports.items():
+        if addresses is None:
+            yield unknown("its addresses can't be read", each.entity)
+        elif _has_ipv4(addresses) if needs_ipv4 else addresses:
+            yield passed(each.entity)
+        else:
+            message = f"has no {'IPv4' if addresses else 'IP'} address"
+            yield (fault if declared else warning)(message, "reconfigure", each.entity)
+
+
+def _addresses(each: FabricPort) -> list[str] | None:
+    lists = [netdev.addresses for netdev in each.port.netdevs]
+    found = [address for addresses in lists for address in addresses or () if not address.startswith("169.254.")]
+    return found if found or (lists and None not in lists) else None
+
+
+def _has_ipv4(addresses: list[str] | None) -> bool:
+    return any(":" not in address for address in addresses or ())
+
+
+CHECK = Check(
+    "IpAddress", "All required interfaces have an IP address", _judge, NoLimits(), needs=(), waits_for_links=True
+)

@@ -1,0 +1,143 @@
+"""RdmaLink: the fabric's ports are up, at full rate and width, with a clean signal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Iterable, Iterator
+
+from ...health.verdict import Entity, Finding
+from ...readings.fabric import FabricPort
+from ...readings.links import Link, Signal
+from ...readings.node import Reading
+from ...values import as_int, as_number
+from ..check import Check, fault, passed, skipped, unknown, warning
+from ..expect import Expect, ExpectedRdma
+from ..settings import setting
+from .selection import is_declared, ports_named
+
+_BAD_SIGNAL_OPCODE = "15"
+
+
+@dataclass(frozen=True)
+class Limits:
+    width: int = setting(1, as_int)  # the fewest lanes
+    effective_ber: float = setting(1e-12, as_number)  # after error correction; above it is a fault
+    raw_ber: float = setting(1e-5, as_number)  # before error correction; above it is a warning
+    bad_signal_ber: float = setting(1e-7, as_number)  # below this raw rate, "bad signal integrity" only warns
+
+
+def _judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
+    expected = expect.rdma
+    if expected.ports == 0 and not expected.devices:
+        yield skipped("the node is declared to have no RDMA ports")
+    elif not is_declared(expected) and not any(device.is_adapter for device in reading.rdma.devices):
+        yield skipped("no RDMA adapter is registered")
+    elif reading.rdma.adapters is None:
+        yield unknown("the RDMA devices can't be listed")
+    else:
+        yield from _missing(reading, expected)
+        for each in reading.fabric:
+            yield from _port(reading, each, expected, limits)
+
+
+def _missing(reading: Reading, expected: ExpectedRdma) -> Iterator[Finding]:
+    for name in expected.devices or ():
+        if not ports_named(reading.rdma, name):
+            yield fault("is declared, but missing", "inspect", _declared_entity(name))
+    portless = [
+        Entity("nic", device.address, device.name)
+        for device in reading.rdma.devices
+        if device.is_adapter and not device.ports
+    ]
+    if len(reading.fabric) < (expected.ports or 0):
+        yield fault(f"found {len(reading.fabric)} of the {expected.ports} fabric ports expected", "inspect")
+        yield from (fault("its ports are gone", "inspect", entity) for entity in portless)
+    elif not is_declared(expected):
+        yield from (unknown("its ports can't be listed", entity) for entity in portless)
+
+
+def _declared_entity(declared: str) -> Entity:
+    name, _, number = declared.partition("/")
+    port = int(number) if number.isdecimal() else None
+    return Entity("nic", address=name, port=port) if ":" in name else Entity("nic", name=name, port=port)
+
+
+def _port(reading: Reading, each: FabricPort, expected: ExpectedRdma, limits: Limits) -> Iterator[Finding]:
+    port, entity = each.port, each.entity
+    if port.active is None:
+        yield unknown("its state can't be read", entity)
+    elif not port.active:
+        state = f"is {port.state}" + (f" ({port.physical_state})" if port.physical_state else "")
+        is_switched_off = port.physical_state == "Disabled" and not is_declared(expected)
+        yield skipped("ports are disabled, and none is declared") if is_switched_off else _down(state, each, expected)
+    else:
+        link = reading.links.ports.get(entity, Link())
+        yield from _rate(reading, each, expected)
+        yield from _width(reading, each, link.width, limits)
+        if link.signal and link.signal.state.lower() != "active":
+            yield _down(f"mlxlink finds it in state {link.signal.state}", each, expected)
+        elif link.signal:
+            yield from _signal(link.signal, entity, limits)
+        yield unknown(link.problem, entity) if link.problem else passed(entity)
+
+
+def _down(message: str, each: FabricPort, expected: ExpectedRdma) -> Finding:
+    """Only a declaration tells a dead rail from a port that is down by design."""
+    return (fault if is_declared(expected) else warning)(message, "check-link", each.entity)
+
+
+def _rate(reading: Reading, each: FabricPort, expected: ExpectedRdma) -> Iterator[Finding]:
+    rate = each.port.rate_gbps
+    if rate is None:
+        if expected.rate_gbps:
+            yield unknown("its rate can't be read", each.entity)
+    elif expected.rate_gbps:
+        if rate < expected.rate_gbps:
+            yield fault(f"runs at {rate:g} Gb/s, not {expected.rate_gbps:g}", "check-link", each.entity)
+    elif each.is_infiniband or is_declared(expected):
+        usual = _majority(peer.port.rate_gbps for peer in _peers(reading, each))
+        if rate < usual:
+            message = f"runs at {rate:g} Gb/s, and its peers at {usual:g}"
+            yield (fault if expected.devices else warning)(message, "check-link", each.entity)
+
+
+def _width(reading: Reading, each: FabricPort, width: int | None, limits: Limits) -> Iterator[Finding]:
+    """Split cables have two lanes by design, but one lane among wider InfiniBand links has failed to train."""
+    if width is None:
+        if limits.width > 1:
+            yield unknown("its width can't be read", each.entity)
+    elif width < limits.width:
+        yield fault(f"is {width}X wide, not {limits.width}X", "check-link", each.entity)
+    elif width == 1 and each.is_infiniband:
+        usual = _majority(reading.links.ports[peer.entity].width for peer in _peers(reading, each))
+        if usual > 1:
+            yield fault(f"is 1X wide, and its peers {usual:g}X", "check-link", each.entity)
+
+
+def _signal(signal: Signal, entity: Entity, limits: Limits) -> Iterator[Finding]:
+    if signal.issue:
+        is_bad_signal = signal.opcode == _BAD_SIGNAL_OPCODE or "bad signal integrity" in signal.issue.lower()
+        is_mild = is_bad_signal and signal.raw_ber is not None and signal.raw_ber < limits.bad_signal_ber
+        yield (warning if is_mild else fault)(f"mlxlink reports {signal.issue}", "check-link", entity, signal.opcode)
+    if signal.effective_ber is not None and signal.effective_ber > limits.effective_ber:
+        yield fault(f"its effective bit error rate is {signal.effective_ber:g}", "check-link", entity)
+    if signal.raw_ber is not None and signal.raw_ber > limits.raw_ber:
+        yield warning(f"its raw bit error rate is {signal.raw_ber:g}", entity=entity)
+
+
+def _peers(reading: Reading, each: FabricPort) -> list[FabricPort]:
+    """The active ports of its kind, itself included."""
+    kind = (each.port.link_layer, each.model)
+    return [peer for peer in reading.fabric if peer.port.active and (peer.port.link_layer, peer.model) == kind]
+
+
+def _majority(values: Iterable[float | None]) -> float:
+    """The value that more than half have, or else zero."""
+    counts = Counter(values)
+    return next((value or 0 for value, count in counts.items() if 2 * count > sum(counts.values())), 0)
+
+
+CHECK = Check(
+    "RdmaLink", "All RDMA links are up", _judge, Limits(), needs=("links",), enforcing=True, waits_for_links=True
+)
