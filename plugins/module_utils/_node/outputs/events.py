@@ -52,6 +52,8 @@ def _trouble(verdict: Verdict | None) -> object:
 def _event(name: str, verdict: Verdict, earlier: Verdict | None, report: Report) -> dict[str, object]:
     is_healthy = verdict.status in _WELL
     entities = earlier.entities if is_healthy and earlier else verdict.entities  # a recovery names what recovered
+    # A consumer that acted on a fault must be told to act on its end, too.
+    is_binding = verdict.is_enforced_fault or is_healthy
     node = report.node
     details = {
         "status": verdict.status,
@@ -81,7 +83,7 @@ def _event(name: str, verdict: Verdict, earlier: Verdict | None, report: Report)
         "metadata": {**report.labels, **{key: value for key, value in details.items() if value}},
         "generatedTimestamp": timestamp(int(report.time)),
         "nodeName": node.name or "",
-        "processingStrategy": "EXECUTE_REMEDIATION" if verdict.mode == "enforcing" else "STORE_ONLY",
+        "processingStrategy": "EXECUTE_REMEDIATION" if is_binding else "STORE_ONLY",
         "id": os.urandom(16).hex(),
     }
 
