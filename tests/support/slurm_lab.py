@@ -40,6 +40,14 @@ TopologyPlugin=topology/{plugin}
 PartitionName=all Nodes=ALL Default=YES
 """
 
+SLURMD_CONF = """\
+SlurmdSpoolDir=/lab/spool
+SlurmdPidFile=/lab/slurmd.pid
+SlurmdLogFile=/lab/slurmd.log
+SlurmdParameters=config_overrides
+ProctrackType=proctrack/pgid
+"""
+
 # Without a second address on the loopback, Slurm's commands hang while they look up a name.
 # The shell then waits on its input, so the lab also ends if the test process dies.
 OPEN_NAMESPACES = """
@@ -137,9 +145,9 @@ class SlurmLab:
     def log(self):
         return (self.folder / "log").read_text()
 
-    def configure(self, hosts, plugin="block", extra=""):
+    def configure(self, hosts, plugin="block", extra="", state="CLOUD"):
         """Write slurm.conf. Each host has a line of its own, so that no hostlist of ours is involved."""
-        nodes = "\n".join(f"NodeName={host} NodeAddr=127.0.0.1 CPUs=1 State=CLOUD" for host in hosts)
+        nodes = "\n".join(f"NodeName={host} NodeAddr=127.0.0.1 CPUs=1 State={state}" for host in hosts)
         (self.folder / "slurm.conf").write_text(SLURM_CONF.format(plugin=plugin, nodes=nodes) + extra)
 
     def start(self):
@@ -153,6 +161,12 @@ class SlurmLab:
             if launch.returncode or "fatal:" in self.log or time.monotonic() > deadline:
                 raise ControllerDiedError(launch.stderr + self.log)
             time.sleep(0.02)
+
+    def start_slurmd(self, node, *options):
+        """A real node daemon. It must be configured with ``SLURMD_CONF``, which keeps it away from cgroups."""
+        (self.folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n")
+        (self.folder / "spool").mkdir(exist_ok=True)
+        self.run("slurmd", "-N", node, *options)
 
     def show_topology(self, *name):
         return self.run("scontrol", "show", "topology", *name).stdout

@@ -8,8 +8,11 @@ from typing import Literal, Mapping, NamedTuple
 from ..health.verdict import Verdict
 
 _LONGEST_REASON = 250  # Slurm's accounting keeps 255 bytes
-# The whole reason must match, so one that an operator added a note to is theirs.
-_OUR_REASON = re.compile(r"rackwise(?P<pending> pending)?: (?P<checks>\w+(?:,\w+)*) \[[^][]*\]")
+# The whole reason must match, so one that an operator added a note to is theirs. Slurm adds notes of its own.
+_OUR_REASON = re.compile(
+    r"rackwise(?P<pending> pending)?: (?P<checks>\w+(?:,\w+)*) \[[^][]*\]"
+    r"(?: : (?:reboot issued|reboot complete|reboot timed out|Not responding))*"
+)
 _OUT_OF_SERVICE = {"DRAIN", "DOWN", "FAIL"}
 # Someone else is at work on the node, and a resume would cancel it.
 _HANDS_OFF = {
