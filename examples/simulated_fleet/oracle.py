@@ -23,7 +23,6 @@ def bm_gpu_h100(machine: Machine) -> None:
     for switch in range(4):
         machine.function(f"0000:{5 + switch:02x}:00.0", "10de", "22a3", "068000", driver="nvidia-nvswitch")
     _add_adapters(machine)
-    machine.put("dev", kmsg="5,0,0,-;Linux version 6.8.0-synthetic")
     answer_snap(machine, "1.48.0-17")
 
 
@@ -34,8 +33,7 @@ def _add_adapters(machine: Machine) -> None:
         folder = machine.function(
             address, "15b3", "1021", "020000", above=above, numa_node=rail // 8, driver="mlx5_core"
         )
-        device = add_rdma_device(machine, f"mlx5_{number}", folder, "Ethernet", 200, interface=f"rdma{rail}")
-        machine.put(f"{device}/ports/1/counters", link_downed=0, symbol_error=0, port_rcv_errors=0)
+        add_rdma_device(machine, f"mlx5_{number}", folder, "Ethernet", 200, interface=f"rdma{rail}")
         addresses[f"rdma{rail}"] = f"192.0.2.{rail + 1}"
         answer_mlxlink(machine, f"mlx5_{number}")
         answer_mlxreg(machine, f"mlx5_{number}")
