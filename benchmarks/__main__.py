@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from . import kubernetes
+from . import health, kubernetes
 
-BENCHMARKS = {"kubernetes": kubernetes.measure}
+BENCHMARKS = {"health": health.measure, "kubernetes": kubernetes.measure}
 
 
 def main(names: list[str]) -> int:

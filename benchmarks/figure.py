@@ -20,5 +20,5 @@ class Figure(NamedTuple):
     def __str__(self) -> str:
         return (
             f"{self.what}: {self.value:.4g} {self.unit}; {self.baseline_name}: {self.baseline:.4g} {self.unit}; "
-            f"{self.value / self.baseline:.2f} times, of {self.times:g} allowed: {'met' if self.is_met else 'MISSED'}"
+            f"{self.value / self.baseline:.2f} times, of {self.times:.3g} allowed: {'met' if self.is_met else 'MISSED'}"
         )

@@ -28,17 +28,29 @@
         - rackwise_features_enabled | default(false) | bool
         - __rackwise_discovery is reachable
 
+    - name: Install the health checks
+      ansible.builtin.include_role:
+        name: rackwise.fleet.health_checks
+      when:
+        - rackwise_health_checks_enabled | default(false) | bool
+        - __rackwise_discovery is reachable
+
     - name: Configure Slurm's controller
       ansible.builtin.include_role:
         name: rackwise.fleet.slurm
       when: rackwise_slurm_enabled | default(false) | bool
 
-- name: Publish to Kubernetes, and sum up
+- name: Check health, publish to Kubernetes, and sum up
   hosts: "{{ target | default('all') }}"
   gather_facts: false
   tasks:
     - name: Finish
       block:
+        - name: Run the health checks and keep the verdicts
+          rackwise.fleet.record_health:
+          register: __rackwise_health
+          ignore_unreachable: true
+
         - name: Label the Nodes of the hosts that have it enabled # noqa: run-once[task]
           rackwise.fleet.publish_kubernetes:
           run_once: true

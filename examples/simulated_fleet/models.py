@@ -7,8 +7,10 @@ from functools import partial
 
 from .adapters import add_connectx
 from .amd import add_mi300x
+from .kernel import add_running_kernel
 from .machine import Machine
 from .nvidia import GB200, H100, Card, add_nvidia
+from .oracle import bm_gpu_h100
 from .processors import EPYC, GRACE, XEON, add_memory_nodes, add_processors
 from .rebellions import add_rebellions
 
@@ -57,7 +59,7 @@ def cpu(machine: Machine) -> None:
     add_connectx(machine, "mlx5_0", "0000:0b:00.0")
 
 
-MODELS: dict[str, Callable[..., None]] = {
+_HARDWARE: dict[str, Callable[..., None]] = {
     "gb200": gb200,
     "h100": h100,
     "h100_mig": partial(h100, mig_gpus=2),
@@ -67,4 +69,13 @@ MODELS: dict[str, Callable[..., None]] = {
     "atom_max": partial(rebellions, device_id="1250", product="RBLN-CA25", cards=8, dies=4),
     "rebel": partial(rebellions, device_id="2130", product="RBLN-CR13", cards=4),
     "cpu": cpu,
+    "oci_h100": bm_gpu_h100,
 }
+
+
+def _running(hardware: Callable[..., None], machine: Machine, **options: object) -> None:
+    hardware(machine, **options)
+    add_running_kernel(machine)
+
+
+MODELS: dict[str, Callable[..., None]] = {name: partial(_running, hardware) for name, hardware in _HARDWARE.items()}

@@ -10,6 +10,8 @@ from ..plugin_utils._fleet.cluster.controller import read_role_settings
 from ..plugin_utils._fleet.cluster.nodes import read_node_choices
 from ..plugin_utils._fleet.fabric.scanning import read_scan_settings
 from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
+from ..plugin_utils._fleet.health.role import read_health_role
+from ..plugin_utils._fleet.health.settings import check_health_variables
 from ..plugin_utils._fleet.kubernetes.settings import read_kubernetes_settings
 from ..plugin_utils._fleet.labeler_settings import read_labeler_role
 from ..plugin_utils._fleet.members import read_member, refuse_duplicate_names
@@ -26,6 +28,8 @@ HOST_CHECKS = (
     read_node_choices,
     read_kubernetes_settings,
     read_labeler_role,
+    check_health_variables,
+    read_health_role,
 )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,13 +14,18 @@ from ansible.utils.display import Display
 
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.facts.node import FACT_PREFIX, SUBJECTS
+from ..module_utils._node.labels.syntax import Labels
+from ._fleet.locating import labels_of
 from ._fleet.state import State, state_folder
+from ._fleet.stored_placements import load_placement
+from ._fleet.topology_labels import read_label_schemes
 from ._fleet.variables import Variables
 
 Result = dict[str, Any]
 
 # Where the playbooks register each host's answer, and the fleet's plan.
 DISCOVERY = "__rackwise_discovery"
+HEALTH = "__rackwise_health"
 TOPOLOGY = "__rackwise_topology"
 
 
@@ -67,6 +73,18 @@ class RackwiseAction(ActionBase):
         if result.get("failed"):
             raise ModuleFailedError(result)
         return result
+
+    def topology_labels(self) -> Labels | None:
+        """The current host's. None if the controller knows nothing of its place."""
+        schemes = read_label_schemes(self.variables)
+        if not schemes:
+            return {}
+        host, preview = self.task_vars["inventory_hostname"], self.task_vars.get(TOPOLOGY, {}).get("labels_json")
+        if preview:
+            planned: dict[str, Labels] = json.loads(preview)
+            return planned.get(host)
+        located = load_placement(self.state, host)
+        return labels_of(located, schemes) if located else None
 
     def host_variables(self, host: str) -> HostVariables:
         return HostVariables(self.task_vars["hostvars"], host)

@@ -14,8 +14,9 @@ from ._fleet.decode import read_facts
 from ._fleet.fleet_settings import FleetSettings
 from ._fleet.locating import Fleet, locate_fleet
 from ._fleet.members import Member, read_member, refuse_duplicate_names
-from ._fleet.records import digest, load_facts, load_record, now
+from ._fleet.records import digest, load_facts, load_record
 from ._fleet.state import DamagedFileError
+from ._fleet.times import now
 
 
 class FleetAction(RackwiseAction):

@@ -45,6 +45,8 @@ def test_node_code_uses_only_the_standard_library():
         (f"{NODE}.facts", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.labels")),
         (f"{NODE}.probes", (*MACHINE_ACCESS, f"{NODE}.labels", f"{NODE}.outputs", f"{NODE}.cli")),
         (f"{NODE}.labels", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.outputs")),
+        (f"{NODE}.readings", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.checks")),
+        (f"{NODE}.checks", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.outputs")),
         (FLEET, ("ansible", f"{NODE}.probes")),
         (f"{FLEET}.slurm", (*MACHINE_ACCESS, f"{FLEET}.sources", f"{FLEET}.state")),
         (f"{FLEET}.sources", (f"{FLEET}.slurm", f"{FLEET}.topology_labels")),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import selectors
 import shutil
@@ -53,8 +54,10 @@ class Tools(Protocol):
 
 
 class LiveTools:
-    def __init__(self, timeout: float, environment: Mapping[str, str] | None = None) -> None:
+    def __init__(self, timeout: float, environment: Mapping[str, str] | None = None, budget: float = math.inf) -> None:
+        """``timeout`` is for each run, and ``budget`` for all of them together."""
         self._timeout = timeout
+        self._deadline = time.monotonic() + budget
         self._environment = {**os.environ, **(environment or {}), "LC_ALL": "C"}
         self._environment["PATH"] = _search_path(self._environment.get("PATH", ""))
         self._stuck: set[str] | None = None
@@ -66,9 +69,10 @@ class LiveTools:
         if self._stuck is None:
             self._stuck = unkillable_programs()
         name = argv[0][:_KERNEL_NAME_LENGTH]
-        if name in self._stuck:
+        timeout = min(self._timeout, self._deadline - time.monotonic())
+        if name in self._stuck or timeout <= 0:
             return ToolResult("unresponsive")
-        result = _run([program, *argv[1:]], self._environment, self._timeout)
+        result = _run([program, *argv[1:]], self._environment, timeout)
         if result.status == "unresponsive":
             self._stuck.add(name)
         return result

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import typing
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import is_dataclass
+from datetime import datetime
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar
 
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.facts.node import FACT_PREFIX, NodeFacts
 from ...module_utils._node.values import as_choice, as_list, as_mapping, as_text, refuse
+from .times import as_time
 
 Record = TypeVar("Record")
 Decoder = Callable[[Any, str], Any]
@@ -71,14 +74,14 @@ def _decoder(kind: Any) -> Decoder:
         return lambda data, where: {
             as_text(key, where): item(each, f"{where}.{key}") for key, each in as_mapping(data, where).items()
         }
-    if isinstance(kind, type) and is_dataclass(kind):
+    if isinstance(kind, type) and (is_dataclass(kind) or issubclass(kind, tuple)):
         return _record_decoder(kind)
-    return as_text if kind is str else functools.partial(_number, kind)
+    return {str: as_text, datetime: as_time}.get(kind) or functools.partial(_number, kind)
 
 
 def _record_decoder(record: type) -> Decoder:
     decoders = {name: _decoder(kind) for name, kind in field_types(record).items()}
-    required = [each.name for each in fields(record) if each.default is MISSING and each.default_factory is MISSING]
+    required = [name for name, each in inspect.signature(record).parameters.items() if each.default is each.empty]
 
     def decode_record(data: object, where: str) -> object:
         given: Mapping[str, object] = as_mapping(data, where)

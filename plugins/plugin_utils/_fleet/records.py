@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import datetime
+from typing import Any
 
-from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.facts.node import NodeFacts, plain_facts
 from ...module_utils._node.parsing import guid_number
-from ...module_utils._node.values import as_mapping, as_text
+from ...module_utils._node.values import as_mapping
 from .decode import decode, read_facts
 from .state import DamagedFileError, State, host_file
+from .times import as_time, now, stamp
 
 FACTS_FILE = "facts.json"
-_TIME_FORMAT = "%Y-%m-%dT%H:%M:%S+00:00"
 
 
 # These mirror parts of the facts. Decoding the whole of 10,000 records would take most of a run.
@@ -91,10 +91,6 @@ class Record:
     roce_addresses: tuple[str, ...]
 
 
-def now() -> datetime:
-    return datetime.now(timezone.utc)
-
-
 def digest(facts: object, seen: datetime) -> Record:
     parts = decode(_Digest, facts, "facts")
     accelerators = [
@@ -123,29 +119,21 @@ def store_record(state: State, host: str, node: NodeFacts) -> None:
     facts = plain_facts(node)
     name = host_file(host, FACTS_FILE)
     before = state.read_or_set_aside(name) or {}
-    record = {"host": host, "seen": now().strftime(_TIME_FORMAT), "facts": facts}
+    record = {"host": host, "seen": stamp(now()), "facts": facts}
     state.write(name, record, counts=before.get("facts") != facts)
 
 
 def load_record(state: State, host: str) -> Record | None:
-    name = host_file(host, FACTS_FILE)
-    data = state.read(name)
-    if data is None:
-        return None
-    try:
-        seen = datetime.fromisoformat(as_text(data.get("seen"), "seen")).astimezone(timezone.utc)
-        return digest(as_mapping(data.get("facts"), "facts"), seen)
-    except (RackwiseError, ValueError) as error:
-        raise DamagedFileError(f"{state.path(name)} is damaged: {error}") from None
+    return state.load(host_file(host, FACTS_FILE), _read_record)
+
+
+def _read_record(data: dict[str, Any]) -> Record:
+    return digest(as_mapping(data.get("facts"), "facts"), as_time(data.get("seen"), "seen"))
 
 
 def load_facts(state: State, host: str) -> NodeFacts | None:
     """The whole of a host's facts. None if it has no record, or a damaged one."""
     try:
-        data = state.read(host_file(host, FACTS_FILE))
+        return state.load(host_file(host, FACTS_FILE), lambda data: read_facts(data.get("facts")))
     except DamagedFileError:
-        return None
-    try:
-        return read_facts(data.get("facts")) if data else None
-    except RackwiseError:
         return None

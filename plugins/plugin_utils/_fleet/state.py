@@ -5,14 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.outputs.atomic import Change, apply_change, make_folder, read_text
 from ...module_utils._node.values import as_path
 from .variables import Variables
+
+Value = TypeVar("Value")
 
 FORMAT = 1
 DEFAULT_FOLDER = "~/.local/state/rackwise"
@@ -70,14 +72,25 @@ class State:
             )
         return data
 
-    def read_or_set_aside(self, name: str) -> dict[str, Any] | None:
+    def load(self, name: str, read: Callable[[dict[str, Any]], Value]) -> Value | None:
+        """A file that ``read`` refuses is damaged too."""
+        data = self.read(name)
+        try:
+            return None if data is None else read(data)
+        except RackwiseError as error:
+            raise DamagedFileError(f"{self.path(name)} is damaged: {error}") from None
+
+    def load_or_set_aside(self, name: str, read: Callable[[dict[str, Any]], Value]) -> Value | None:
         """For a file that is about to be written anew."""
         try:
-            return self.read(name)
+            return self.load(name, read)
         except DamagedFileError as error:
             self.warnings.append(f"{error}; a copy is kept as {os.path.basename(name)}.damaged")
             self.write_text(f"{name}.damaged", read_text(self.path(name)) or "", counts=False)
             return None
+
+    def read_or_set_aside(self, name: str) -> dict[str, Any] | None:
+        return self.load_or_set_aside(name, dict)
 
     def write(self, name: str, data: Mapping[str, object], *, counts: bool = True) -> None:
         self.write_text(name, json.dumps({"format": FORMAT, **data}, indent=1) + "\n", counts=counts)

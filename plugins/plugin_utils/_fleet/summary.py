@@ -5,15 +5,15 @@ from __future__ import annotations
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
 
 from .cluster.proposal import Proposal
 from .cluster.topologies import YAML, describe
 from .hostlist import abridge, counted
 from .locating import Fleet
 from .members import Member
-from .records import Record, now
+from .records import Record
 from .state import State
+from .times import age
 
 MOST_LINES = 8
 _WIDTH = 110
@@ -50,20 +50,13 @@ def _shortened(lines: Iterable[str], what: str) -> list[str]:
     )
 
 
-def _age(age: timedelta) -> str:
-    minutes = max(0, int(age.total_seconds()) // 60)
-    return (
-        f"{minutes} min" if minutes < 120 else f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // 1440} days"
-    )
-
-
 def _hosts(members: Sequence[Member]) -> Iterator[str]:
     answered = sum(member.answered is True for member in members)
     yield f"{len(members)} in the fleet" + (f", {answered} described in this run" if answered else "")
     if unreachable := [member.name for member in members if member.answered is False]:
         yield f"{len(unreachable)} gave no answer: {abridge(unreachable)}"
     if kept := {member.name: member.record.seen for member in members if member.record and not member.answered}:
-        yield f"{len(kept)} from records up to {_age(now() - min(kept.values()))} old: {abridge(kept)}"
+        yield f"{len(kept)} from records up to {age(min(kept.values()))} old: {abridge(kept)}"
     if unseen := [member.name for member in members if member.record is None]:
         yield f"{len(unseen)} without a record; run rackwise.fleet.discover on {abridge(unseen)}"
 

@@ -1,8 +1,9 @@
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import Placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.records import Record, now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.records import Record
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.registry import configure_sources
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.times import now
 from unit.sources.surveys import find, groups, member, variables
 
 

@@ -9,6 +9,10 @@ from ..values import as_bool, as_int, as_name, as_names, as_number, refuse
 from .settings import setting
 
 
+def _as_count(value: object, where: str) -> int:
+    return as_int(value, where, most=1024)
+
+
 def _as_version(value: object, where: str) -> str:
     if not isinstance(value, str) or attempt(version, value) != value:
         raise refuse(value, where, "a version in quotes, such as '1.39.0'")
@@ -17,7 +21,7 @@ def _as_version(value: object, where: str) -> str:
 
 @dataclass(frozen=True)
 class ExpectedGpus:
-    count: int | None = setting(None, as_int)
+    count: int | None = setting(None, _as_count)
     pcie_width: int | None = setting(None, as_int)
     nvlinks: int | None = setting(None, as_int)  # of each GPU
     nvlink_gbytes: float | None = setting(None, as_number)  # the least for a link, in GB/s
@@ -27,7 +31,7 @@ class ExpectedGpus:
 
 @dataclass(frozen=True)
 class ExpectedNpus:
-    count: int | None = setting(None, as_int)
+    count: int | None = setting(None, _as_count)
 
 
 @dataclass(frozen=True)

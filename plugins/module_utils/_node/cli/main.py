@@ -18,6 +18,7 @@ COMMANDS = {
     "facts": "show the node's hardware",
     "labels": "show the node's labels",
     "label": "keep the node's labels fresh in a features.d file",
+    "check": "check the node's health",
     "capture": "save what the probes read, for use with --root",
 }
 # Under one of these names the program is one command, and stands in for another tool.
@@ -44,7 +45,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
         parser = argparse.ArgumentParser(prog=program, description=COMMANDS["label"])
         _add_command(parser, ALIASES[program])
         return parser
-    parser = argparse.ArgumentParser(prog="rackwise", description="Describe and label this node.")
+    parser = argparse.ArgumentParser(prog="rackwise", description="Describe, label and check this node.")
     _add_version(parser)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ....module_utils._node.checks.expect import Expect
+from ....module_utils._node.checks.shapes import read_expect
 from ....module_utils._node.facts.cpu import CpuFacts
 from ....module_utils._node.facts.node import NodeFacts
 from ....module_utils._node.parsing import attempt, integer
-from ....module_utils._node.values import as_int, as_items, as_mapping, as_name, refuse
+from ....module_utils._node.values import as_items, as_mapping, as_name, refuse
 from ..hostlist import abridge
 from ..variables import PREFIX, Variables
 from .gres import accelerators, describe_gres, slurm_word
@@ -43,12 +45,11 @@ class NodeLines:
 
 
 def read_node_choices(variables: Variables) -> NodeChoices:
-    expected = as_mapping(variables.get("expect", as_mapping, {}).get("gpu", {}), f"{PREFIX}expect.gpu").get("count")
     return NodeChoices(
         features=variables.get("slurm_features", _as_words, ()),
         gpu_type=variables.get("slurm_gpu_type", _as_word, None),
         options=variables.get("slurm_node_options", _as_options, {}),
-        expected_gpus=None if expected is None else as_int(expected, f"{PREFIX}expect.gpu.count", most=1024),
+        expected_gpus=variables.get("expect", read_expect, Expect()).gpu.count,
     )
 
 

@@ -10,8 +10,8 @@ from ....module_utils._node.labels.syntax import Labels
 from ....module_utils._node.outputs.features import is_refused_by_nfd
 from ..hostlist import abridge
 from ..locating import Fleet, labels_of
-from ..records import now
 from ..state import State
+from ..times import now
 from ..topology_labels import Schemes
 from ..variables import PREFIX
 from .api import Api

@@ -1,0 +1,38 @@
+"""What OKE's nine checks cost on a synthetic 8-GPU, 16-NIC node, through the rules of NPD's monitor files."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from support.node import model
+from support.stand_ins import LiveNode
+
+from .cpu_time import medians
+from .figure import Figure
+
+OKE_LAUNCHES = 238  # counted from its source
+MOST_LAUNCHES = 75
+
+
+def measure() -> Iterator[Figure]:
+    if shutil.which("strace") is None:
+        sys.exit("counting launches needs strace")
+    with tempfile.TemporaryDirectory() as folder:
+        node = LiveNode(Path(folder), model("oci_h100"), expect={"shape": "BM.GPU.H100.8"})
+        rules = node.npd_rules()
+        launches = node.traced_launches(list(rules.values()))
+        queries = sum('"-q", "-x"' in launch for launch in launches)
+        commands = (rules["GpuCount"], node.command("--json"), [sys.executable, "-I", "-c", "pass"])
+        runs = (partial(subprocess.run, each, stdout=subprocess.DEVNULL, check=True) for each in commands)
+        rule, report, empty = (1000 * seconds for seconds in medians(*runs, rounds=41))
+    what = f"a cycle of {len(rules)} rules"
+    yield Figure(what, len(launches), "launches", "OKE's", OKE_LAUNCHES, MOST_LAUNCHES / OKE_LAUNCHES)
+    yield Figure("full nvidia-smi queries in it", queries, "launches", "the least", 1, 1)
+    yield Figure("a cached verdict, for NPD", rule, "ms", "an empty Python", empty, 5)
+    yield Figure("a cached report, as JSON", report, "ms", "an empty Python", empty, 5)

@@ -1,0 +1,34 @@
+"""Prints the play's sick nodes, and can fail the run for them."""
+
+from __future__ import annotations
+
+import json
+
+from ansible.utils.display import Display
+
+from ..plugin_utils._action import HEALTH, Result
+from ..plugin_utils._fleet.health.records import HealthRecord, load_health, read_health
+from ..plugin_utils._fleet.health.settings import read_fail_on
+from ..plugin_utils._fleet.health.sick_list import failing_hosts, preview, sick_list
+from ..plugin_utils._fleet.hostlist import abridge, counted
+from ..plugin_utils._fleet_action import FleetAction
+
+
+class ActionModule(FleetAction):
+    def act(self) -> Result:
+        hosts = self.task_vars["ansible_play_hosts_all"]
+        answers = {host: self.host_variables(host).raw.get(HEALTH, {}) for host in hosts}
+        records = {host: self._record(host, answer) for host, answer in answers.items()}
+        would_fail = {host: answer["would_fail"] for host, answer in answers.items() if "would_fail" in answer}
+        summary = sick_list(records) + (preview(records, would_fail) if would_fail else [])
+        Display().display("\n".join(summary))
+        fail_on = read_fail_on(self.variables)
+        if failing := failing_hosts(records, fail_on):
+            message = f"rackwise_health_fail_on is {fail_on}, which holds for {counted(len(failing), 'host')}"
+            return {"failed": True, "msg": f"{message}: {abridge(failing)}"}
+        return {"summary": summary}
+
+    def _record(self, host: str, answer: Result) -> HealthRecord:
+        if "record_json" in answer:
+            return read_health(json.loads(answer["record_json"]))
+        return load_health(self.state, host) or HealthRecord()

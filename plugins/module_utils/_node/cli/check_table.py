@@ -1,0 +1,23 @@
+"""A report, for people."""
+
+from __future__ import annotations
+
+import time
+
+from ..health.verdict import Report, Verdict
+from .table import table
+
+_ORDER = ("fault", "unknown", "warn", "pass", "skipped")
+
+
+def check_table(report: Report) -> str:
+    ordered = sorted(report.checks.items(), key=lambda item: _ORDER.index(item[1].status))
+    rows = [(name, _status(each), "" if each.action == "none" else each.action, each.message) for name, each in ordered]
+    text = table([("CHECK", "STATUS", "ACTION", "DETAIL"), *rows])
+    if report.labels and any(verdict.status == "fault" for verdict in report.checks.values()):
+        text += "\n" + table([("LABEL", "VALUE"), *report.labels.items()])
+    return f"{text}\nChecked {max(0, time.time() - report.time):.0f} s ago.\n"
+
+
+def _status(verdict: Verdict) -> str:
+    return "fault (report-only)" if verdict.status == "fault" and not verdict.is_enforced_fault else verdict.status

@@ -1,0 +1,117 @@
+"""The node's state folder, as far as reading a cached verdict needs it. Every import here slows each NPD rule."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from binascii import crc32
+from typing import Any, NamedTuple
+
+from ..errors import RackwiseError
+from ..version import VERSION
+from .plain import restore_report
+from .verdict import Report
+
+DEFAULT_CONFIG = "/etc/rackwise/health.json"
+DEFAULT_STATE = "/var/lib/rackwise/health"
+VERDICTS_FILE = "verdicts.json"
+FORMAT = 1
+MAX_CONFIG_BYTES = 2**20
+# A timer's tick must find the last tick's pass too old, even if it comes a little early.
+_FRESH_SHARE = 0.9
+
+
+class Request(NamedTuple):
+    root: str
+    config: object  # JSON data, not yet checked
+    config_name: str = "config"
+    state_dir: str | None = None
+    max_age: float | None = None  # by default, just under the interval
+
+    @property
+    def key(self) -> int:
+        """A cached pass answers only the question that it was made for."""
+        return checksum([VERSION, os.path.realpath(self.root), self.config])
+
+
+class Cached(NamedTuple):
+    key: int
+    report: Report
+
+
+def checksum(data: object) -> int:
+    return crc32(json.dumps(data, sort_keys=True).encode())
+
+
+def load_config(path: str) -> object:
+    """JSON in any Unicode encoding, as editors save it."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_CONFIG_BYTES + 1)
+        if len(content) > MAX_CONFIG_BYTES:
+            raise RackwiseError(f"{path} is larger than {MAX_CONFIG_BYTES:,} bytes")
+        return json.loads(content, object_pairs_hook=_without_repeats)
+    except OSError as error:
+        raise RackwiseError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise RackwiseError(f"{path} is not valid JSON: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key!r} is there twice")
+        found[key] = value
+    return found
+
+
+def sealed(data: object) -> bytes:
+    """With a checksum, damage of any kind shows at once, and what passes needs no further checks."""
+    return json.dumps({"format": FORMAT, "crc32": checksum(data), "data": data}).encode() + b"\n"
+
+
+def unseal(path: str) -> Any:
+    """None if there is no file. Raises ValueError for one that is damaged, or of another format."""
+    try:
+        with open(path, "rb") as file:
+            stored = json.load(file)
+        if stored["format"] == FORMAT and stored["crc32"] == checksum(stored["data"]):
+            return stored["data"]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return None
+    except (OSError, LookupError, TypeError, RecursionError):
+        pass
+    raise ValueError(path)
+
+
+def read_cached(state_dir: str | None) -> Cached | None:
+    try:
+        data = unseal(os.path.join(state_dir, VERDICTS_FILE)) if state_dir else None
+    except ValueError:
+        return None
+    return Cached(data["key"], restore_report(data["report"])) if data else None
+
+
+def last_report(request: Request) -> Report | None:
+    """The cached answer to this request, of any age, if it is from this boot."""
+    cached = read_cached(request.state_dir)
+    is_ours = cached is not None and cached.key == request.key and cached.report.node.boot_id == _boot_id(request.root)
+    return cached.report if cached and is_ours else None
+
+
+def fresh_report(request: Request) -> Report | None:
+    report = last_report(request)
+    if report is None:
+        return None
+    max_age = _FRESH_SHARE * report.interval if request.max_age is None else request.max_age
+    return report if 0 <= time.time() - report.time < max_age else None
+
+
+def _boot_id(root: str) -> str | None:
+    try:
+        with open(os.path.join(root, "proc/sys/kernel/random/boot_id"), encoding="ascii") as file:
+            return file.read().strip() or None
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,75 @@
+"""Makes a pass under the lock, keeps it, and publishes it."""
+
+from __future__ import annotations
+
+import time
+from functools import partial
+
+from ..errors import RackwiseError
+from ..host import Host
+from ..outputs.events import append_events
+from ..outputs.textfile import write_textfile
+from ..tools import LiveTools
+from .cache import VERDICTS_FILE, Request, fresh_report, last_report
+from .config import HealthConfig, longest_pass, read_config, tool_budget
+from .history import held_message, restore_history
+from .one_pass import make_report
+from .outputs import OutputFiles
+from .plain import plain_report, restore_report
+from .reader import read_clock
+from .state import BusyError, NodeState
+from .verdict import Report, Verdict
+
+HISTORY_FILE = "history.json"
+
+
+def refresh(request: Request, *, read_only: bool = False) -> Report:
+    """A read-only pass uses the history, and writes nothing."""
+    config, asked = read_config(request.config, request.config_name), time.time()
+    state = NodeState(request.state_dir, read_only=read_only)
+    try:
+        with state.lock(longest_pass(config.timeout)):
+            return _made_meanwhile(request, asked) or _run(request, config, state, read_only)
+    except BusyError as error:
+        last = last_report(request)
+        if last is None:
+            raise
+        return last._replace(checks={name: _outdated(verdict, str(error)) for name, verdict in last.checks.items()})
+
+
+def _made_meanwhile(request: Request, asked: float) -> Report | None:
+    """NPD starts all its rules at once, and the first one's pass serves the rest however long it took."""
+    last = last_report(request) if request.max_age != 0 else None
+    return last if last and asked <= last.time + last.duration <= time.time() else fresh_report(request)
+
+
+def _run(request: Request, config: HealthConfig, state: NodeState, read_only: bool) -> Report:
+    host = Host(request.root, config.timeout, LiveTools(config.timeout, budget=tool_budget(config.timeout)))
+    clock = read_clock(host, time.time(), config.boot_grace)
+    history = restore_history(state.read(HISTORY_FILE), [host.root, clock.boot_id])
+    cached = state.read(VERDICTS_FILE)
+    before = restore_report(cached["report"]) if cached else None
+    report = make_report(host, clock, config, history, before)
+    state.write(HISTORY_FILE, vars(history))
+    state.write(VERDICTS_FILE, {"key": request.key, "report": plain_report(report)})
+    problems = [] if read_only else _publish(config.outputs, report, before)
+    return report._replace(warnings=(*report.warnings, *state.warnings, *problems))
+
+
+def _publish(outputs: OutputFiles, report: Report, before: Report | None) -> list[str]:
+    """Gives what went wrong. One output's failure stops no other."""
+    problems = []
+    writers = ((outputs.textfile, write_textfile), (outputs.events, partial(append_events, before=before)))
+    for path, write in writers:
+        try:
+            if path:
+                write(path, report)
+        except RackwiseError as error:
+            problems.append(str(error))
+    return problems
+
+
+def _outdated(verdict: Verdict, reason: str) -> Verdict:
+    if verdict.status == "fault":
+        return verdict._replace(message=held_message(verdict.message))
+    return verdict if verdict.status == "skipped" else Verdict("unknown", reason, mode=verdict.mode)

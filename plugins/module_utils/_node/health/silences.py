@@ -1,0 +1,67 @@
+"""Quiets a check for a device, for a stated reason and until a stated day."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, timezone
+from typing import Collection, NamedTuple, Sequence
+
+from ..checks.settings import as_keys
+from ..errors import RackwiseError
+from ..parsing import attempt, pci_address
+from ..values import as_choice, as_list, as_name, refuse
+from .verdict import Entity, Finding
+
+
+class Silence(NamedTuple):
+    check: str
+    device: str | None  # None for the whole check
+    reason: str
+    until: date  # its last day, in UTC
+
+    def covers(self, entity: Entity | None) -> bool:
+        if self.device is None or entity is None:
+            return self.device is None
+        names = [name for name in (entity.address, entity.name, entity.serial, entity.uuid) if name]
+        return self.device in (*names, *(f"{name}/{entity.port}" for name in names))
+
+
+def read_silences(value: object, where: str, checks: Collection[str]) -> tuple[Silence, ...]:
+    return tuple(_read_silence(each, f"{where}[{index}]", checks) for index, each in enumerate(as_list(value, where)))
+
+
+def apply_silences(findings: Sequence[Finding], check: str, silences: Sequence[Silence], now: float) -> list[Finding]:
+    """What is silenced stays in view, as a warning."""
+    today = datetime.fromtimestamp(now, timezone.utc).date()
+    in_force = [silence for silence in silences if silence.check == check and today <= silence.until]
+
+    def quieten(finding: Finding) -> Finding:
+        silence = next((each for each in in_force if each.covers(finding.entity)), None)
+        if silence is None or finding.status in ("pass", "skipped"):
+            return finding
+        message = f"{finding.message} (silenced until {silence.until}: {silence.reason})"
+        return finding._replace(status="warn", message=message)
+
+    return [quieten(finding) for finding in findings]
+
+
+def _read_silence(value: object, where: str, checks: Collection[str]) -> Silence:
+    given = as_keys(value, where, Silence._fields)
+    for key in ("check", "reason", "until"):
+        if key not in given:
+            raise RackwiseError(f"{where}.{key} is missing")
+    device = as_name(given["device"], f"{where}.device") if "device" in given else None
+    return Silence(
+        check=as_choice(given["check"], f"{where}.check", checks),
+        device=attempt(pci_address, device) or attempt(pci_address, f"0000:{device}") or device,
+        reason=as_name(given["reason"], f"{where}.reason"),
+        until=_as_day(given["until"], f"{where}.until"),
+    )
+
+
+def _as_day(value: object, where: str) -> date:
+    """YAML makes a date of it unless it is quoted. Later Pythons take more forms than a node's may."""
+    day = attempt(date.fromisoformat, str(value)) if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", str(value)) else None
+    if day is None:
+        raise refuse(value, where, "a day, such as 2030-01-31")
+    return day

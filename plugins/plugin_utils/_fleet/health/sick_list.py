@@ -1,0 +1,78 @@
+"""The lines that end a health run, and whether it should fail."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from ....module_utils._node.cli.table import table
+from ..hostlist import abridge, counted
+from ..times import age
+from .records import HealthRecord
+
+Records = Mapping[str, HealthRecord]
+MOST_ROWS = 200
+
+
+def sick_list(records: Records) -> list[str]:
+    sick = [host for host, record in records.items() if record.having("fault")]
+    silent = [host for host, record in records.items() if _is_silent(record)]
+    lines = [f"{counted(len(records), 'host')}: {len(sick)} with a fault, {len(silent)} without an answer"]
+    rows = [row for host in sick for row in _fault_rows(host, records[host])]
+    if rows:
+        lines += table([("HOST", "PROVIDER ID", "SERIAL", "CHECK", "ACTION", "ERROR"), *rows[:MOST_ROWS]]).splitlines()
+    if len(rows) > MOST_ROWS:
+        lines.append(f"and {len(rows) - MOST_ROWS} more faults")
+    if silent:
+        lines.append(f"no answer: {abridge(silent)}")
+    for status in ("fault", "unknown", "warn"):
+        lines += _by_check(status, {host: record.having(status) for host, record in records.items()})
+    return lines
+
+
+def preview(records: Records, would_fail: Mapping[str, Mapping[str, str]]) -> list[str]:
+    """``would_fail`` holds each host's faults under other expectations."""
+    new = {
+        host: {check: message for check, message in faults.items() if check not in records[host].having("fault")}
+        for host, faults in would_fail.items()
+    }
+    failing = [host for host, faults in new.items() if faults]
+    examples = [(host, *fault) for host in failing for fault in new[host].items()][:MOST_ROWS]
+    return [
+        f"With rackwise_expect_preview, {len(failing)} of {counted(len(new), 'host')} would have a new fault",
+        *_by_check("would fail", new),
+        *(table([("HOST", "CHECK", "ERROR"), *examples]).splitlines() if examples else ()),
+    ]
+
+
+def failing_hosts(records: Records, fail_on: str) -> list[str]:
+    def fails(record: HealthRecord) -> bool:
+        if fail_on == "enforced":
+            return any(verdict.is_enforced_fault for verdict in record.checks.values())
+        if fail_on == "unknown":
+            return _is_silent(record) or bool(record.having("fault", "unknown"))
+        return fail_on == "fault" and bool(record.having("fault"))
+
+    return [host for host, record in records.items() if fails(record)]
+
+
+def _is_silent(record: HealthRecord) -> bool:
+    return record.seen is None or record.silent_since is not None
+
+
+def _fault_rows(host: str, record: HealthRecord) -> Iterator[tuple[str, ...]]:
+    node = record.node
+    provider_id = "://".join(filter(None, (node.provider, node.instance_id))) or "-"
+    stale = f" (as of {age(record.seen)} ago)" if record.seen and record.silent_since else ""
+    for name, verdict in record.having("fault").items():
+        check = name if verdict.is_enforced_fault else f"{name} (report-only)"
+        yield host, provider_id, node.serial or "-", check, verdict.action, verdict.message + stale
+
+
+def _by_check(title: str, checks_of: Mapping[str, Mapping[str, object]]) -> Iterator[str]:
+    hosts = defaultdict(list)
+    for host, checks in checks_of.items():
+        for check in checks:
+            hosts[check].append(host)
+    for check, names in sorted(hosts.items()):
+        yield f"{title}: {check} on {counted(len(names), 'host')}: {abridge(names)}"

@@ -1,0 +1,52 @@
+"""Our own crashes, the lock, and the simulated machines."""
+
+from dataclasses import replace
+
+import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.check import fault
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health import reader, refresh
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import Request
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.state import NodeState
+from support.node import model
+
+from examples.simulated_fleet.models import MODELS
+from examples.simulated_fleet.nvidia import add_ecc_error
+
+
+def statuses(request):
+    return {name: verdict.status for name, verdict in refresh.refresh(request).checks.items()}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_simulated_machine_is_healthy(name, tmp_path):
+    found = statuses(Request(str(model(name).write(tmp_path)), {}))
+    assert {check: status for check, status in found.items() if status not in ("pass", "skipped")} == {}
+
+
+def test_a_crash_is_unknown_and_costs_no_other_verdict(tmp_path, monkeypatch):
+    def half_done(*_arguments):
+        yield fault("found first", "reset")
+        raise KeyError
+
+    monkeypatch.setattr(reader, "probe_links", lambda *_arguments: 1 / 0)
+    monkeypatch.setitem(CHECKS, "GpuBus", replace(CHECKS["GpuBus"], judge=lambda *_arguments: 1 / 0))
+    monkeypatch.setitem(CHECKS, "GpuPcie", replace(CHECKS["GpuPcie"], judge=half_done))
+    found = statuses(Request(str(model("h100").write(tmp_path)), {}))
+    assert [found[name] for name in ("RdmaLink", "GpuBus", "GpuPcie", "GpuEcc")] == [
+        "unknown",
+        "unknown",
+        "fault",
+        "pass",
+    ]
+
+
+def test_behind_a_stuck_pass_faults_stay_and_the_rest_is_unknown(tmp_path, monkeypatch):
+    machine = model("h100")
+    add_ecc_error(machine)
+    request = Request(str(machine.write(tmp_path / "root")), {}, state_dir=str(tmp_path / "state"), max_age=0)
+    statuses(request)
+    monkeypatch.setattr(refresh, "longest_pass", lambda _timeout: 0.1)
+    with NodeState(request.state_dir, read_only=False).lock(1):
+        found = statuses(request)
+    assert (found["GpuEcc"], found["GpuCount"]) == ("fault", "unknown")
