@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import posixpath
+import stat
 from typing import Callable, TypeVar
 
 from .errors import RackwiseError
@@ -81,6 +83,18 @@ class Host:
         except OSError:
             return None
 
+    def log(self, path: str, most: int, *, optional: bool = False) -> list[str] | None:
+        """The lines in a log file's last ``most`` bytes, or the records that ``dev/kmsg`` holds."""
+        try:
+            # Not splitlines(), which also breaks at characters that a job can have in its name.
+            return self._read_log(self.resolve(path), most).decode("utf-8", "replace").split("\n")
+        except (FileNotFoundError, NotADirectoryError):
+            if not optional:
+                self.warn_about(path, "missing")
+        except OSError as error:
+            self.warn_about(path, f"unreadable ({error.strerror})")
+        return None
+
     def listing(self, path: str, *, optional: bool = False) -> list[str] | None:
         """A folder's sorted entries. A missing folder is empty if it is optional, and otherwise unknown."""
         try:
@@ -132,14 +146,30 @@ class Host:
             target = target[len(self.root) - 1 :]
         return self.resolve(posixpath.join(folder, target), depth + 1)
 
-    def _read(self, resolved: str, most: int = MAX_FILE_BYTES) -> bytes:
+    def _open(self, resolved: str) -> int:
         # Without O_NONBLOCK, a pipe in a file's place would hang the whole probe.
-        descriptor = os.open(self.root + resolved, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        return os.open(self.root + resolved, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+
+    def _read(self, resolved: str, most: int = MAX_FILE_BYTES) -> bytes:
+        descriptor = self._open(resolved)
         try:
             content = bytearray()
             while len(content) < most and (chunk := os.read(descriptor, min(65536, most - len(content)))):
                 content += chunk
             return bytes(content)
+        finally:
+            os.close(descriptor)
+
+    def _read_log(self, resolved: str, most: int) -> bytes:
+        descriptor = self._open(resolved)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                return _read_records(descriptor, most)
+            is_cut = status.st_size > most
+            os.lseek(descriptor, max(0, status.st_size - most), os.SEEK_SET)
+            content = os.read(descriptor, min(status.st_size, most))
+            return content.partition(b"\n")[2] if is_cut else content
         finally:
             os.close(descriptor)
 
@@ -151,3 +181,21 @@ class Host:
             return os.readlink(self.root + path)
         except OSError:
             return None
+
+
+def _read_records(descriptor: int, most: int) -> bytes:
+    """The kernel gives one record for each read, oldest first."""
+    content = bytearray()
+    while len(content) < most:
+        try:
+            record = os.read(descriptor, 65536)
+        except BlockingIOError:
+            break
+        except BrokenPipeError:  # the ring overtook us, and the next read is of its oldest record
+            continue
+        if not record:
+            if content:
+                break
+            raise OSError(errno.ENODATA, "not a log")  # such as /dev/null, which containers put in its place
+        content += record
+    return bytes(content)

@@ -9,6 +9,8 @@ import string
 from dataclasses import replace
 
 from ..probes.gpu.nvidia_smi import BULKY_ELEMENTS
+from ..probes.health.log_events import recognise
+from ..probes.health.log_lines import read_lines
 from ..tools import ToolResult
 
 _SERIAL_FILES = ("product_serial", "product_uuid", "chassis_serial", "chassis_asset_tag", "serial_number")
@@ -23,8 +25,15 @@ _SERIALS = [
         r'("(?:sid|uuid)"\s*:\s*"?)([\w-]+)',
         r"^(unique_id )([0-9]+)",
         r"^(Serial\s*: )(.+)",
+        r"(GPU Board Serial Number: |GPU serial number is )(\w+)",
     )
 ]
+
+
+def recognised_lines(log: str) -> str:
+    """What checks use of a log, without jobs' names. The rest can hold anything."""
+    events = ((line, recognise(line)) for line in read_lines(log.split("\n")))
+    return "".join(f"{line.prefix}{event.text}\n" for line, event in events if event)
 
 
 class Masker:

@@ -6,11 +6,13 @@ import os
 import posixpath
 import shutil
 import tempfile
+from dataclasses import replace
 
 from ..errors import RackwiseError
 from ..host import MAX_FILE_BYTES, Host
+from ..probes.health.kernel import JOURNAL_QUERY
 from ..recorded_tools import COMMANDS_FOLDER, MANIFEST_NAME, manifest_text
-from .masking import Masker
+from .masking import Masker, recognised_lines
 
 ARCHIVE_SUFFIX = ".tar.gz"
 
@@ -60,6 +62,12 @@ class RecordingHost(Host):
             raise
         return self._files[resolved]
 
+    def _read_log(self, resolved: str, most: int) -> bytes:
+        """Probes see the whole log, and the capture only the lines that they recognise."""
+        content = super()._read_log(resolved, most)
+        self._files[resolved] = recognised_lines(content.decode("utf-8", "replace")).encode()
+        return content
+
     def _list(self, resolved: str) -> list[str]:
         names = super()._list(resolved)
         self._folders.update([resolved, *(f"{resolved}/{name}" for name in names)])
@@ -81,6 +89,9 @@ class RecordingHost(Host):
         masker = Masker()
         files = {path: masker.file(path, content) for path, content in self._files.items()}
         answers = {argv: masker.answer(result) for argv, result in self._answers.items()}
+        if JOURNAL_QUERY in answers:
+            journal = answers[JOURNAL_QUERY]
+            answers[JOURNAL_QUERY] = replace(journal, stdout=recognised_lines(journal.stdout))
         files[f"{COMMANDS_FOLDER}/{MANIFEST_NAME}"] = manifest_text(answers).encode()
         leaves = files.keys() | self._links.keys()
         for folder in (self._folders - leaves) | set(map(posixpath.dirname, leaves)):

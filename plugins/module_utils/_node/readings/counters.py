@@ -1,8 +1,43 @@
+"""The counters of the fabric's ports, and how they grew between passes."""
+
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Iterable, NamedTuple
+
+from .fabric import FabricPort
+
+
+class Rise(NamedTuple):
+    """A count that grew at some time within a span, which ended ``age`` seconds ago."""
+
+    amount: int
+    age: float
+    span: float = 0
+
+
+@dataclass(frozen=True)
+class PortCounter:
+    name: str
+    value: int | None  # None if it is there and can't be read
+    is_saturated: bool = False  # it stops at its highest value, until someone resets it
+    is_first_reading: bool = True
+    rises: tuple[Rise, ...] = ()  # oldest first, and none from the boot grace
 
 
 @dataclass(frozen=True)
 class PortCounters:
-    pass
+    """Each port's, by ``port_key``. Counters that a port lacks are left out."""
+
+    downs: dict[str, tuple[PortCounter, ...]] = field(default_factory=dict)
+    errors: dict[str, tuple[PortCounter, ...]] = field(default_factory=dict)
+
+
+def port_key(each: FabricPort) -> str:
+    return f"{each.device.address or each.device.name}/{each.port.number}"
+
+
+def growth(rises: Iterable[Rise], window: float, ending: float = 0) -> int:
+    """The growth in a window that ended ``ending`` seconds ago. A rise that straddles its start counts in part."""
+    start = ending + window
+    return round(sum(each.amount * min(1, (start - each.age) / (each.span or 1)) for each in rises if each.age < start))

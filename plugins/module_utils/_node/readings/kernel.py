@@ -1,19 +1,25 @@
-"""What the kernel and its neighbours logged in this boot, of the lines that we recognise."""
+"""What the kernel and a few daemons logged in this boot, of the lines that we recognise."""
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
+from typing import Iterable, Literal
 
 EventKind = Literal[
     "xid",
     "sxid",
-    "gpu-lost",
+    "gpu-lost",  # also Xid 79
+    "gpu-serial",
     "api-mismatch",
     "amdgpu-uncorrectable",
+    "amdgpu-reset",
+    "amdgpu-recovered",
     "amdgpu-failed",
     "pcie-error",
     "link-down",
+    "link-up",
+    "authentication-failed",
 ]
 
 
@@ -21,10 +27,23 @@ EventKind = Literal[
 class LogEvent:
     kind: EventKind
     address: str | None = None  # a full PCI address
-    text: str = ""  # the line, without any job's name
+    text: str = ""  # the message, without any job's name
+    code: int | None = None  # an Xid's or SXid's number
+    detail: str | None = None  # what else decides, in lower case: a severity, a recovery action, a serial
+    name: str | None = None  # of an interface or an RDMA device
+    port: int | None = None
+    witness: str = ""  # the log, and the kind of line in it. One event can have several witnesses
+    stamp: str = ""  # the line's prefix, which tells it from others with the same text
+    age: float = 0  # seconds
+    during_boot: bool = False
 
 
 @dataclass(frozen=True)
 class KernelLog:
-    events: tuple[LogEvent, ...] = ()
-    problem: str | None = None  # why the kernel's log could not be read
+    events: tuple[LogEvent, ...] = ()  # each witness's, oldest first
+    problem: str | None = None  # why the kernel's own log may hold more
+
+
+def occurrences(events: Iterable[LogEvent]) -> int:
+    """How often something happened, however many lines told of each time."""
+    return max(Counter(event.witness for event in events).values(), default=0)
