@@ -1,0 +1,135 @@
+"""GpuXid: the errors that GPU and NVSwitch drivers logged in this boot, and the recovery that the driver asks for."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Iterable, Iterator, Mapping, cast
+
+from ...health.verdict import Entity, Finding, Status
+from ...readings.kernel import LogEvent, occurrences
+from ...readings.node import Reading
+from ...values import as_choice, as_int, as_mapping
+from ..check import Check, accelerator, passed, skipped, unknown
+from ..expect import Expect
+from ..settings import setting
+from .xid_table import OTHER_SXID, RECOVERY_ACTIONS, SXIDS, UNLISTED, XIDS, Meaning
+
+_CLEANUP = 45
+_RECOVERY = 154
+_UNNUMBERED = {
+    "gpu-lost": XIDS[79],
+    "amdgpu-uncorrectable": Meaning("fault", "reset", "uncorrectable hardware error"),
+    "amdgpu-reset": Meaning("warn", "watch", "the driver began a reset"),
+    "amdgpu-recovered": Meaning("warn", "watch", "the driver has reset it"),
+    "amdgpu-failed": Meaning("fault", "reboot", "the driver failed to start or reset it"),
+}
+_KINDS = ("xid", "sxid", *_UNNUMBERED)
+
+
+def _as_statuses(value: object, where: str) -> Mapping[int, Status]:
+    return {
+        as_int(code, where): cast("Status", as_choice(status, f"{where}.{code}", ("pass", "warn", "fault")))
+        for code, status in as_mapping(value, where).items()
+    }
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Statuses by code, which replace the table's."""
+
+    xids: Mapping[int, Status] = setting({}, _as_statuses)
+    sxids: Mapping[int, Status] = setting({}, _as_statuses)
+
+
+def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
+    log = reading.kernel
+    logged = defaultdict(list)
+    for event in log.events:
+        if event.kind in _KINDS:
+            logged[event.address].append(event)
+    could_have_gpus = reading.gpu.on_bus is None and log.problem
+    if not (logged or reading.gpu.devices or expect.gpu.count or could_have_gpus):
+        yield skipped("the node has no GPUs")
+        return
+    yield unknown(log.problem) if log.problem else passed()
+    serials = {event.address: event.detail for event in log.events if event.kind == "gpu-serial"}
+    gpus: dict[str | None, Entity] = {gpu.address: accelerator(gpu) for gpu in reading.gpu.devices}
+    for address, events in logged.items():
+        device = gpus.get(address) or Entity("nvswitch" if events[0].kind == "sxid" else "gpu", address)
+        device = device._replace(serial=device.serial or serials.get(address))
+        yield from _judge_device(device, _outstanding(events, limits), limits)
+    yield from _judge_recovery_field(reading, gpus)
+
+
+def _judge_recovery_field(reading: Reading, gpus: Mapping[str | None, Entity]) -> Iterator[Finding]:
+    """Without nvidia-smi the log is all there is. One that fails may be keeping back a request for a reset."""
+    driver = reading.gpu.drivers.get("nvidia")
+    if driver and driver.tool in ("unresponsive", "failed", "garbled"):
+        yield unknown("nvidia-smi did not say whether the driver asks for recovery")
+    for address, action in reading.gpu_health.recovery_action.items():
+        unheard_of = Meaning("unknown", "none", f"the driver's recovery action is {action!r}")
+        meaning = RECOVERY_ACTIONS.get(action.lower(), unheard_of)
+        yield Finding(meaning.status, meaning.words, meaning.action, gpus.get(address) or Entity("gpu", address))
+
+
+def _outstanding(events: Iterable[LogEvent], limits: Limits) -> list[LogEvent]:
+    """Leaves out what a later reset cured, and the driver's verdicts that it has since changed."""
+    outstanding: list[LogEvent] = []
+    for event in events:
+        if _shows_a_reset(event):
+            outstanding = [each for each in outstanding if _meaning(each, limits).action != "reset"]
+        if event.code == _RECOVERY or event.kind == "amdgpu-recovered":
+            outstanding = [each for each in outstanding if each.code != _RECOVERY and each.kind != "amdgpu-reset"]
+        outstanding.append(event)
+    return outstanding
+
+
+def _shows_a_reset(event: LogEvent) -> bool:
+    """Only the driver's word on this very GPU. That it was loaded anew, or that the GPU answers, shows nothing."""
+    before, _, after = (event.detail or "").partition(" to ")
+    return event.kind == "amdgpu-recovered" or (event.code == _RECOVERY and "reset" in before and after == "none")
+
+
+def _judge_device(device: Entity, events: list[LogEvent], limits: Limits) -> Iterator[Finding]:
+    has_cause = any(XIDS.get(event.code or 0, UNLISTED).action == "restart-job" for event in events)
+    alike = defaultdict(list)
+    for event in events:
+        follows_a_job = event.code == _CLEANUP and has_cause and _CLEANUP not in limits.xids
+        repeats_an_xid = event.kind == "gpu-lost" and not event.code and any(each.code == 79 for each in events)
+        if not (follows_a_job or repeats_an_xid):
+            alike[event.kind, event.code, _meaning(event, limits)].append(event)
+    for (kind, code, meaning), same in alike.items():
+        count = occurrences(same)
+        message = f"{'SXid' if kind == 'sxid' else 'Xid'} {code} ({meaning.words})" if code else meaning.words
+        message += f", {count} times" if code and count > 1 else ""
+        yield Finding(meaning.status, message, meaning.action, device, str(code) if code else None)
+
+
+def _meaning(event: LogEvent, limits: Limits) -> Meaning:
+    if event.code is None:
+        return _UNNUMBERED[event.kind]
+    is_switch = event.kind == "sxid"
+    meaning = (_sxid_meaning if is_switch else _xid_meaning)(event.code, event.detail or "")
+    status = (limits.sxids if is_switch else limits.xids).get(event.code, meaning.status)
+    if status == meaning.status:
+        return meaning
+    return meaning._replace(status=status, action="reset" if status == "fault" else "watch")
+
+
+def _xid_meaning(code: int, detail: str) -> Meaning:
+    if code == _RECOVERY:
+        action = detail.partition(" to ")[2]
+        return RECOVERY_ACTIONS.get(action, Meaning("warn", "inspect", f"the driver asks for {action or 'recovery'}"))
+    meaning = XIDS.get(code, UNLISTED)
+    return Meaning("warn", "watch", f"{meaning.words}, non-fatal") if detail == "non-fatal" else meaning
+
+
+def _sxid_meaning(code: int, detail: str) -> Meaning:
+    meaning = SXIDS.get(code, OTHER_SXID)
+    if detail == "fatal" and meaning.status != "fault":
+        return Meaning("fault", "reset", f"{meaning.words}, fatal")
+    return meaning
+
+
+CHECK = Check("GpuXid", "No GPU Xid errors detected", judge, Limits(), needs=("kernel", "gpu", "gpu_health"))

@@ -1,0 +1,72 @@
+"""What NVIDIA's Xid and SXid numbers mean for a node."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...health.verdict import Action, Status
+from ...parsing import cpu_list
+
+
+class Meaning(NamedTuple):
+    status: Status
+    action: Action
+    words: str
+
+
+def _table(*rows: tuple[str, Status, Action, str]) -> dict[int, Meaning]:
+    return {code: Meaning(status, action, words) for codes, status, action, words in rows for code in cpu_list(codes)}
+
+
+UNLISTED = Meaning("warn", "watch", "not in our table")
+
+XIDS = _table(
+    ("13", "pass", "restart-job", "engine exception"),
+    ("31", "pass", "restart-job", "page fault"),
+    ("8,11,25,32,68,69,80", "pass", "restart-job", "channel or engine error"),
+    ("43", "pass", "none", "channel stopped after a job's fault"),
+    ("37,38,44,66,67,93,137,141,157,160,161", "pass", "none", "notice from the driver"),
+    ("45", "warn", "watch", "channels cleaned up after another error"),
+    ("63", "warn", "watch", "memory row queued for remapping"),
+    ("92", "warn", "watch", "many single-bit ECC errors"),
+    ("94", "warn", "restart-job", "contained memory error"),
+    ("121", "warn", "watch", "chip-to-chip link error"),
+    ("48,171,172", "fault", "reset", "double-bit ECC error"),
+    ("95,140", "fault", "reset", "uncontained or unrecovered memory error"),
+    ("46,109,158", "fault", "reset", "timeout"),
+    ("62", "fault", "reset", "microcontroller halted"),
+    ("110", "fault", "reset", "security fault"),
+    ("119", "fault", "reset", "GSP firmware timeout"),
+    ("120", "fault", "reset", "GSP firmware error"),
+    ("74,144-150,155", "fault", "reset", "NVLink error"),
+    ("136", "fault", "reset", "link training failed"),
+    ("143", "fault", "reset", "initialisation failed"),
+    ("156", "fault", "reset", "resource retired"),
+    ("54", "fault", "inspect", "auxiliary power missing"),
+    ("142", "fault", "inspect", "encoder error"),
+    ("64", "fault", "replace", "row remapping failed"),
+    ("79", "fault", "reboot", "fallen off the bus"),
+    ("151", "fault", "reboot", "key rotation error"),
+)
+
+# These hold for a line that says Non-fatal, or neither that nor Fatal.
+SXIDS = _table(
+    ("11012,11021-11023,12021,12023,15008,15011,24001-24003", "pass", "none", "corrected ECC error"),
+    ("19049,19055,19057,19059,19062,19065,19068,19071", "pass", "none", "corrected ECC error"),
+    ("11004,12028,19084,20001,20009,20012,22013", "warn", "watch", "access, heartbeat, replay or link notice"),
+    ("10001,10002", "warn", "watch", "host access error"),
+    ("10004,10005", "warn", "inspect", "thermal event"),
+    ("20034", "warn", "watch", "link fell from active"),
+    ("22012", "warn", "watch", "link controller interrupt"),
+    ("10003,12020,22003,22011,23001-23017", "fault", "reboot", "error that stops the whole fabric"),
+)
+OTHER_SXID = Meaning("warn", "watch", "switch error")
+
+# The driver's own verdict, as Xid 154 and nvidia-smi word it.
+RECOVERY_ACTIONS = {
+    "none": Meaning("pass", "none", "the driver asks for nothing"),
+    "drain p2p": Meaning("warn", "restart-job", "the driver asks for peer-to-peer traffic to stop"),
+    "drain and reset": Meaning("fault", "reset", "the driver asks for a drain and a reset"),
+    **dict.fromkeys(("reset", "gpu reset required"), Meaning("fault", "reset", "the driver asks for a reset")),
+    **dict.fromkeys(("reboot", "node reboot required"), Meaning("fault", "reboot", "the driver asks for a reboot")),
+}

@@ -1,0 +1,52 @@
+"""RdmaErrors: how fast the physical layer's error counters grow. Jobs and congestion raise none of these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Iterator
+
+from ...health.verdict import Entity, Finding
+from ...readings.counters import PortCounter, growth, port_key
+from ...readings.node import Reading
+from ...values import as_int
+from ..check import Check, fault, passed, skipped, unknown
+from ..expect import Expect
+from ..settings import setting
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that each counter may grow in an hour."""
+
+    symbol_error: int = setting(120, as_int)
+    link_error_recovery: int = setting(10, as_int)
+    port_rcv_errors: int = setting(120, as_int)
+    local_link_integrity_errors: int = setting(0, as_int)
+
+
+def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
+    if not reading.fabric:
+        yield skipped("the node has no RDMA fabric ports")
+    for each in reading.fabric:
+        counters = reading.counters.errors.get(port_key(each), ())
+        if not counters:
+            yield skipped("the RDMA ports keep no error counters", each.entity)
+        for counter in counters:
+            yield _judge_counter(counter, getattr(limits, counter.name), each.entity)
+
+
+def _judge_counter(counter: PortCounter, most: int, port: Entity) -> Finding:
+    """A short history is not scaled up to an hour, since errors come in bursts."""
+    grown = growth(counter.rises, 3600)
+    if grown > most:
+        return fault(f"{counter.name} grew by {grown} in the last hour (limit {most})", "check-link", port)
+    if counter.value is None:
+        return unknown(f"{counter.name} can't be read", port)
+    if counter.is_saturated:
+        return unknown(f"{counter.name} is saturated at {counter.value}, and counts nothing until it is reset", port)
+    if counter.is_first_reading and counter.value:
+        return unknown(f"{counter.name} is {counter.value}, with no earlier reading to compare", port)
+    return passed(port)
+
+
+CHECK = Check("RdmaErrors", "RDMA error counters are within their limits", judge, Limits(), needs=("counters",))

@@ -1,0 +1,202 @@
+"""RdmaLinkFlapping, on synthetic logs and counters."""
+
+from datetime import datetime
+
+import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma.link_flapping import CHECK
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health.kernel import JOURNAL_QUERY
+from support.checks import NOW, judge
+from support.logs import kmsg, logging, running, set_counters, wait
+from support.node import remove
+
+from examples.simulated_fleet.adapters import add_connectx
+from examples.simulated_fleet.machine import Machine
+
+RAIL = "0000:14:00.0"
+FRONT_END = "0000:0b:00.0"
+RAILS = {"rdma": {"ports": 2}}
+HOUR = 3600
+LOST_CARRIER = "systemd-networkd[7]: ib-mlx5_0: Lost carrier"
+
+
+def flap(address=RAIL, netdev="ib-mlx5_0", device="mlx5_0"):
+    return [
+        f"mlx5_core {address} {netdev}: Link down",
+        f"mlx5_core {address} {device}: Port: 1 Link DOWN",
+        f"mlx5_core {address} {device}: Port: 1 Link ACTIVE",
+        f"mlx5_core {address} {netdev}: Link up",
+    ]
+
+
+def syslog(message, ages, style="%b %e %H:%M:%S"):
+    return "".join(f"{datetime.fromtimestamp(NOW - age).astimezone():{style}} node {message}\n" for age in ages)
+
+
+def statuses(values, interval=300, uptime=86400):
+    machine, memory, seen = running(), {}, []
+    machine.put("proc", uptime=uptime)
+    for value in values:
+        set_counters(machine, "mlx5_0", link_downed=value)
+        seen.append(judge(CHECK, machine, memory=memory).status)
+        wait(machine, interval)
+    return seen
+
+
+@pytest.mark.parametrize(("count", "status"), [(1, "pass"), (2, "pass"), (3, "fault")])
+def test_one_ports_events_are_counted_each_once(count, status):
+    machine, memory = running(), {}
+    judge(CHECK, machine, memory=memory)
+    wait(machine, 300)
+    machine.files["dev/kmsg"] = kmsg(*flap() * count)
+    machine.files["var/log/syslog"] = syslog(LOST_CARRIER, [9] * count) + syslog(f"kernel: {flap()[0]}", [9] * count)
+    set_counters(machine, "mlx5_0", link_downed=count)
+    assert [judge(CHECK, machine, memory=memory).status for _ in range(2)] == [status, status]
+
+
+def test_a_fault_names_the_port():
+    verdict = judge(CHECK, logging(*flap() * 3))
+    assert verdict.message == f"NIC mlx5_0 {RAIL}: the link went down 3 times within 6 h"
+    assert verdict.action == "check-link"
+
+
+def test_several_ports_that_each_went_down_once_pass():
+    machine = logging(*flap(), *flap("0000:2c:00.0"), *flap("0000:44:00.0"))
+    assert judge(CHECK, machine).status == "pass"
+
+
+def test_a_port_outside_the_fabric_never_alarms():
+    machine = logging(*flap(FRONT_END, "en-mlx5_8", "mlx5_8") * 5)
+    machine.files["var/log/syslog"] = syslog("wpa_supplicant[7]: eno1: CTRL-EVENT-EAP-FAILURE failed", [3, 2, 1])
+    assert judge(CHECK, machine, RAILS).status == "pass"
+
+
+def test_nor_does_the_second_function_of_a_bond_outside_it():
+    machine = logging(*flap("0000:0c:00.1", "eth1") * 5)
+    add_connectx(machine, "mlx5_bond_0", "0000:0c:00.0", ethernet=True)
+    assert judge(CHECK, machine, RAILS).status == "pass"
+
+
+def test_a_port_that_sysfs_does_not_know_is_judged_even_if_another_has_its_name():
+    verdict = judge(CHECK, logging(*flap("0000:ee:00.0", "en-mlx5_8", "mlx5_8") * 3), RAILS)
+    assert (verdict.status, [port.address for port in verdict.entities]) == ("fault", ["0000:ee:00.0"])
+
+
+@pytest.mark.parametrize(
+    ("at", "uptime", "status"),
+    [(20, 700, "pass"), (700, 800, "fault"), (700, 5 * HOUR, "fault"), (700, 7 * HOUR, "pass")],
+)
+def test_logged_flaps_have_a_boot_grace_and_a_recovery_period(at, uptime, status):
+    machine = logging(*flap() * 3, at=at)
+    machine.put("proc", uptime=uptime)
+    assert judge(CHECK, machine).status == status
+
+
+def test_flaps_further_apart_than_the_window_pass():
+    machine = running()
+    machine.files["dev/kmsg"] = "".join(kmsg(*flap(), at=hours * HOUR) for hours in (15, 19, 23))
+    assert [judge(CHECK, machine, window=hours * HOUR).status for hours in (6, 9)] == ["pass", "fault"]
+
+
+def test_a_link_that_flapped_and_stayed_down_has_not_recovered():
+    machine = logging(*(flap("0000:ee:00.0") * 3)[:-2], at=20)
+    assert judge(CHECK, machine).status == "fault"
+
+
+def test_flaps_add_up_although_the_ring_forgets_them():
+    machine, memory, seen = running(), {}, []
+    for at in (86000, 86100, 86200):
+        machine.files["dev/kmsg"] = kmsg(*flap(), at=at)
+        seen.append(judge(CHECK, machine, memory=memory).status)
+    assert seen == ["pass", "pass", "fault"]
+
+
+def test_without_an_uptime_nothing_is_put_down_to_the_boot_and_time_still_passes():
+    machine, memory = logging(*flap() * 3, at=1), {}
+    del machine.files["proc/uptime"]
+    assert [judge(CHECK, machine, memory=memory, now=now).status for now in (NOW, NOW + 7 * HOUR)] == ["fault", "pass"]
+
+
+@pytest.mark.parametrize("style", ["%b %e %H:%M:%S", "%Y-%m-%dT%H:%M:%S.%f%z"])
+@pytest.mark.parametrize("file", ["syslog", "messages"])
+@pytest.mark.parametrize(
+    "message",
+    [
+        LOST_CARRIER,
+        f"kernel: [  900.100000] {flap()[0]}",
+        "wpa_supplicant[7]: rdma0: CTRL-EVENT-EAP-FAILURE EAP authentication failed",
+    ],
+)
+def test_syslog_counts_in_either_style_and_across_a_rotation(style, file, message):
+    machine = running()
+    machine.files[f"var/log/{file}.1"] = syslog(message, [300, 200], style)
+    machine.files[f"var/log/{file}"] = syslog(message, [100], style)
+    assert judge(CHECK, machine).status == "fault"
+
+
+def test_syslog_lines_of_an_earlier_boot_do_not_count():
+    machine = running()
+    machine.put("proc", uptime=1000)
+    machine.files["var/log/syslog"] = syslog(LOST_CARRIER, [1300, 1200, 1100])
+    assert judge(CHECK, machine).status == "pass"
+
+
+def test_a_host_with_only_a_journal_is_judged():
+    machine = running()
+    machine.answer(JOURNAL_QUERY, "".join(f"[8600{n}.000000] node {LOST_CARRIER}\n" for n in range(3)))
+    assert judge(CHECK, machine).status == "fault"
+
+
+def test_the_journal_is_believed_over_syslog_where_a_job_can_write():
+    machine = running()
+    machine.put("run/systemd/journal", socket="")
+    machine.answer(JOURNAL_QUERY, "")
+    machine.files["var/log/syslog"] = syslog(LOST_CARRIER, [3, 2, 1])
+    assert judge(CHECK, machine).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "expected"),
+    [
+        ([40, 41, 42, 43], {}, ["pass", "pass", "pass", "fault"]),
+        ([40, 0, 1], {}, ["pass", "pass", "pass"]),
+        ([0, 3, 3, 3], {"interval": 4 * HOUR}, ["pass", "fault", "fault", "pass"]),
+        ([0, 5], {"interval": 100 * HOUR}, ["pass", "pass"]),
+        ([0, 9, 12, 15], {"uptime": 100}, ["pass", "pass", "pass", "fault"]),
+        ([255, 255], {}, ["unknown", "unknown"]),
+        ([250, 255], {}, ["pass", "fault"]),
+        ([0, "N/A", 3], {}, ["pass", "unknown", "fault"]),
+    ],
+)
+def test_the_counter_is_judged_by_its_growth(values, options, expected):
+    assert statuses(values, **options) == expected
+
+
+@pytest.mark.parametrize(("counter", "value"), [("carrier_down_count", 3), ("carrier_changes", 6)])
+def test_the_carrier_stands_in_for_a_saturated_counter(counter, value):
+    machine, memory = running(), {}
+    set_counters(machine, "mlx5_0", link_downed=255)
+    machine.put("sys/class/net/ib-mlx5_0", **{counter: 0})
+    assert judge(CHECK, machine, memory=memory).status == "warn"
+    machine.put("sys/class/net/ib-mlx5_0", **{counter: value})
+    assert judge(CHECK, machine, memory=memory).status == "fault"
+
+
+def test_history_follows_the_address_and_not_the_name():
+    memory, seen = {}, []
+    for name, downs in (("mlx5_0", 0), ("rail0", 3)):
+        machine = Machine()
+        add_connectx(machine, name, RAIL)
+        set_counters(machine, name, link_downed=downs)
+        seen.append(judge(CHECK, machine, memory=memory).status)
+    assert seen == ["pass", "fault"]
+
+
+def test_without_a_log_or_a_counter_nothing_is_known():
+    machine = running()
+    remove(machine, "/counters/")
+    remove(machine, "dev/kmsg")
+    assert judge(CHECK, machine).status == "unknown"
+
+
+def test_a_node_without_rdma_is_skipped():
+    assert judge(CHECK, Machine()).status == "skipped"
