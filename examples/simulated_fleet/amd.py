@@ -27,6 +27,9 @@ def add_mi300x(
     machine.put(folder, current_compute_partition=mode, available_compute_partition="SPX, DPX, QPX, CPX")
     machine.put(folder, current_memory_partition="NPS1", available_memory_partition="NPS1, NPS4")
     machine.put(f"{folder}/drm/renderD{128 + DIES * index}", dev=f"226:{128 + DIES * index}")
+    machine.put(folder, current_link_width=16, max_link_width=16)
+    machine.put(f"{folder}/ras", gpu_vram_bad_pages="", umc_err_count="ue: 0\nce: 0", gfx_err_count="ue: 0\nce: 0")
+    machine.put(f"{folder}/hwmon/hwmon{index}", temp2_input=45000, temp2_crit=100000)
     for spare in range(DIES - 1):  # the driver makes these in every mode
         machine.put(f"sys/devices/platform/{spare_device}{(DIES - 1) * index + spare}", modalias="platform:amdgpu_xcp")
 
