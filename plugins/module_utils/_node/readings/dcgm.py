@@ -1,8 +1,19 @@
+"""What DCGM's health watches have seen."""
+
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Incident:
+    is_failure: bool  # else a warning
+    text: str
+    gpu_index: int | None = None
+
+
+@dataclass(frozen=True)
 class Dcgm:
-    pass
+    incidents: tuple[Incident, ...] = ()
+    unused: str | None = None  # why DCGM watches nothing here
+    problem: str | None = None

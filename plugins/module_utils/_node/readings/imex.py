@@ -1,3 +1,5 @@
+"""IMEX, the service that shares GPU memory between the nodes of an NVLink domain."""
+
 from __future__ import annotations
 
 from dataclasses import dataclass
@@ -5,4 +7,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Imex:
-    pass
+    is_running: bool | None = None
+    state: str | None = None
+    problem: str | None = None

@@ -74,53 +74,60 @@ def parse_log(text: str) -> Element | None:
         return None
 
 
-def _text(element: Element, path: str) -> str | None:
+def text_at(element: Element, path: str) -> str | None:
     text = " ".join((element.findtext(path) or "").split())
     return None if not text or _PLACEHOLDER.fullmatch(text) else text
 
 
-def _number(element: Element, path: str) -> int | None:
-    return attempt(integer, _text(element, path))
+def number_at(element: Element, path: str) -> int | None:
+    return attempt(integer, text_at(element, path))
 
 
 def _version(log: Element, *names: str) -> str | None:
-    return next(filter(None, (attempt(version, _text(log, name)) for name in names)), None)
+    return next(filter(None, (attempt(version, text_at(log, name)) for name in names)), None)
 
 
 def _memory_mib(element: Element) -> int | None:
-    return attempt(integer, attempt(_mib, _text(element, "fb_memory_usage/total")))
+    return attempt(integer, attempt(_mib, text_at(element, "fb_memory_usage/total")))
+
+
+def address_of(gpu: Element) -> str | None:
+    return attempt(pci_address, gpu.get("id")) or attempt(pci_address, text_at(gpu, "pci/pci_bus_id"))
+
+
+def is_lost(gpu: Element) -> bool:
+    return any(_LOST.search(gpu.findtext(path) or "") for path in ("product_name", "fb_memory_usage/total"))
 
 
 def _read_gpu(index: int, gpu: Element) -> Gpu | None:
-    address = attempt(pci_address, gpu.get("id")) or attempt(pci_address, _text(gpu, "pci/pci_bus_id"))
+    address = address_of(gpu)
     if address is None:
         return None
-    base, sub = (attempt(hexadecimal, _text(gpu, f"pci/pci_{part}_class")) for part in ("base", "sub"))
-    serial = _text(gpu, "serial")
+    base, sub = (attempt(hexadecimal, text_at(gpu, f"pci/pci_{part}_class")) for part in ("base", "sub"))
+    serial = text_at(gpu, "serial")
     mig_capable, partitioned = _MIG_MODES.get(
         (gpu.findtext("mig_mode/current_mig") or "N/A").strip(" \t\r\n[]"), (None, None)
     )
-    is_lost = any(_LOST.search(gpu.findtext(path) or "") for path in ("product_name", "fb_memory_usage/total"))
     return Gpu(
         address=address,
         vendor="nvidia",
-        device_id=attempt(_device_id, (_text(gpu, "pci/pci_device_id") or "").lower()),
+        device_id=attempt(_device_id, (text_at(gpu, "pci/pci_device_id") or "").lower()),
         pci_class=None if base is None or sub is None else f"{base:02x}{sub:02x}",
-        usable=not is_lost,
-        product=_text(gpu, "product_name"),
+        usable=not is_lost(gpu),
+        product=text_at(gpu, "product_name"),
         serial=serial if serial and serial.strip("0") else None,
-        uuid=_text(gpu, "uuid"),
-        firmware=_text(gpu, "vbios_version"),
+        uuid=text_at(gpu, "uuid"),
+        firmware=text_at(gpu, "vbios_version"),
         memory_mib=_memory_mib(gpu),
-        architecture=_text(gpu, "product_architecture"),
-        minor=_number(gpu, "minor_number"),
+        architecture=text_at(gpu, "product_architecture"),
+        minor=number_at(gpu, "minor_number"),
         partitioned=partitioned,
         partitions=() if partitioned is False else _read_partitions(gpu),
         index=index,
         mig_capable=mig_capable,
-        virtualization=_text(gpu, "gpu_virtualization_mode/virtualization_mode"),
+        virtualization=text_at(gpu, "gpu_virtualization_mode/virtualization_mode"),
         clique=_read_clique(gpu),
-        fabric_settled=not is_lost and _fabric_is_settled(gpu),
+        fabric_settled=not is_lost(gpu) and _fabric_is_settled(gpu),
     )
 
 
@@ -131,16 +138,16 @@ def _read_partitions(gpu: Element) -> tuple[Partition, ...] | None:
 
 def _read_partition(device: Element) -> Partition:
     shared = "device_attributes/shared"
-    engines = {engine: _number(device, f"{shared}/{name}_count") for engine, name in _ENGINES.items()}
+    engines = {engine: number_at(device, f"{shared}/{name}_count") for engine, name in _ENGINES.items()}
     return Partition(
         memory_mib=_memory_mib(device),
-        compute_units=_number(device, f"{shared}/multiprocessor_count"),
+        compute_units=number_at(device, f"{shared}/multiprocessor_count"),
         engines={engine: count for engine, count in engines.items() if count is not None},
     )
 
 
 def _has_joined_fabric(gpu: Element) -> bool:
-    return (_text(gpu, "fabric/state"), _text(gpu, "fabric/status")) == ("Completed", "Success")
+    return (text_at(gpu, "fabric/state"), text_at(gpu, "fabric/status")) == ("Completed", "Success")
 
 
 def _fabric_is_settled(gpu: Element) -> bool:
@@ -151,7 +158,7 @@ def _fabric_is_settled(gpu: Element) -> bool:
 
 def _read_clique(gpu: Element) -> str | None:
     """Clique ids repeat between clusters, and a node without multi-node NVLink reports a UUID of zeros."""
-    uuid, clique = attempt(_cluster_uuid, _text(gpu, "fabric/clusterUuid")), _number(gpu, "fabric/cliqueId")
+    uuid, clique = attempt(_cluster_uuid, text_at(gpu, "fabric/clusterUuid")), number_at(gpu, "fabric/cliqueId")
     if not _has_joined_fabric(gpu) or uuid is None or clique is None or not uuid.strip("0-"):
         return None
     return f"{uuid.lower()}.{clique}"

@@ -1,7 +1,56 @@
+"""``dcgmi health``, which reports on the watches that the site has set. Setting them would be a write."""
+
 from __future__ import annotations
 
-from ...readings.dcgm import Dcgm
+import json
+import re
+from typing import Any, Iterator
+
+from ...facts.gpu import GpuFacts
+from ...host import Host
+from ...readings.dcgm import Dcgm, Incident
+
+HEALTH_QUERY = ("dcgmi", "health", "-c", "-j")
+
+_OVERALL = "Overall Health"
+_RESULTS = ("Healthy", "Warning", "Failure")
 
 
-def probe_dcgm(*_arguments: object) -> Dcgm:
-    return Dcgm()
+def probe_dcgm(host: Host, gpus: GpuFacts) -> Dcgm:
+    if not any(gpu.vendor == "nvidia" and gpu.usable is not False for gpu in gpus.devices):
+        return Dcgm(problem="the driver serves no GPU")
+    if gpus.drivers["nvidia"].tool == "unresponsive":
+        return Dcgm(problem="nvidia-smi is unresponsive, so dcgmi was not run")
+    result = host.run(*HEALTH_QUERY)
+    if result.status == "absent":
+        return Dcgm(unused="dcgmi is not installed")
+    if "Health watches not enabled" in result.stdout + result.stderr:
+        return Dcgm(unused="DCGM's health watches are off")
+    try:
+        return Dcgm(_read_report(json.loads(result.stdout)["body"]))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return Dcgm(problem=f"dcgmi {result.problem()}")
+
+
+def _read_report(body: Any) -> tuple[Incident, ...]:
+    overall = body.pop(_OVERALL)["value"]
+    if overall not in _RESULTS:
+        raise ValueError(overall)
+    incidents = list(_incidents(body, ()))
+    is_explained = any(each.is_failure for each in incidents) if overall == "Failure" else incidents
+    if overall != "Healthy" and not is_explained:
+        incidents.append(Incident(overall == "Failure", f"the overall health is {overall}"))
+    return tuple(incidents)
+
+
+def _incidents(branches: Any, path: tuple[str, ...]) -> Iterator[Incident]:
+    """The tree runs from a kind of device, through its number, to the systems that are ill."""
+    for name, branch in branches.items():
+        below = list(_incidents(branch.get("children") or {}, (*path, name)))
+        yield from below
+        if not below and branch.get("value") in ("Warning", "Failure"):
+            place = " ".join(part for part in (*path, name) if part != "Errors")
+            gpu = re.match(r"GPU (?:ID: )?([0-9]{1,4})\b ?", place)
+            said = " ".join(branch.get("overflow") or [branch["value"]])
+            text = ": ".join(filter(None, (place[gpu.end() :] if gpu else place, said)))
+            yield Incident(branch["value"] == "Failure", text, int(gpu.group(1)) if gpu else None)

@@ -1,7 +1,29 @@
+"""The IMEX service, on nodes that are declared to run it or are in a multi-node NVLink domain."""
+
 from __future__ import annotations
 
+import re
+
+from ...facts.gpu import GpuFacts
+from ...host import Host
 from ...readings.imex import Imex
 
+SERVICE_QUERY = ("systemctl", "is-active", "--quiet", "nvidia-imex.service")
+STATE_QUERY = ("nvidia-imex-ctl", "-q")
 
-def probe_imex(*_arguments: object) -> Imex:
-    return Imex()
+
+def probe_imex(host: Host, gpus: GpuFacts, expected: bool | None) -> Imex:
+    if expected is False or not (expected or gpus.clique):
+        return Imex()
+    service = host.run(*SERVICE_QUERY)
+    if service.status == "failed" and not service.stderr.strip():
+        return Imex(is_running=False)
+    if service.status != "ok":
+        return Imex(problem=f"systemctl {service.problem()}")
+    if any(driver.tool == "unresponsive" for driver in gpus.drivers.values()):
+        return Imex(is_running=True, problem="nvidia-smi is unresponsive, so nvidia-imex-ctl was not run")
+    result = host.run(*STATE_QUERY)
+    state = result.stdout.strip()
+    if not re.fullmatch(r"[A-Z][A-Z_ ]{0,40}", state) or "READ".startswith(state):
+        return Imex(is_running=True, problem=f"nvidia-imex-ctl {result.problem()}")
+    return Imex(is_running=True, state=state)

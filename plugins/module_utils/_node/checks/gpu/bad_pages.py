@@ -1,0 +1,32 @@
+"""GpuBadPages: every bad page of an AMD GPU's memory has been taken out of use."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...facts.gpu import Gpu
+from ...health.verdict import Finding
+from ...readings.gpu import AmdHealth
+from ...readings.node import Reading
+from ..check import Check, NoLimits, fault, passed, skipped, unknown
+from ..expect import Expect
+from .selection import NEEDS, judge_each
+
+
+def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+    return judge_each(reading, amd=_judge_pages)
+
+
+def _judge_pages(_gpu: Gpu, health: AmdHealth) -> Iterator[Finding]:
+    pages = health.bad_pages
+    if pages is None:
+        yield skipped("the GPUs keep no list of bad pages")
+        return
+    if "F" in pages:
+        yield fault(f"bad pages that could not be retired: {pages.count('F')}", "replace")
+    if "P" in pages:
+        yield fault(f"bad pages waiting to be retired: {pages.count('P')}", "reset")
+    yield unknown("its list of bad pages can't be read") if None in pages else passed()
+
+
+CHECK = Check("GpuBadPages", "No GPU bad pages detected", _judge, NoLimits(), NEEDS)

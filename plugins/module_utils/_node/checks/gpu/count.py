@@ -1,0 +1,55 @@
+"""GpuCount: the driver serves every GPU on the bus, and there are as many as declared."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...facts.gpu import Gpu
+from ...health.verdict import Finding
+from ...readings.node import Reading
+from ..check import Check, NoLimits, accelerator, fault, passed, unknown
+from ..expect import Expect
+from .selection import NEEDS, awaits_driver, gpu_at, no_answer, own_gpus, physical_gpus, without_gpus
+
+
+def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+    gpus, lost = own_gpus(reading), reading.gpu_health.lost
+    if expect.gpu.count is not None:
+        yield _against_declared(reading, expect.gpu.count)
+    elif not gpus:
+        yield without_gpus(reading)
+    yield from (fault("is lost to its driver", "reboot", gpu_at(reading, address)) for address in lost)
+    yield from (_is_served(reading, gpu) for gpu in gpus if gpu.address not in lost)
+
+
+def _against_declared(reading: Reading, declared: int) -> Finding:
+    """GPUs that are set aside may be counted in or left out."""
+    if not reading.gpu.devices and reading.gpu.on_bus is None:
+        return without_gpus(reading)
+    present = [gpu for gpu in physical_gpus(reading) if gpu.on_bus is not False or gpu.usable]
+    own = sum(gpu.address not in reading.gpu_health.set_aside for gpu in present)
+    if len(present) < declared:
+        return fault(f"Node has missing GPU(s): {len(present)} of {declared} found", "reboot")
+    if own > declared:
+        return fault(f"Node has {own} GPUs, and {declared} are expected", "reconfigure")
+    return passed()
+
+
+def _is_served(reading: Reading, gpu: Gpu) -> Finding:
+    entity = accelerator(gpu)
+    if gpu.usable:
+        return passed(entity)
+    if gpu.on_bus is False:
+        return fault("has left the PCI bus", "reboot", entity)
+    if awaits_driver(reading, gpu):
+        if reading.clock.is_booting:
+            return unknown("has no driver yet, but the node has only just booted", entity)
+        return fault("is on the bus, but has no driver", "fix-software", entity)
+    if gpu.driver == "nouveau":
+        return fault("is bound to nouveau", "fix-software", entity)
+    if gpu.usable is False or (gpu.vendor == "nvidia" and reading.gpu_health.smi_trouble == "no-devices"):
+        return fault("is on the bus, but its driver does not serve it", "reboot", entity)
+    return no_answer(reading, gpu)
+
+
+CHECK = Check("GpuCount", "Node has the expected number of GPUs", _judge, NoLimits(), NEEDS, enforcing=True)

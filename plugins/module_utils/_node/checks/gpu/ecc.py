@@ -1,0 +1,72 @@
+"""GpuEcc: no GPU has had an uncorrectable memory error since its last reset."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Iterator
+
+from ...health.verdict import Finding
+from ...readings.gpu import AmdHealth, Ecc
+from ...readings.node import Reading
+from ...values import as_int
+from ..check import Check, fault, passed, skipped, unknown, warning
+from ..expect import Expect
+from ..settings import setting
+from .selection import NEEDS, gpu_at, judge_each
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most uncorrectable errors that only warn."""
+
+    uncorrectable: int = setting(0, as_int)
+    amd_uncorrectable: int = setting(5, as_int)
+
+
+def _judge(reading: Reading, _expect: Expect, limits: Limits) -> Iterator[Finding]:
+    yield from judge_each(
+        reading,
+        nvidia=lambda _gpu, health: _judge_nvidia(health.ecc, limits),
+        amd=lambda _gpu, health: _judge_amd(health, limits),
+    )
+    for address in dict.fromkeys(each.address for each in reading.kernel.events if each.kind == "amdgpu-uncorrectable"):
+        yield fault("the kernel logged an uncorrectable hardware error", "reboot", gpu_at(reading, address))
+
+
+def _judge_nvidia(ecc: Ecc, limits: Limits) -> Iterator[Finding]:
+    if ecc.sram_worn_out:
+        yield fault("SRAM errors have passed NVIDIA's threshold for replacement", "replace")
+    if ecc.enabled is False and not any(ecc.volatile):
+        yield skipped("ECC is off or not supported")
+        return
+    yield from _judge_counts(ecc.volatile, limits.uncorrectable)
+    if not ecc.volatile or None in ecc.aggregate:
+        yield unknown("its ECC counters can't be read")
+    if any(ecc.aggregate):
+        yield warning(f"{_errors(ecc.aggregate)} in its lifetime")
+
+
+def _judge_amd(health: AmdHealth, limits: Limits) -> Iterator[Finding]:
+    if not health.uncorrectable:
+        yield skipped("ECC is off or not supported")
+        return
+    yield from _judge_counts(health.uncorrectable, limits.amd_uncorrectable)
+    if health.deferred:
+        yield warning(f"deferred ECC errors: {health.deferred}")
+
+
+def _judge_counts(counts: tuple[int | None, ...], most: int) -> Iterator[Finding]:
+    total = sum(filter(None, counts))
+    if total > most:
+        yield fault(_errors(counts), "reset")
+    elif total:
+        yield warning(_errors(counts))
+    yield unknown("its ECC counters can't be read") if None in counts else passed()
+
+
+def _errors(counts: tuple[int | None, ...]) -> str:
+    total = sum(filter(None, counts))
+    return f"{total} uncorrectable ECC error{'' if total == 1 else 's'}"
+
+
+CHECK = Check("GpuEcc", "No ECC issues detected with GPUs", _judge, Limits(), (*NEEDS, "kernel"), enforcing=True)

@@ -1,0 +1,112 @@
+"""NvlinkSpeed: every NVLink that should be up is, at its full speed."""
+
+from __future__ import annotations
+
+from typing import Iterable, Iterator
+
+from ...facts.gpu import Gpu
+from ...health.verdict import Entity, Finding
+from ...readings.node import Reading
+from ...readings.nvlink import GpuLinks
+from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown, warning
+from ..expect import Expect, ExpectedGpus
+from .selection import NEEDS, is_on_baseboard, no_answer, own_gpus, without_gpus
+
+_SLOW_SHARE = 0.9  # of the fastest link of the same model, where no speed is declared
+_LARGEST_MESH = 4  # GPUs that are wired to each other without a switch
+
+
+def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+    if expect.gpu.nvlinks == 0:
+        yield skipped("the node is declared to have no NVLinks")
+        return
+    gpus = own_gpus(reading, "nvidia")
+    if not gpus:
+        yield without_gpus(reading, "nvidia")
+    unlisted = {gpu.address: gpu for gpu in gpus}
+    for links in reading.nvlinks.gpus:
+        gpu = _owner(gpus, links)
+        unlisted.pop(gpu.address, None)
+        entity = accelerator(gpu) if gpu.address else Entity("gpu", name=str(links.index), uuid=links.uuid)
+        yield from (each._replace(entity=entity) for each in _judge_links(reading, gpu, links, expect.gpu))
+    yield from (_judge_unlisted(reading, gpu, expect.gpu) for gpu in unlisted.values())
+
+
+def _owner(gpus: list[Gpu], links: GpuLinks) -> Gpu:
+    """By number too, since a capture's UUIDs may be masked."""
+    same_uuid = [gpu for gpu in gpus if gpu.uuid == links.uuid]
+    candidates = same_uuid if len(same_uuid) == 1 else [gpu for gpu in gpus if gpu.index == links.index]
+    return candidates[0] if candidates else Gpu("", "nvidia", product=links.product)
+
+
+def _judge_unlisted(reading: Reading, gpu: Gpu, declared: ExpectedGpus) -> Finding:
+    nvlinks = reading.nvlinks
+    if gpu.index is None or not gpu.usable:
+        return no_answer(reading, gpu)
+    if gpu.partitioned:
+        return skipped("MIG turns NVLink off")
+    if nvlinks.problem:
+        return unknown(f"nvidia-smi nvlink {nvlinks.problem}", accelerator(gpu))
+    if declared.nvlinks or declared.nvlink_gbytes or any(each.product == gpu.product for each in nvlinks.gpus):
+        return unknown("nvidia-smi lists no NVLinks for it", accelerator(gpu))
+    return skipped("the GPUs have no NVLink")
+
+
+def _judge_links(reading: Reading, gpu: Gpu, links: GpuLinks, declared: ExpectedGpus) -> Iterator[Finding]:
+    if gpu.partitioned:
+        yield skipped("MIG turns NVLink off")
+        return
+    alike = [each.speeds for each in reading.nvlinks.gpus if each.product == links.product]
+    least = declared.nvlink_gbytes or _SLOW_SHARE * max((speed for each in alike for speed in each.values()), default=0)
+    if slow := {link: speed for link, speed in links.speeds.items() if 0 < speed < least}:
+        yield fault(f"slow NVLinks: {_numbers(slow)}, down to {min(slow.values()):g} GB/s", "check-link")
+    if not links.is_whole:
+        yield unknown("its list of NVLinks is cut short or garbled")
+    if declared.nvlinks:
+        yield _judge_count(links, declared.nvlinks)
+    elif _has_all_links_wired(reading, gpu, links):
+        yield _judge_count(links, max(map(len, alike)))
+    elif not any(links.speeds.values()):
+        yield skipped("the GPUs have no NVLink in use")
+    elif inactive := _inactive(links):
+        yield warning(f"inactive NVLinks: {_numbers(inactive)}, which may not be wired", "check-link")
+    else:
+        yield passed()
+
+
+def _judge_count(links: GpuLinks, wanted: int) -> Finding:
+    if links.all_inactive:
+        return fault("all its NVLinks are inactive", "reset")
+    inactive = _inactive(links)
+    active = len(links.speeds) - len(inactive)
+    if active and active >= wanted:
+        return passed()
+    if inactive:
+        return fault(f"inactive NVLinks: {_numbers(inactive)}", "reset")
+    if active and links.is_whole:
+        return fault(f"has {active} of {wanted} NVLinks", "reset")
+    return unknown("its list of NVLinks is cut short or garbled")
+
+
+def _has_all_links_wired(reading: Reading, gpu: Gpu, links: GpuLinks) -> bool:
+    """A card may lack its bridges, a guest's only GPU has no peer, and in a mesh a peer in MIG mode drops its end."""
+    gpus, health = own_gpus(reading, "nvidia"), reading.gpu_health.nvidia.get(gpu.address)
+    if len(gpus) == 1 and links.index == 0:
+        return False
+    is_mesh = len(gpus) <= _LARGEST_MESH and not (health and health.fabric)
+    if is_mesh and any(each.partitioned for each in gpus):
+        return False
+    return bool(reading.gpu.nvswitches) or is_on_baseboard(reading, gpu)
+
+
+def _inactive(links: GpuLinks) -> list[int]:
+    return [link for link, speed in links.speeds.items() if not speed]
+
+
+def _numbers(links: Iterable[int]) -> str:
+    return ", ".join(map(str, links))
+
+
+CHECK = Check(
+    "NvlinkSpeed", "NVLink speeds are as expected", _judge, NoLimits(), (*NEEDS, "nvlinks"), waits_for_links=True
+)

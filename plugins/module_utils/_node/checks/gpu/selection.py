@@ -1,0 +1,87 @@
+"""Which GPUs a check looks at, and what it says of those that it can't."""
+
+from __future__ import annotations
+
+import re
+from typing import Callable, Iterable, Iterator
+
+from ...facts.gpu import Gpu
+from ...health.verdict import Entity, Finding
+from ...readings.gpu import AmdHealth, NvidiaHealth
+from ...readings.node import Reading
+from ..check import accelerator, skipped, unknown
+
+NEEDS = ("gpu", "gpu_health")
+VENDORS = {"nvidia": "NVIDIA", "amd": "AMD"}
+
+_BASEBOARD_PRODUCT = re.compile(r"SXM[3-9]|HBM3|OAM")
+
+
+def physical_gpus(reading: Reading) -> list[Gpu]:
+    return [gpu for gpu in reading.gpu.devices if gpu.parent is None]
+
+
+def own_gpus(reading: Reading, *vendors: str) -> list[Gpu]:
+    """Those that this host should be able to compute on."""
+    gpus = [gpu for gpu in physical_gpus(reading) if gpu.vendor in (vendors or VENDORS)]
+    return [gpu for gpu in gpus if gpu.address not in reading.gpu_health.set_aside]
+
+
+def without_gpus(reading: Reading, *vendors: str) -> Finding:
+    """What to say where ``own_gpus`` finds none."""
+    if not reading.gpu.devices and reading.gpu.on_bus is None:
+        return unknown("the PCI bus can't be read")
+    for gpu in physical_gpus(reading):
+        if gpu.vendor in (vendors or VENDORS):
+            return skipped(reading.gpu_health.set_aside[gpu.address])
+    return skipped(f"the node has no {VENDORS[vendors[0]]} GPU" if len(vendors) == 1 else "the node has no GPU")
+
+
+def gpu_at(reading: Reading, address: str | None) -> Entity | None:
+    """A log or a tool can name a GPU that has left the bus."""
+    known = (accelerator(gpu) for gpu in reading.gpu.devices if gpu.address == address)
+    return next(known, Entity("gpu", address) if address else None)
+
+
+def is_on_baseboard(reading: Reading, gpu: Gpu) -> bool:
+    """Unlike a card in a slot, such a GPU is always built with all its lanes and links wired."""
+    health = reading.gpu_health.nvidia.get(gpu.address)
+    return bool((health and health.fabric) or _BASEBOARD_PRODUCT.search(gpu.product or ""))
+
+
+def awaits_driver(reading: Reading, gpu: Gpu) -> bool:
+    """Whether its vendor's driver has taken none of the GPUs."""
+    return all(each.driver is None and each.usable is False and each.on_bus for each in own_gpus(reading, gpu.vendor))
+
+
+def no_answer(reading: Reading, gpu: Gpu) -> Finding:
+    health = reading.gpu_health
+    if gpu.address in health.lost:
+        return unknown("is lost", accelerator(gpu))
+    if gpu.usable is False:
+        return unknown("is not served by its driver", accelerator(gpu))
+    if gpu.vendor == "nvidia":
+        return unknown(f"nvidia-smi {health.smi_problem or 'printed output that is garbled'}", accelerator(gpu))
+    return unknown("is not in sysfs", accelerator(gpu))
+
+
+def judge_each(
+    reading: Reading,
+    nvidia: Callable[[Gpu, NvidiaHealth], Iterable[Finding]] | None = None,
+    amd: Callable[[Gpu, AmdHealth], Iterable[Finding]] | None = None,
+) -> Iterator[Finding]:
+    """Judge each GPU of the vendors given, and put its name to the findings."""
+    health = reading.gpu_health
+    vendors = [vendor for vendor, judge in (("nvidia", nvidia), ("amd", amd)) if judge]
+    gpus = own_gpus(reading, *vendors)
+    if not gpus:
+        yield without_gpus(reading, *vendors)
+    for gpu in gpus:
+        findings: list[Finding] = []
+        if nvidia and gpu.address in health.nvidia:
+            findings += nvidia(gpu, health.nvidia[gpu.address])
+        elif amd and gpu.address in health.amd:
+            findings += amd(gpu, health.amd[gpu.address])
+        if not findings or gpu.address in health.lost:
+            findings = [each for each in findings if each.status == "fault"] + [no_answer(reading, gpu)]
+        yield from (each._replace(entity=accelerator(gpu)) for each in findings)

@@ -1,0 +1,140 @@
+"""What ``nvidia-smi -q -x`` says of each GPU's health, in every generation of its XML."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterable
+from xml.etree.ElementTree import Element
+
+from ...parsing import attempt, integer, matching, pci_address
+from ...readings.gpu import Ecc, Fabric, GpuHealth, NvidiaHealth, Repairs, Slowdown, SmiTrouble
+from ...tools import ToolResult
+from ..gpu.nvidia_smi import address_of, is_lost, number_at, parse_log, text_at
+
+_NO_HANDLE = re.compile(
+    r"^Unable to determine the device handle for GPU ?(?:[0-9]+: )?([0-9a-f]+:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])"
+    r"(?!.*Insufficient Permissions)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_TROUBLES: dict[str, SmiTrouble] = {
+    "Driver/library version mismatch": "mismatch",
+    "couldn't communicate with the NVIDIA driver": "no-driver",
+    "No devices were found": "no-devices",
+}
+_UNSUPPORTED = ("N/A", "Not Supported")
+_FLAGS = {"Yes": True, "No": False, "1": True, "0": False, "Active": True, "Not Active": False}
+_ECC_MODES = {"Enabled": True, "Disabled": False, **dict.fromkeys(_UNSUPPORTED, False)}
+
+_lanes = matching(r"([1-9][0-9]?)x\Z")
+
+
+def read_answer(result: ToolResult) -> GpuHealth:
+    log = parse_log(result.stdout)
+    gpus = {address: gpu for gpu in ([] if log is None else log.findall("gpu")) if (address := address_of(gpu))}
+    # A job chooses its own name, so the list of processes is no place to look for the tool's complaints.
+    complaints = re.sub(r"(?s)<processes>(.*</processes>|.*)", "", result.stdout) + "\n" + result.stderr
+    lost = [attempt(pci_address, address) for address in _NO_HANDLE.findall(complaints)]
+    lost += (address for address, gpu in gpus.items() if is_lost(gpu))
+    return GpuHealth(
+        smi_problem=None if gpus else result.problem(),
+        smi_trouble=None if gpus else _trouble(result, complaints),
+        lost=tuple(dict.fromkeys(filter(None, lost))),
+        nvidia={address: _read_gpu(gpu) for address, gpu in gpus.items()},
+        recovery_action={address: action for address, gpu in gpus.items() if (action := _recovery_action(gpu))},
+    )
+
+
+def _trouble(result: ToolResult, complaints: str) -> SmiTrouble | None:
+    if result.status == "unresponsive":
+        return "hung"
+    return next((trouble for words, trouble in _TROUBLES.items() if words in complaints), None)
+
+
+def _words(element: Element, path: str) -> str:
+    """Placeholders too, for where "N/A" and an error mean different things."""
+    return " ".join((element.findtext(path) or "").split()).strip("[]")
+
+
+def _flag(element: Element, *paths: str) -> bool | None:
+    """Whether any of these is set, of those that can be read."""
+    flags = [_FLAGS[word] for word in (_words(element, path) for path in paths) if word in _FLAGS]
+    return any(flags) if flags else None
+
+
+def _count(element: Element, path: str) -> int | None:
+    number = number_at(element, path)
+    return number if number is not None and number >= 0 else None
+
+
+def _read_gpu(gpu: Element) -> NvidiaHealth:
+    width, max_width = (
+        attempt(integer, attempt(_lanes, text_at(gpu, f"pci/pci_gpu_link_info/link_widths/{kind}_link_width")))
+        for kind in ("current", "max")
+    )
+    return NvidiaHealth(
+        ecc=Ecc(
+            enabled=_ECC_MODES.get(_words(gpu, "ecc_mode/current_ecc")),
+            volatile=tuple(_uncorrectable(gpu, "ecc_errors/volatile")),
+            aggregate=tuple(_uncorrectable(gpu, "ecc_errors/aggregate")),
+            sram_worn_out=_flag(gpu, "ecc_errors/aggregate/sram_threshold_exceeded"),
+        ),
+        repairs=_read_repairs(gpu),
+        slowdown=_read_slowdown(gpu),
+        fabric=_read_fabric(gpu),
+        width=width,
+        max_width=max_width,
+        is_chip_to_chip=text_at(gpu, "c2c_mode") == "Enabled",
+        failed_fields=tuple(dict.fromkeys(each.tag for each in gpu.iter() if _words(each, ".") == "Unknown Error")),
+    )
+
+
+def _uncorrectable(gpu: Element, period: str) -> Iterable[int | None]:
+    """Before Turing there is one total. Later drivers count SRAM and DRAM, and later still split SRAM in two."""
+    for counter in gpu.findall(f"{period}/*"):
+        if counter.tag == "double_bit":
+            yield _count(counter, "total")
+        elif "uncorrectable" in counter.tag:
+            yield _count(counter, ".")
+
+
+def _read_repairs(gpu: Element) -> Repairs:
+    causes = ("multiple_single_bit_retirement", "double_bit_retirement")
+    return Repairs(
+        rows_pending=_flag(gpu, "remapped_rows/remapped_row_pending"),
+        rows_failed=_flag(gpu, "remapped_rows/remapped_row_failure"),
+        rows_uncorrectable=_count(gpu, "remapped_rows/remapped_row_unc"),
+        pages_pending=_flag(gpu, "retired_pages/pending_retirement", "retired_pages/pending_blacklist"),
+        pages_retired=sum(_count(gpu, f"retired_pages/{cause}/retired_count") or 0 for cause in causes),
+        spare_part_pending=bool(_flag(gpu, "ecc_errors/channel_repair_pending", "ecc_errors/tpc_repair_pending")),
+        unrepairable=_flag(gpu, "ecc_errors/unrepairable_memory"),
+    )
+
+
+def _read_slowdown(gpu: Element) -> Slowdown:
+    def is_active(reason: str) -> bool | None:
+        return _flag(gpu, *(f"clocks_{name}_reasons/clocks_{name}_reason_{reason}" for name in ("event", "throttle")))
+
+    return Slowdown(
+        hardware=is_active("hw_slowdown"),
+        hardware_thermal=is_active("hw_thermal_slowdown"),
+        power_brake=is_active("hw_power_brake_slowdown"),
+        software_thermal=is_active("sw_thermal_slowdown"),
+    )
+
+
+def _read_fabric(gpu: Element) -> Fabric | None:
+    state = _words(gpu, "fabric/state")
+    if gpu.find("fabric/state") is None or state in _UNSUPPORTED:
+        return None
+    summary, bandwidth = (text_at(gpu, f"fabric/health/{name}") for name in ("summary", "bandwidth"))
+    return Fabric(state, _words(gpu, "fabric/status"), summary, bandwidth)
+
+
+def _recovery_action(gpu: Element) -> str | None:
+    """Older drivers have two flags in its place."""
+    action = _words(gpu, "gpu_recovery_action")
+    if action and action not in _UNSUPPORTED:
+        return action
+    if _flag(gpu, "gpu_reset_status/drain_and_reset_recommended"):
+        return "Drain and Reset"
+    return {True: "Reset", False: "None", None: None}[_flag(gpu, "gpu_reset_status/reset_required")]
