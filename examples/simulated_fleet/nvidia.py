@@ -74,7 +74,7 @@ def add_nvidia(machine: Machine, cards: Sequence[Card], driver: str = "580.105.0
     machine.answer(("nvidia-smi", "nvlink", "-s"), "".join(nvlinks))
     machine.answer(("dcgmi", "health", "-c", "-j"), json.dumps({"body": {"Overall Health": {"value": "Healthy"}}}))
     if any(card.cluster != NO_CLUSTER for card in cards):
-        machine.answer(("systemctl", "is-active", "--quiet", "nvidia-imex.service"))
+        machine.answer(("systemctl", "is-active", "--quiet", "nvidia-imex.service"), "\n")
         machine.answer(("nvidia-imex-ctl", "-q"), "READY\n")
 
 
