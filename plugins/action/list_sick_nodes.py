@@ -11,6 +11,7 @@ from ..plugin_utils._fleet.health.records import HealthRecord, load_health, read
 from ..plugin_utils._fleet.health.settings import read_fail_on
 from ..plugin_utils._fleet.health.sick_list import failing_hosts, preview, sick_list
 from ..plugin_utils._fleet.hostlist import abridge, counted
+from ..plugin_utils._fleet.state import DamagedFileError
 from ..plugin_utils._fleet_action import FleetAction
 
 
@@ -20,10 +21,11 @@ class ActionModule(FleetAction):
         answers = {host: self.host_variables(host).raw.get(HEALTH, {}) for host in hosts}
         records = {host: self._record(host, answer) for host, answer in answers.items()}
         would_fail = {host: answer["would_fail"] for host, answer in answers.items() if "would_fail" in answer}
-        summary = sick_list(records) + (preview(records, would_fail) if would_fail else [])
+        silent = {host for host, answer in answers.items() if not answer.get("answered")}
+        summary = sick_list(records, silent) + (preview(records, would_fail) if would_fail else [])
         Display().display("\n".join(summary))
         fail_on = read_fail_on(self.variables)
-        if failing := failing_hosts(records, fail_on):
+        if failing := failing_hosts(records, silent, fail_on):
             message = f"rackwise_health_fail_on is {fail_on}, which holds for {counted(len(failing), 'host')}"
             return {"failed": True, "msg": f"{message}: {abridge(failing)}"}
         return {"summary": summary}
@@ -31,4 +33,8 @@ class ActionModule(FleetAction):
     def _record(self, host: str, answer: Result) -> HealthRecord:
         if "record_json" in answer:
             return read_health(json.loads(answer["record_json"]))
-        return load_health(self.state, host) or HealthRecord()
+        try:
+            return load_health(self.state, host) or HealthRecord()
+        except DamagedFileError as error:
+            self.warn(str(error))
+            return HealthRecord()

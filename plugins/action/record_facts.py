@@ -15,7 +15,7 @@ class ActionModule(RackwiseAction):
     def act(self) -> Result:
         host = self.task_vars["inventory_hostname"]
         settings = read_node_settings(self.variables)
-        result = self.run_module("node_facts", settings.probe_arguments())
+        result = self.ask("node_facts", settings.probe_arguments())
         facts = read_facts(result["ansible_facts"])
         store_record(self.state, host, facts)
         self.state.write(host_file(host, "labels.json"), {"files": settings.label_files(facts)})

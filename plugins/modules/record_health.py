@@ -10,7 +10,7 @@ short_description: Check a node and keep its verdicts
 version_added: 0.1.0
 description:
   - Runs M(rackwise.fleet.health_info) with the inventory's expectations, and stores the verdicts in the state folder.
-  - A host that can't be reached keeps its last verdicts, and the record says since when it has been silent.
+  - A host that can't be reached keeps its last verdicts.
   - Reports a change when a verdict differs from the stored one.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step
@@ -22,6 +22,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+answered:
+  description: Always true.
+  returned: if the node was checked
+  type: bool
 would_fail:
   description: The message of each check that is a fault under C(rackwise_expect_preview), by its name.
   returned: if that variable is set

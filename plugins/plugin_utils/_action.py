@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ansible.errors import AnsibleError
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
@@ -15,6 +15,7 @@ from ansible.utils.display import Display
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.facts.node import FACT_PREFIX, SUBJECTS
 from ..module_utils._node.labels.syntax import Labels
+from ._fleet.contact import store_contact
 from ._fleet.locating import labels_of
 from ._fleet.state import State, state_folder
 from ._fleet.stored_placements import load_placement
@@ -72,6 +73,17 @@ class RackwiseAction(ActionBase):
         self._module_warnings += result.pop("warnings", None) or ()
         if result.get("failed"):
             raise ModuleFailedError(result)
+        return result
+
+    def ask(self, module: str, arguments: Mapping[str, object]) -> Result:
+        """Runs a module, and notes in the state folder whether the host could be reached."""
+        host = self.task_vars["inventory_hostname"]
+        try:
+            result = self.run_module(module, arguments)
+        except AnsibleConnectionFailure:
+            store_contact(self.state, host, answered=False)
+            raise
+        store_contact(self.state, host, answered=True)
         return result
 
     def topology_labels(self) -> Labels | None:

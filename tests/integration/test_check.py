@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 
 import pytest
 from support.node import NVIDIA_XML, model
@@ -183,3 +184,12 @@ def test_a_bad_config_is_unknown_to_npd_and_names_the_cause(sick, text, cause):
     sick.config.write_text(text)
     result = sick.check("--npd", "GpuEcc")
     assert (result.returncode, cause in result.stdout) == (2, True), result.stdout
+
+
+def test_a_capture_gives_the_same_verdicts_without_the_serials(sick, tmp_path):
+    live, capture = sick.verdicts(), tmp_path / "capture"
+    subprocess.run([sick.program, "capture", "--root", sick.root, capture], env=sick.environment, check=True)
+    sick.root = capture
+    captured = sick.verdicts()
+    assert [each["status"] for each in captured.values()] == [each["status"] for each in live.values()]
+    assert captured["GpuEcc"]["entities"][0]["serial"] != live["GpuEcc"]["entities"][0]["serial"]

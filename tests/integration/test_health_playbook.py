@@ -43,7 +43,7 @@ def test_sick_nodes_are_listed_and_a_rerun_changes_nothing(fleet):
     assert set(run.changed.values()) == {0}
     fault = fleet.stored("hosts/n1/health.json")["checks"]["GpuEcc"]
     assert fault["labels"]["fabric.topograph.run/tier-0"] == "leaf7"
-    assert "silent_since" in fleet.stored("hosts/n3/health.json")
+    assert "since" in fleet.stored("hosts/n3/silent.json")
 
 
 def test_a_fault_can_fail_the_run_and_outlasts_a_failed_probe_and_a_dead_host(fleet):

@@ -5,6 +5,11 @@ import re
 from pathlib import Path
 
 import yaml
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.expect import Expect
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.settings import node_config
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
 from support.node import model, read
 
 from examples.simulated_fleet.machine import Machine
@@ -12,6 +17,7 @@ from examples.simulated_fleet.models import MODELS
 from examples.simulated_fleet.rebellions import add_rebellions
 
 TOP = Path(__file__).parents[2]
+HEALTH = TOP / "docs/health.md"
 
 
 def spelt_out(pattern):
@@ -49,3 +55,23 @@ def test_links_lead_to_files():
     for page in [TOP / "README.md", *TOP.glob("docs/*.md"), *TOP.glob("roles/*/README.md")]:
         for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_table_of_checks_has_their_modes_and_thresholds():
+    rows = re.findall(r"(?m)^\| (\*\*)?([A-Z][a-z]+[A-Z]\w+)\**(†?) \|.*\|(.*)\|$", HEALTH.read_text())
+    assert [(name, bool(bold), bool(mark)) for bold, name, mark, _limits in rows] == [
+        (name, check.enforcing, check.waits_for_links) for name, check in CHECKS.items()
+    ]
+    for _bold, name, _mark, limits in rows:
+        for key, default in vars(CHECKS[name].limits).items():
+            assert f"`{key}` {'' if default == {} else str(default).lower()}".strip() in limits
+
+
+def test_every_expectation_is_listed_and_the_example_reads():
+    text = HEALTH.read_text()
+    for subject, expected in vars(Expect()).items():
+        (keys,) = re.findall(rf"(?m)^\| `{subject}` \| (.*)", text)
+        assert re.findall(r"`(\w+)`", keys) == list(vars(expected))
+    (example,) = re.findall(r"(?s)```yaml\n(.*?)```", text)
+    config = read_config(node_config(Variables(yaml.safe_load(example).get), "n1", {}), "config")
+    assert (config.expect.rdma.ports, config.checks["GpuXid"].limits.xids) == (8, {94: "fault"})

@@ -211,7 +211,9 @@ def test_a_gpu_that_the_kernel_saw_fall():
 def test_a_library_that_does_not_match():
     assert outcome("GpuDriver", answering(MISMATCH, exit_code=18)) == ("fault", "fix-software", [])
     assert verdict("GpuDriver", log(answering(installed=False), LOGGED_MISMATCH)).status == "fault"
-    assert verdict("GpuDriver", log(model("h100"), LOGGED_MISMATCH)).status == "warn"
+    logged = log(model("h100"), LOGGED_MISMATCH)
+    assert verdict("GpuDriver", logged).status == "fault"
+    assert verdict("GpuDriver", logged, fail_logged_mismatch=False).status == "warn"
 
 
 @pytest.mark.parametrize(

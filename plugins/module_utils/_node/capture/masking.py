@@ -11,11 +11,10 @@ from dataclasses import replace
 from ..probes.gpu.nvidia_smi import BULKY_ELEMENTS
 from ..probes.health.log_events import recognise
 from ..probes.health.log_lines import read_lines
+from ..probes.identity import PROVIDERS
 from ..tools import ToolResult
 
 _SERIAL_FILES = ("product_serial", "product_uuid", "chassis_serial", "chassis_asset_tag", "serial_number")
-# Asset tags that every machine of a cloud has, and that checks know the cloud by.
-_PROVIDER_TAGS = ("OracleCloud.com", "Amazon EC2", "7783-7084-3265-9085-8269-3286-77", "OpenStack Nova")
 _CONTEXTS = re.compile(r'("contexts"\s*:\s*)\[(?:"(?:[^"\\]|\\.)*"|[^"\[\]])*\]')
 # In each pattern the first group is kept and the second masked.
 _SERIALS = [
@@ -45,7 +44,7 @@ class Masker:
 
     def file(self, path: str, content: bytes) -> bytes:
         text = content.decode("utf-8", "surrogateescape")
-        is_serial = posixpath.basename(path) in _SERIAL_FILES and text.strip() not in ("", *_PROVIDER_TAGS)
+        is_serial = posixpath.basename(path) in _SERIAL_FILES and text.strip() not in ("", *PROVIDERS.values())
         masked = self._mask(text.strip()) + "\n" if is_serial else self._text(text)
         return masked.encode("utf-8", "surrogateescape")
 

@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 import argparse
+import time
 
 from ..capture.recorder import ARCHIVE_SUFFIX, RecordingHost
+from ..health.cache import load_config
+from ..health.config import HealthConfig, read_config
+from ..health.history import History
+from ..health.one_pass import make_report
+from ..health.reader import read_clock
 from ..probes.gather import gather
 from .machine import add_machine_arguments, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_machine_arguments(parser)
+    parser.add_argument("--config", metavar="FILE", help="also save what the checks read under this config")
     parser.add_argument("destination", help=f"a new folder, or a file whose name ends in {ARCHIVE_SUFFIX}")
 
 
 def run(arguments: argparse.Namespace) -> int:
     host = RecordingHost(arguments.root, arguments.timeout)
     gather(host)
+    # The config decides which tools the checks run.
+    config = read_config(load_config(arguments.config), arguments.config) if arguments.config else HealthConfig()
+    make_report(host, read_clock(host, time.time(), config.boot_grace), config, History([]), None)
     host.save(arguments.destination)
     show(host, f"Wrote {arguments.destination}. Serial numbers are masked; host names, GUIDs and addresses are not.\n")
     return 0

@@ -6,7 +6,7 @@ from ..facts.cpu import Machine
 from ..health.verdict import Identity
 from ..host import Host
 
-_PROVIDERS = {
+PROVIDERS = {
     "oci": "OracleCloud.com",
     "aws": "Amazon EC2",
     "gcp": "Google Compute Engine",
@@ -19,7 +19,7 @@ _NO_INSTANCE = ("iid-datasource-none", "nocloud")
 
 def probe_identity(host: Host, machine: Machine, name: str | None, boot_id: str | None) -> Identity:
     marks = (machine.asset_tag, machine.vendor, machine.product)
-    provider = next((provider for provider, mark in _PROVIDERS.items() if mark in marks), None)
+    provider = next((provider for provider, mark in PROVIDERS.items() if mark in marks), None)
     instance = host.line(_CLOUD_INIT_ID, quiet=True)
     if provider == "aws":
         instance = host.line("sys/class/dmi/id/board_asset_tag", quiet=True) or instance

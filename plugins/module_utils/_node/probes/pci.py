@@ -104,3 +104,9 @@ def scan_bus(host: Host) -> PciBus:
     names = host.listing(DEVICES)
     addresses = sorted((name for name in names or () if attempt(pci_address, name)), key=address_order)
     return PciBus({address: PciFunction(host, address) for address in addresses}, names is not None)
+
+
+def answers_on_bus(host: Host, address: str) -> bool | None:
+    """A device that is gone reads as all ones. Its ids alone won't do: a guest's virtual function can have such."""
+    header = host.first_bytes(f"{DEVICES}/{address}/config", 16)
+    return None if header is None or len(header) < 4 else set(header) != {0xFF}

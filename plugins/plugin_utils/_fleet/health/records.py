@@ -1,4 +1,4 @@
-"""``health.json``: a host's last verdicts, and whether it still answers."""
+"""``health.json``: a host's last verdicts."""
 
 from __future__ import annotations
 
@@ -21,7 +21,6 @@ _NO_IDENTITY = Identity()
 @dataclass(frozen=True)
 class HealthRecord:
     seen: datetime | None = None  # None if it has never answered
-    silent_since: datetime | None = None  # the first of the tries that have failed since
     node: Identity = _NO_IDENTITY
     labels: dict[str, str] = field(default_factory=dict)
     checks: dict[str, Verdict] = field(default_factory=dict)
@@ -48,14 +47,7 @@ def store_health(state: State, host: str, report: Mapping[str, Any], criteria: o
     earlier = before.get("checks", {})
     checks = {check: _carried(each, earlier.get(check), is_comparable) for check, each in report["checks"].items()}
     record |= {"labels": report["labels"], "checks": checks}
-    state.write(name, record, counts="silent_since" in before or _statuses(earlier) != _statuses(checks))
-    return record
-
-
-def store_silence(state: State, host: str) -> dict[str, Any]:
-    name = host_file(host, HEALTH_FILE)
-    record = {"host": host, "silent_since": stamp(now()), **(state.load_or_set_aside(name, _checked) or {})}
-    state.write(name, record, counts=False)
+    state.write(name, record, counts=_statuses(earlier) != _statuses(checks))
     return record
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 from ....module_utils._node.cli.table import table
 from ..hostlist import abridge, counted
@@ -14,11 +14,10 @@ Records = Mapping[str, HealthRecord]
 MOST_ROWS = 200
 
 
-def sick_list(records: Records) -> list[str]:
+def sick_list(records: Records, silent: Set[str]) -> list[str]:
     sick = [host for host, record in records.items() if record.having("fault")]
-    silent = [host for host, record in records.items() if _is_silent(record)]
     lines = [f"{counted(len(records), 'host')}: {len(sick)} with a fault, {len(silent)} without an answer"]
-    rows = [row for host in sick for row in _fault_rows(host, records[host])]
+    rows = [row for host in sick for row in _fault_rows(host, records[host], host in silent)]
     if rows:
         lines += table([("HOST", "PROVIDER ID", "SERIAL", "CHECK", "ACTION", "ERROR"), *rows[:MOST_ROWS]]).splitlines()
     if len(rows) > MOST_ROWS:
@@ -45,25 +44,21 @@ def preview(records: Records, would_fail: Mapping[str, Mapping[str, str]]) -> li
     ]
 
 
-def failing_hosts(records: Records, fail_on: str) -> list[str]:
-    def fails(record: HealthRecord) -> bool:
+def failing_hosts(records: Records, silent: Set[str], fail_on: str) -> list[str]:
+    def fails(host: str, record: HealthRecord) -> bool:
         if fail_on == "enforced":
             return any(verdict.is_enforced_fault for verdict in record.checks.values())
         if fail_on == "unknown":
-            return _is_silent(record) or bool(record.having("fault", "unknown"))
+            return host in silent or bool(record.having("fault", "unknown"))
         return fail_on == "fault" and bool(record.having("fault"))
 
-    return [host for host, record in records.items() if fails(record)]
+    return [host for host, record in records.items() if fails(host, record)]
 
 
-def _is_silent(record: HealthRecord) -> bool:
-    return record.seen is None or record.silent_since is not None
-
-
-def _fault_rows(host: str, record: HealthRecord) -> Iterator[tuple[str, ...]]:
+def _fault_rows(host: str, record: HealthRecord, is_silent: bool) -> Iterator[tuple[str, ...]]:
     node = record.node
     provider_id = "://".join(filter(None, (node.provider, node.instance_id))) or "-"
-    stale = f" (as of {age(record.seen)} ago)" if record.seen and record.silent_since else ""
+    stale = f" (as of {age(record.seen)} ago)" if record.seen and is_silent else ""
     for name, verdict in record.having("fault").items():
         check = name if verdict.is_enforced_fault else f"{name} (report-only)"
         yield host, provider_id, node.serial or "-", check, verdict.action, verdict.message + stale

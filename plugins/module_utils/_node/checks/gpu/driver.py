@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Iterator
 
 from ...facts.gpu import Gpu
 from ...health.verdict import Action, Finding
 from ...readings.gpu import SmiTrouble
 from ...readings.node import Reading
-from ..check import Check, NoLimits, accelerator, fault, passed, unknown, warning
+from ...values import as_bool
+from ..check import Check, accelerator, fault, passed, unknown, warning
 from ..expect import Expect
+from ..settings import setting
 from .selection import NEEDS, awaits_driver, no_answer, own_gpus, without_gpus
 
 _TROUBLES: dict[SmiTrouble | None, Finding] = {
@@ -20,24 +23,29 @@ _TROUBLES: dict[SmiTrouble | None, Finding] = {
 _RECOVERIES: dict[str, Action] = {"reboot": "reboot", "reset": "reset", "drain": "reset", "imex": "fix-software"}
 
 
-def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+@dataclass(frozen=True)
+class Limits:
+    fail_logged_mismatch: bool = setting(True, as_bool)  # even while nvidia-smi works, as when a container caused it
+
+
+def _judge(reading: Reading, _expect: Expect, limits: Limits) -> Iterator[Finding]:
     gpus = own_gpus(reading)
     if not gpus:
         yield without_gpus(reading)
     if own_gpus(reading, "nvidia") or not reading.gpu.devices:
-        yield from _judge_nvidia_software(reading)
+        yield from _judge_nvidia_software(reading, limits)
     for gpu in gpus:
         yield from (each._replace(entity=accelerator(gpu)) for each in _judge_gpu(reading, gpu))
 
 
-def _judge_nvidia_software(reading: Reading) -> Iterator[Finding]:
+def _judge_nvidia_software(reading: Reading, limits: Limits) -> Iterator[Finding]:
     health = reading.gpu_health
     # The tool is also installed on nodes without GPUs, and the driver can come some minutes after boot.
     is_excused = health.smi_trouble == "no-driver" and (reading.clock.is_booting or not reading.gpu.devices)
     if health.smi_trouble in _TROUBLES and not is_excused:
         yield _TROUBLES[health.smi_trouble]
     if any(event.kind == "api-mismatch" for event in reading.kernel.events):
-        if health.smi_problem:
+        if health.smi_problem or limits.fail_logged_mismatch:
             yield _TROUBLES["mismatch"]
         else:
             yield warning("some program's NVIDIA library did not match the driver, though the host's own does")
@@ -58,4 +66,4 @@ def _judge_gpu(reading: Reading, gpu: Gpu) -> Iterator[Finding]:
     yield passed() if gpu.usable and (described or gpu.vendor != "nvidia") else no_answer(reading, gpu)
 
 
-CHECK = Check("GpuDriver", "The GPU driver is working", _judge, NoLimits(), (*NEEDS, "kernel"))
+CHECK = Check("GpuDriver", "The GPU driver is working", _judge, Limits(), (*NEEDS, "kernel"))

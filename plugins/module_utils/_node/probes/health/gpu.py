@@ -11,7 +11,7 @@ from ...parsing import attempt, integer, pci_address
 from ...readings.gpu import BusLink, GpuHealth
 from ..gpu import amd, nvidia
 from ..gpu.nvidia_smi import FULL_QUERY
-from ..pci import DEVICES, PASSTHROUGH_DRIVERS
+from ..pci import DEVICES, PASSTHROUGH_DRIVERS, answers_on_bus
 from .gpu_amd import read_amd
 from .gpu_nvidia import read_answer
 
@@ -20,7 +20,6 @@ _DISPLAY_DRIVERS = ("nouveau", "radeon")
 _VGA_CLASS = "0300"
 _LINK_WIDTHS = (1, 2, 4, 8, 12, 16, 32)
 # It reaches past the vendor and device ids, which are all ones on a healthy virtual function too.
-_HEADER_BYTES = 16
 
 
 def probe_gpu_health(host: Host, gpus: GpuFacts) -> GpuHealth:
@@ -55,12 +54,11 @@ def _why_set_aside(gpu: Gpu) -> str | None:
 
 def _read_link(host: Host, gpu: Gpu) -> BusLink:
     folder = host.resolve(f"{DEVICES}/{gpu.address}")
-    header = host.first_bytes(f"{folder}/config", _HEADER_BYTES)
     # AMD's cards hold a switch of their own, and the link that can narrow is the one above that.
     while (port := _port_above(folder)) and host.line(f"{port}/vendor", quiet=True) == f"0x{amd.VENDOR_ID}":
         folder = port
     return BusLink(
-        answers=set(header) != {0xFF} if header and len(header) >= 4 else None,
+        answers=answers_on_bus(host, gpu.address),
         width=_width(host, f"{folder}/current_link_width"),
         max_width=_width(host, f"{folder}/max_link_width"),
         slot_width=_width(host, f"{port}/max_link_width") if port else None,

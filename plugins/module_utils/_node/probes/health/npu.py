@@ -12,24 +12,18 @@ from ...readings.npu import NpuHealth, NpuState
 from ..npu.gaudi import GAUDI
 from ..npu.rbln_stat import query
 from ..npu.rebellions import CLASS_FOLDER, REBELLIONS
-from ..pci import DEVICES, PASSTHROUGH_DRIVERS
+from ..pci import DEVICES, PASSTHROUGH_DRIVERS, answers_on_bus
 
 _UNREADABLE = "its status can't be read"
 
 
 def probe_npu_health(host: Host, npus: NpuFacts) -> NpuHealth:
-    responds = {npu.address: _responds(host, npu.address) for npu in npus.devices if npu.parent is None}
+    responds = {npu.address: answers_on_bus(host, npu.address) for npu in npus.devices if npu.parent is None}
     rebellions = [npu for npu in npus.devices if npu.vendor == REBELLIONS.name]
     gaudis = (_gaudi(host, npu) for npu in npus.devices if npu.vendor == GAUDI.name and npu.usable)
     states = (*(_rebellions(host, rebellions) if rebellions else ()), *gaudis)
     for_guests = frozenset(npu.address for npu in npus.devices if npu.driver in PASSTHROUGH_DRIVERS)
     return NpuHealth(responds, states, for_guests)
-
-
-def _responds(host: Host, address: str) -> bool | None:
-    """The ids alone won't do: those of a guest's virtual function can be all ones by design."""
-    start = host.first_bytes(f"{DEVICES}/{address}/config", 16)
-    return None if start is None or len(start) < 4 else set(start) != {0xFF}
 
 
 def _gaudi(host: Host, npu: Npu) -> NpuState:
