@@ -17,13 +17,13 @@ def refuse(value: object, where: str, expected: str) -> RackwiseError:
 
 
 def as_mapping(value: object, where: str) -> Mapping[Any, object]:
-    if not isinstance(value, Mapping):
+    if not isinstance(value, (dict, Mapping)):  # the test for dict is much the quicker
         raise refuse(value, where, "a mapping")
     return value
 
 
 def as_list(value: object, where: str) -> Sequence[object]:
-    if isinstance(value, (str, bytes)) or not isinstance(value, Sequence):
+    if isinstance(value, (str, bytes)) or not isinstance(value, (list, Sequence)):
         raise refuse(value, where, "a list")
     return value
 

@@ -67,30 +67,54 @@ def _decoder(kind: Any) -> Decoder:
     if origin is Literal:
         return lambda data, where: as_choice(data, where, arguments)
     if origin is tuple:
-        item = _decoder(arguments[0])
-        return lambda data, where: tuple(item(each, f"{where}[{i}]") for i, each in enumerate(as_list(data, where)))
+        return _tuple_decoder(arguments[0])
     if origin is dict:
-        item = _decoder(arguments[1])
-        return lambda data, where: {
-            as_text(key, where): item(each, f"{where}.{key}") for key, each in as_mapping(data, where).items()
-        }
+        return _dict_decoder(arguments[1])
     if isinstance(kind, type) and (is_dataclass(kind) or issubclass(kind, tuple)):
         return _record_decoder(kind)
     return {str: as_text, datetime: as_time}.get(kind) or functools.partial(_number, kind)
 
 
+def _ready_types(kind: Any) -> frozenset[type]:
+    """Values of exactly these types need no decoding. Most are such, and are spared a call."""
+    known = without_none(kind)
+    types: list[type] = [float, int] if known is float else [known] if known in (str, int, bool) else []
+    return frozenset(types if known is kind else [*types, NoneType])
+
+
+def _tuple_decoder(kind: Any) -> Decoder:
+    item, ready = _decoder(kind), _ready_types(kind)
+
+    def decode_tuple(data: object, where: str) -> object:
+        if type(data) is list and ready.issuperset(map(type, data)):
+            return tuple(data)
+        return tuple(item(each, f"{where}[{index}]") for index, each in enumerate(as_list(data, where)))
+
+    return decode_tuple
+
+
+def _dict_decoder(kind: Any) -> Decoder:
+    item, ready = _decoder(kind), _ready_types(kind)
+    return lambda data, where: {
+        key if type(key) is str else as_text(key, where): each if type(each) in ready else item(each, f"{where}.{key}")
+        for key, each in as_mapping(data, where).items()
+    }
+
+
 def _record_decoder(record: type) -> Decoder:
-    decoders = {name: _decoder(kind) for name, kind in field_types(record).items()}
-    required = [name for name, each in inspect.signature(record).parameters.items() if each.default is each.empty]
+    fields = {name: (_decoder(kind), _ready_types(kind)) for name, kind in field_types(record).items()}
+    required = {name for name, each in inspect.signature(record).parameters.items() if each.default is each.empty}
 
     def decode_record(data: object, where: str) -> object:
-        given: Mapping[str, object] = as_mapping(data, where)
-        for name in required:
-            if name not in given:
-                raise RackwiseError(f"{where}.{name} is missing")
-        return record(
-            **{name: read(given[name], f"{where}.{name}") for name, read in decoders.items() if name in given}
-        )
+        given = as_mapping(data, where)
+        values = {
+            name: value if type(value := given[name]) in ready else read(value, f"{where}.{name}")
+            for name, (read, ready) in fields.items()
+            if name in given
+        }
+        if not required <= values.keys():
+            raise RackwiseError(f"{where}.{min(required - values.keys())} is missing")
+        return record(**values)
 
     return decode_record
 

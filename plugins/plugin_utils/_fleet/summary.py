@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from ...module_utils._node.cli.table import cell
 from .cluster.proposal import Proposal
 from .cluster.topologies import YAML, describe
 from .hostlist import abridge, counted
@@ -19,10 +20,11 @@ MOST_LINES = 8
 _WIDTH = 110
 
 
-def summarise(fleet: Fleet, proposal: Proposal, state: State) -> list[str]:
+def summarise(fleet: Fleet, proposal: Proposal, state: State, orphans: Sequence[str]) -> list[str]:
     members = fleet.members
     sections = {
         "Hosts": _hosts(members),
+        "Orphans": orphan_lines(orphans),
         "Hardware": _hardware(members),
         "Domains": _domains(fleet),
         "Fabric": _fabric(fleet),
@@ -30,6 +32,10 @@ def summarise(fleet: Fleet, proposal: Proposal, state: State) -> list[str]:
         "Labels": _labels(members, state),
         "Notes": (*state.warnings, *fleet.notes, *proposal.notes),
     }
+    return in_sections(sections)
+
+
+def in_sections(sections: Mapping[str, Iterable[str]]) -> list[str]:
     lines = []
     for title, entries in sections.items():
         wrapped = [line for entry in entries for line in _wrap(entry)]
@@ -38,10 +44,10 @@ def summarise(fleet: Fleet, proposal: Proposal, state: State) -> list[str]:
 
 
 def _wrap(entry: str) -> list[str]:
-    return textwrap.wrap(entry, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    return textwrap.wrap(cell(entry), _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
 
-def _shortened(lines: Iterable[str], what: str) -> list[str]:
+def shortened(lines: Iterable[str], what: str) -> list[str]:
     listed = list(lines)
     return (
         listed
@@ -72,12 +78,12 @@ def _hardware_class(record: Record) -> str:
 
 def _hardware(members: Sequence[Member]) -> list[str]:
     classes = Counter(_hardware_class(member.record) for member in members if member.record)
-    return _shortened((f"{count} with {name}" for name, count in classes.most_common()), "kinds")
+    return shortened((f"{count} with {name}" for name, count in classes.most_common()), "kinds")
 
 
 def _domains(fleet: Fleet) -> list[str]:
     domains = Counter(place.domain for place in fleet.placements.values() if place.domain)
-    return _shortened((f"{name}: {counted(count, 'host')}" for name, count in sorted(domains.items())), "domains") or [
+    return shortened((f"{name}: {counted(count, 'host')}" for name, count in sorted(domains.items())), "domains") or [
         "none"
     ]
 
@@ -109,3 +115,7 @@ def _labels(members: Sequence[Member], state: State) -> Iterator[str]:
         if enabled
         else "set rackwise_features_enabled to write them to features.d"
     )
+
+
+def orphan_lines(orphans: Sequence[str]) -> list[str]:
+    return [f"left the inventory, and can be retired: {abridge(orphans)}"] if orphans else []

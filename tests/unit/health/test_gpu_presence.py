@@ -7,6 +7,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import H
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.tools import ToolResult
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.checks import judge
 from support.gpus import (
     CHECKS,
     NEEDS,
@@ -213,7 +214,7 @@ def test_a_library_that_does_not_match():
     assert verdict("GpuDriver", log(answering(installed=False), LOGGED_MISMATCH)).status == "fault"
     logged = log(model("h100"), LOGGED_MISMATCH)
     assert verdict("GpuDriver", logged).status == "fault"
-    assert verdict("GpuDriver", logged, fail_logged_mismatch=False).status == "warn"
+    assert judge(CHECKS["GpuDriver"], logged, fail_logged_mismatch=False).status == "warn"
 
 
 @pytest.mark.parametrize(

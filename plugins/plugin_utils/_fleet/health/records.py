@@ -25,6 +25,10 @@ class HealthRecord:
     labels: dict[str, str] = field(default_factory=dict)
     checks: dict[str, Verdict] = field(default_factory=dict)
 
+    @property
+    def provider_id(self) -> str | None:
+        return "://".join(filter(None, (self.node.provider, self.node.instance_id))) or None
+
     def having(self, *statuses: str) -> dict[str, Verdict]:
         return {name: verdict for name, verdict in self.checks.items() if verdict.status in statuses}
 

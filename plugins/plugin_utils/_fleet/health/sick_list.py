@@ -56,12 +56,10 @@ def failing_hosts(records: Records, silent: Set[str], fail_on: str) -> list[str]
 
 
 def _fault_rows(host: str, record: HealthRecord, is_silent: bool) -> Iterator[tuple[str, ...]]:
-    node = record.node
-    provider_id = "://".join(filter(None, (node.provider, node.instance_id))) or "-"
     stale = f" (as of {age(record.seen)} ago)" if record.seen and is_silent else ""
     for name, verdict in record.having("fault").items():
         check = name if verdict.is_enforced_fault else f"{name} (report-only)"
-        yield host, provider_id, node.serial or "-", check, verdict.action, verdict.message + stale
+        yield host, record.provider_id or "-", record.node.serial or "-", check, verdict.action, verdict.message + stale
 
 
 def _by_check(title: str, checks_of: Mapping[str, Mapping[str, object]]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from ....module_utils._node.health.verdict import Status
@@ -49,7 +49,7 @@ def as_min_hosts(value: object, where: str) -> int:
 def find_incidents(
     statuses: Mapping[str, Mapping[str, Status]], placements: Placements, thresholds: Thresholds
 ) -> list[Incident]:
-    """``statuses`` go by check, and then by host. The incidents with the most hosts come first."""
+    """``statuses`` go by check, and then by host."""
     fleet = _Fleet(placements)
     incidents = [
         incident
@@ -57,6 +57,10 @@ def find_incidents(
         if "fault" in by_host.values()
         for incident in _Check(check, by_host, fleet, thresholds).incidents()
     ]
+    return in_order_of_size(incidents)
+
+
+def in_order_of_size(incidents: Iterable[Incident]) -> list[Incident]:
     return sorted(incidents, key=lambda each: (-len(each.hosts), each.check, natural_key(each.name), each.scope))
 
 

@@ -1,0 +1,65 @@
+"""Writes the fleet's report, once, from the inventory and the stored records."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from ansible.utils.display import Display
+
+from ..module_utils._node.values import as_name
+from ..plugin_utils._action import Result
+from ..plugin_utils._fleet.fleet_settings import FleetSettings, read_fleet_settings
+from ..plugin_utils._fleet.insight.changes import read_history_days
+from ..plugin_utils._fleet.orphans import find_orphans
+from ..plugin_utils._fleet.report.assemble import assemble, narrowed
+from ..plugin_utils._fleet.report.digest import report_summary
+from ..plugin_utils._fleet.report.exports import plain_report, sheets
+from ..plugin_utils._fleet.report.model import FleetReport
+from ..plugin_utils._fleet.report.page import render_page
+from ..plugin_utils._fleet.report.settings import read_report_settings
+from ..plugin_utils._fleet.sources.merge import Located
+from ..plugin_utils._fleet.stored_placements import load_placements
+from ..plugin_utils._fleet.times import now
+from ..plugin_utils._fleet_action import FleetAction, about
+
+
+class ActionModule(FleetAction):
+    def act(self) -> Result:
+        fleet, settings = read_fleet_settings(self.variables), read_report_settings(self.variables)
+        hosts = self.select(fleet.hosts, "rackwise_fleet_hosts")
+        since = settings.since or now() - timedelta(days=read_history_days(self.variables))
+        report = replace(
+            assemble(self.state, self._located(hosts, fleet), fleet, settings, since),
+            slurm_names={self._slurm_name(host): host for host in hosts},
+            orphans=tuple(find_orphans(self.state, self.hosts_matching("all"))),
+            notes=tuple(self.state.warnings),
+        )
+        if settings.hostlist and settings.hosts:
+            report = narrowed(report, settings.hostlist, settings.hosts)
+        self._store(report, settings.name)
+        page = self.state.path(f"{settings.name}.html")
+        summary = report_summary(report, f"would be {page}" if self.state.check_mode else page)
+        Display().display("\n".join(summary))
+        counts = {"hosts": report.hosts, "incidents": report.problems, "outliers": report.outliers}
+        return {"summary": summary, "counts": {name: len(each) for name, each in counts.items()}}
+
+    def _located(self, hosts: Sequence[str], fleet: FleetSettings) -> Mapping[str, Located]:
+        """The places that Slurm and the labels have. Hosts that ``topology`` has yet to see are located here."""
+        stored = load_placements(self.state)
+        if all(host in stored for host in hosts):
+            return {host: stored[host] for host in hosts}
+        return self.locate(fleet).located
+
+    def _slurm_name(self, host: str) -> str:
+        with about(host):
+            return self.host_variables(host).variables.get("slurm_name", as_name, host)
+
+    def _store(self, report: FleetReport, name: str) -> None:
+        """Only the sheets without last-seen times count as a change."""
+        plain = plain_report(report)
+        self.state.write_text(f"{name}.html", render_page(report), counts=False)
+        self.state.write(f"{name}.json", plain, counts=False)
+        for subject, text in sheets(plain).items():
+            self.state.write_text(f"{name}-{subject}.csv", text, counts=subject != "hosts")

@@ -1,0 +1,66 @@
+"""Puts the report together from the state folder."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.ordering import natural_key
+from ..cluster.stored_layouts import load_layout
+from ..fleet_settings import FleetSettings
+from ..hostlist import abridge
+from ..insight.changes import changes_since
+from ..insight.outliers import find_outliers
+from ..insight.rails import load_wiring, miswired_rails
+from ..slurm.layout import BlockLayout
+from ..sources.merge import Located
+from ..state import State
+from ..times import now
+from .hosts import HostReader
+from .model import FleetReport
+from .problems import find_problems
+from .settings import ReportSettings
+
+
+def assemble(
+    state: State, located: Mapping[str, Located], fleet: FleetSettings, settings: ReportSettings, since: datetime
+) -> FleetReport:
+    """``located`` has every member of the fleet."""
+    generated, wiring = now(), load_wiring(state)
+    reader = HostReader(state, fleet.label_schemes, settings.stale_after, generated)
+    hosts = {name: reader.view(name, located[name]) for name in sorted(located, key=natural_key)}
+    placements = {name: host.placement for name, host in hosts.items()}
+    hardware = {name: host.hardware for name, host in hosts.items() if host.hardware}
+    layouts = {name: load_layout(state, name).layout for name in fleet.topologies.named}
+    return FleetReport(
+        generated=generated,
+        changes_since=since,
+        hosts=tuple(hosts.values()),
+        problems=tuple(find_problems(hosts, wiring, settings.thresholds, settings.outage_window)),
+        outliers=(*miswired_rails(wiring, placements), *find_outliers(hardware)),
+        changes=tuple(changes_since(state, hosts, since)),
+        layouts={name: layout for name, layout in layouts.items() if isinstance(layout, BlockLayout)},
+        fleet_size=len(hosts),
+    )
+
+
+def narrowed(report: FleetReport, hostlist: str, names: Collection[str]) -> FleetReport:
+    """Causes and peers were found in the whole fleet. A problem stays if it touches or exposes one of the hosts."""
+    members = {host.name for host in report.hosts}
+    found = {name: name if name in members else report.slurm_names.get(name) for name in names}
+    kept = members.intersection(found.values())
+    if not kept:
+        raise RackwiseError(f"rackwise_report_hosts: none of {abridge(names)} is in the fleet")
+    strangers = [name for name, host in found.items() if host is None]
+    return replace(
+        report,
+        hosts=tuple(host for host in report.hosts if host.name in kept),
+        problems=tuple(each for each in report.problems if kept & {*each.incident.hosts, *each.incident.exposed}),
+        outliers=tuple(each for each in report.outliers if each.host in kept),
+        changes=tuple(each for each in report.changes if each.host in kept),
+        narrowed_to=hostlist,
+        orphans=(),
+        notes=(*report.notes, *([f"Not in the fleet: {abridge(strangers)}"] if strangers else ())),
+    )

@@ -1,0 +1,96 @@
+"""The report for programs and spreadsheets."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from ..placement import plain_placement
+from ..times import stamp
+from .model import FleetReport, HostView, Problem
+
+Row = Mapping[str, Any]
+
+_COLUMNS = {
+    "hosts": "host health faults warnings unknown seen checked silent_since hardware serial provider_id "
+    "rack domain sub_domain fabric",
+    "incidents": "check scope name hosts exposed message action enforced since leaves short_domains",
+    "outliers": "host what devices value usual peers group",
+    "changes": "time host event part serial detail",
+}
+_FORMULA_STARTS = tuple("=+-@\t\r\n")
+_BYTE_ORDER_MARK = "\ufeff"  # without it Excel misreads UTF-8
+
+
+def plain_report(report: FleetReport) -> dict[str, Any]:
+    return {
+        "generated": stamp(report.generated),
+        "changes_since": stamp(report.changes_since),
+        "narrowed_to": report.narrowed_to,
+        "incidents": [_problem(problem) for problem in report.problems],
+        "outliers": [outlier._asdict() for outlier in report.outliers],
+        "changes": [{**change._asdict(), "time": stamp(change.time)} for change in report.changes],
+        "orphans": report.orphans,
+        "notes": report.notes,
+        "hosts": [_host(host) for host in report.hosts],
+    }
+
+
+def sheets(plain: Mapping[str, Any]) -> dict[str, str]:
+    """The text of each CSV file, by its subject."""
+    return {subject: _sheet(columns.split(), plain[subject]) for subject, columns in _COLUMNS.items()}
+
+
+def _problem(problem: Problem) -> Row:
+    return {
+        **problem.incident._asdict(),
+        "message": problem.message,
+        "action": problem.action,
+        "enforced": problem.is_enforced,
+        "since": _stamp(problem.since),
+        "leaves": problem.leaves,
+        "short_domains": {name: f"{left} of {size}" for name, left, size in problem.domains},
+    }
+
+
+def _host(host: HostView) -> Row:
+    def messages(status: str) -> dict[str, str]:
+        return {name: verdict.message for name, verdict in host.checks.items() if verdict.status == status}
+
+    return {
+        "host": host.name,
+        "health": host.health,
+        "faults": messages("fault"),
+        "warnings": messages("warn"),
+        "unknown": messages("unknown"),
+        "seen": _stamp(host.seen),
+        "checked": _stamp(host.checked),
+        "silent_since": _stamp(host.silent_since),
+        "hardware": host.hardware.description if host.hardware else None,
+        "serial": host.hardware.serial if host.hardware else None,
+        "provider_id": host.provider_id,
+        **plain_placement(host.placement),
+    }
+
+
+def _stamp(time: datetime | None) -> str | None:
+    return stamp(time) if time else None
+
+
+def _sheet(columns: Sequence[str], rows: Iterable[Row]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
+        [columns, *([_cell(row.get(key)) for key in columns] for row in rows)]
+    )
+    return _BYTE_ORDER_MARK + text.getvalue()
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, Mapping):
+        value = "; ".join(f"{key}: {each}" for key, each in value.items())
+    text = "" if value is None else " ".join(value) if isinstance(value, (list, tuple)) else str(value)
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text

@@ -1,0 +1,81 @@
+"""Reads each host's records into its view. Equal parts of different hosts are kept once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from ....module_utils._node.facts.node import NodeFacts
+from ....module_utils._node.health.verdict import Verdict
+from ....module_utils._node.labels.syntax import Labels
+from ..contact import silent_since
+from ..decode import decode, read_facts
+from ..health.records import HealthRecord, load_health
+from ..insight.hardware import hardware_of
+from ..locating import labels_of
+from ..records import FACTS_FILE
+from ..sources.merge import Located
+from ..state import DamagedFileError, State, host_file
+from ..times import as_time
+from ..topology_labels import Schemes
+from .model import HostView
+from .status import health_of, is_stale
+
+Value = TypeVar("Value")
+
+
+class HostReader:
+    def __init__(self, state: State, schemes: Schemes, stale_after: timedelta, now: datetime) -> None:
+        self._state, self._schemes, self._stale_after, self._now = state, schemes, stale_after, now
+        self._shared: dict[Hashable, Any] = {}
+
+    def view(self, host: str, located: Located) -> HostView:
+        seen, facts = self._unless_damaged(_load_facts, host) or (None, None)
+        health = self._unless_damaged(load_health, host)
+        silent = self._unless_damaged(silent_since, host)
+        labels = {**(self._unless_damaged(_load_labels, host) or {}), **labels_of(located, self._schemes)}
+        affinity = facts.topology.affinity if facts and facts.topology else {}
+        return HostView(
+            name=host,
+            health=health_of(seen, health, silent, self._stale_after, self._now),
+            placement=located.placement,
+            seen=seen,
+            checked=health.seen if health else None,
+            silent_since=silent,
+            is_stale=is_stale(seen, health, self._stale_after, self._now),
+            provider_id=health.provider_id if health else None,
+            hardware=hardware_of(facts) if facts else None,
+            labels=self._shared.setdefault(tuple(labels.items()), labels),
+            checks=self._checks(health) if health else {},
+            affinity=self._shared.setdefault(repr(affinity), affinity),
+        )
+
+    def _checks(self, health: HealthRecord) -> Mapping[str, Verdict]:
+        """Since when a host has been well is of no interest, and would make every host's verdicts its own."""
+        checks = {
+            name: each._replace(since=None) if each.status in ("pass", "skipped") else each
+            for name, each in health.checks.items()
+        }
+        shared: Mapping[str, Verdict] = self._shared.setdefault(tuple(checks.items()), checks)
+        return shared
+
+    def _unless_damaged(self, load: Callable[[State, str], Value | None], host: str) -> Value | None:
+        try:
+            return load(self._state, host)
+        except DamagedFileError as error:
+            self._state.warnings.append(f"{error}; it is left out of {host}")
+            return None
+
+
+def _load_facts(state: State, host: str) -> tuple[datetime, NodeFacts] | None:
+    return state.load(
+        host_file(host, FACTS_FILE), lambda data: (as_time(data.get("seen"), "seen"), read_facts(data.get("facts")))
+    )
+
+
+def _load_labels(state: State, host: str) -> Labels | None:
+    files = state.load(
+        host_file(host, "labels.json"), lambda data: decode(dict[str, Labels], data.get("files"), "files")
+    )
+    return {key: value for labels in (files or {}).values() for key, value in labels.items()}
