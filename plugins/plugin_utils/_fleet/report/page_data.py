@@ -1,0 +1,120 @@
+"""What the page's script reads. Whatever hosts share is written once, and referred to by number."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from datetime import datetime
+
+from ....module_utils._node.health.verdict import Verdict
+from ..insight.hardware import Hardware
+from ..slurm.layout import BlockLayout, unit_label
+from .model import FleetReport, HostView
+from .page_items import ADVICE, STATES, hostlist_of
+
+_LABELS_PER_RUN = 12  # hosts that differ in one label still share the other runs
+
+
+class _Table(dict[Hashable, int]):
+    """Gives each distinct value the next number."""
+
+    def __missing__(self, value: Hashable) -> int:
+        self[value] = len(self)
+        return self[value]
+
+
+_Tables = Mapping[str, _Table]
+
+
+def page_data(report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:
+    """``numbers`` gives each host's position in the report. ``assets/fleet.js`` unpacks the result."""
+    tables: _Tables = defaultdict(_Table)
+    texts = tables["texts"]
+    hosts = [_host(host, tables) for host in report.hosts]
+    changes = [
+        (_seconds(time), texts[host], texts[event], texts[part], serial, texts[detail])
+        for time, host, event, part, serial, detail in report.changes
+    ]
+    return {
+        "generated": _seconds(report.generated),
+        "states": STATES,
+        "advice": ADVICE,
+        "hosts": hosts,
+        "changes": changes,
+        "outliers": report.outliers,
+        "slurmNames": [(name, numbers[host]) for name, host in report.slurm_names.items() if host in numbers],
+        "layouts": [_layout(name, layout, report, numbers) for name, layout in report.layouts.items()],
+        "tables": {name: list(table) for name, table in tables.items()},
+    }
+
+
+def _host(host: HostView, tables: _Tables) -> tuple[object, ...]:
+    labels = tuple(host.labels.items())
+    runs = (labels[start : start + _LABELS_PER_RUN] for start in range(0, len(labels), _LABELS_PER_RUN))
+    verdicts = tables["verdicts"]
+    return (
+        host.name,
+        host.health,
+        int(host.is_stale),
+        tables["places"][host.placement],
+        _seconds(host.seen),
+        _seconds(host.checked),
+        _seconds(host.silent_since),
+        host.provider_id,
+        host.hardware and _hardware(host.hardware, tables),
+        [tables["labels"][run] for run in runs],
+        tables["checks"][tuple(verdicts[_verdict(check, verdict)] for check, verdict in host.checks.items())],
+        tables["affinities"][tuple((gpu, tuple(nics.items())) for gpu, nics in host.affinity.items())],
+    )
+
+
+def _hardware(hardware: Hardware, tables: _Tables) -> tuple[object, ...]:
+    """Serial numbers stand apart, since they are all that tells like machines apart."""
+    parts = tuple(
+        tables["parts"][
+            part.kind,
+            part.address,
+            part.name,
+            part.product,
+            part.firmware,
+            part.driver,
+            part.usable,
+            part.link_layer,
+            f"{part.rate_gbps:g}" if part.rate_gbps else None,
+            part.pcie_width,
+            part.numa_node,
+        ]
+        for part in hardware.parts
+    )
+    unknown = tuple(sorted(hardware.unknown))
+    model = tables["models"][hardware.description, hardware.machine, hardware.processor, hardware.bios, unknown, parts]
+    return model, hardware.serial, [part.serial for part in hardware.parts]
+
+
+def _verdict(check: str, verdict: Verdict) -> Hashable:
+    """When a check began to pass matters little, and would make every host's verdicts differ."""
+    if verdict.status in ("pass", "skipped"):
+        return check, verdict.status, verdict.message
+    devices = tuple(map(str, verdict.entities))
+    return check, verdict.status, verdict.message, verdict.action, verdict.mode, verdict.since, devices, verdict.codes
+
+
+def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:
+    blocks = [
+        (
+            block.name,
+            ", ".join(unit_label(block.domain, unit) for unit in block.units) or block.domain if block.domain else None,
+            [numbers.get(report.slurm_names.get(host, host), host) for host in block.hosts],
+        )
+        for block in layout.blocks
+    ]
+    notes = [*layout.given_up, *layout.warnings]
+    if layout.refused_job_sizes:
+        notes.append(f"job sizes that need --segment: {', '.join(map(str, layout.refused_job_sizes))}")
+    if layout.left_out:
+        notes.append(f"in no block: {hostlist_of(layout.left_out)}")
+    return {"name": name, "sizes": layout.sizes, "blocks": blocks, "notes": notes}
+
+
+def _seconds(time: datetime | None) -> int | None:
+    return int(time.timestamp()) if time else None
