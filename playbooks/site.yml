@@ -1,6 +1,8 @@
 ---
 - name: Describe the fleet
   ansible.builtin.import_playbook: discover.yml
+  vars:
+    __rackwise_fleet_work_follows: true
 
 - name: Work out the topology
   ansible.builtin.import_playbook: topology.yml
@@ -59,4 +61,8 @@
       always:
         - name: Summary # noqa: run-once[task]
           rackwise.fleet.show_summary:
+          run_once: true
+
+        - name: Write the report # noqa: run-once[task]
+          rackwise.fleet.write_report:
           run_once: true
