@@ -10,25 +10,31 @@ from pathlib import Path
 import yaml
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.hostlist import expand
 
-from .infiniband import Network
+from .infiniband import Network, rail_leaves
 from .machine import Machine
 from .models import MODELS
+from .nameplates import add_nameplates
+from .troubles import add_troubles
 
 _ROW_KEYS = ("hosts", "model", "rack", "leaves", "described")  # any other is an option of the model
 
 
 def write_fleet(description: Path, folder: Path, output: Path) -> None:
     shutil.rmtree(folder / "roots", ignore_errors=True)
-    hosts: dict[str, dict[str, str]] = {}
+    hosts: dict[str, dict[str, object]] = {}
     fleet, network = yaml.safe_load(description.read_text()), Network()
     for row in fleet["nodes"]:
         options = {key: value for key, value in row.items() if key not in _ROW_KEYS}
         for name in expand(row["hosts"]):
             machine = Machine(name)
             MODELS[row["model"]](machine, **options)
-            if "leaves" in row:
-                network.add_host(machine, row["leaves"], fleet.get("spines", 1), row.get("described", True))
+            add_nameplates(machine)
+            leaves = rail_leaves(machine, row["leaves"]) if "leaves" in row else {}
+            add_troubles(machine, leaves, fleet.get("troubles", {}))
+            network.add_host(machine, leaves, fleet.get("spines", 1), row.get("described", True))
             hosts[name] = {"rackwise_root": str(machine.write(folder / "roots" / name)), "rackwise_rack": row["rack"]}
+            if expected := fleet.get("expect", {}).get(row["model"]):
+                hosts[name]["rackwise_expect"] = expected
     dump = folder / "ibnetdiscover.out"
     dump.write_text(network.dump())
     variables = {

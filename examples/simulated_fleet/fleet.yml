@@ -20,3 +20,20 @@ nodes:
   - {hosts: "atom02", model: atom_max, rack: e1, leaves: e}
   - {hosts: "rebel[01-02]", model: rebel, rack: e1, leaves: e}
   - {hosts: "cpu[01-03]", model: cpu, rack: f1, leaves: e}
+# Each model's rackwise_expect. Without it, a port that is down may be so by design, and only warns.
+expect:
+  gb200: {gpu: {count: 4}, rdma: {ports: 4, rate_gbps: 400}}
+  h100: &eight_rails {gpu: {count: 8}, rdma: {ports: 8, rate_gbps: 400}}
+  h100_mig: *eight_rails
+  mi300x: *eight_rails
+  mi300x_cpx: *eight_rails
+# The report names these four, and nothing else.
+troubles:
+  # One port is down on each hgx host, in two racks. The fabric's dump was saved while the leaf was alive.
+  dead_leaf: {leaf: leaf-c-r3}
+  # An uncorrectable memory error, which leaves the first NVLink domain a host short.
+  ecc_error: {host: nvl-a2-3, gpu: 1}
+  # An adapter that missed an update.
+  old_firmware: {host: nvl-b1-2, adapter: mlx5_1, version: 28.39.1002}
+  # Its neighbours have this adapter on leaf-b-r2.
+  miswired_rail: {host: nvl-b3-4, adapter: mlx5_2, leaf: leaf-b-r3}

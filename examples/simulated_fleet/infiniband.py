@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from .adapters import adapter_guid
@@ -42,24 +42,31 @@ class Network:
         self.devices[guid] = Device(guid, description, is_switch=False)
         _connect(self.devices[guid], self.switch(switch))
 
-    def add_host(self, machine: Machine, group: str, spines: int, described: bool = True) -> None:
-        """Plug a machine's InfiniBand adapters into its group's leaves, a leaf for each rail."""
-        links = {path: to for path, to in machine.links.items() if path.startswith("sys/class/infiniband/")}
-        folders = [to for to in links.values() if machine.files[f"{to}/ports/1/link_layer"] == "InfiniBand\n"]
-        for rail, folder in enumerate(folders):
-            leaf = f"leaf-{group}-r{rail}"
+    def add_host(self, machine: Machine, leaves: Mapping[str, str], spines: int, described: bool = True) -> None:
+        """Plug each adapter into its leaf."""
+        for adapter, leaf in leaves.items():
+            folder = machine.links[f"sys/class/infiniband/{adapter}"]
             for spine in range(0 if self.switch(leaf).cables else spines):
                 self.link(leaf, f"spine-{spine + 1}")
             if not described:
                 machine.put(folder, node_desc=UNSET_DESCRIPTION)
-            guid = adapter_guid(machine, folder.rpartition("/")[2])
-            self.plug(guid, machine.files[f"{folder}/node_desc"].strip(), leaf)
+            self.plug(adapter_guid(machine, adapter), machine.files[f"{folder}/node_desc"].strip(), leaf)
 
     def dump(self) -> str:
         lids = {device: lid for lid, device in enumerate(self.devices.values(), 1)}
         in_order = sorted(lids, key=lambda device: not device.is_switch)
         stanzas = ("\n".join(_stanza(device, lids)) for device in in_order)
         return "\n\n".join(["#\n# Topology file: synthetic, and not a capture\n#", *stanzas]) + "\n"
+
+
+def rail_leaves(machine: Machine, group: str) -> dict[str, str]:
+    """For each of a machine's InfiniBand adapters, its group's leaf on that rail."""
+    adapters = [
+        folder.rpartition("/")[2]
+        for path, folder in machine.links.items()
+        if path.startswith("sys/class/infiniband/") and machine.files[f"{folder}/ports/1/link_layer"] == "InfiniBand\n"
+    ]
+    return {adapter: f"leaf-{group}-r{rail}" for rail, adapter in enumerate(adapters)}
 
 
 def _connect(one: Device, other: Device) -> None:

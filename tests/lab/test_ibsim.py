@@ -12,7 +12,7 @@ from ansible_collections.rackwise.fleet.plugins.filter.fabric import fabric_plac
 from support.node import install_tool
 
 from examples.simulated_fleet.adapters import adapter_guid, add_connectx
-from examples.simulated_fleet.infiniband import Network
+from examples.simulated_fleet.infiniband import Network, rail_leaves
 from examples.simulated_fleet.machine import Machine
 
 SCRIPT = """
@@ -38,7 +38,7 @@ def test_one_scan_of_a_simulated_fabric(tmp_path, shim):
     for number, machine in enumerate(machines):
         add_connectx(machine, "ibsim0", "0000:0b:00.0")  # the name that the simulator gives its port
         add_connectx(machine, "mlx5_1", "0000:0c:00.0")
-        network.add_host(machine, "ab"[number // 3], spines=2, described=number != 4)
+        network.add_host(machine, rail_leaves(machine, "ab"[number // 3]), spines=2, described=number != 4)
     (tmp_path / "fabric.net").write_text(network.dump())
     # The simulator numbers a port on from its node.
     guid = f"{adapter_guid(machines[0], 'mlx5_1') + 1:016x}"
