@@ -81,6 +81,9 @@ ansible_facts:
             max_link_gts:
               description: Its highest link speed in GT/s.
               type: float
+            link_width:
+              description: The lanes that a NIC has negotiated. Null for an accelerator, whose link may narrow at rest.
+              type: int
         pci_functions:
           description: All the functions on the bus.
           type: int

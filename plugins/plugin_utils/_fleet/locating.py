@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...module_utils._node.labels.syntax import Labels
@@ -12,11 +12,12 @@ from .graph import fleet_graph
 from .host_index import HostIndex
 from .members import Member
 from .placement import Placements
-from .sources.finding import Survey
+from .sources.finding import Finding, Survey
 from .sources.label import AUTHORITY
 from .sources.merge import Located, conflicts, merge, said_by
 from .state import State
 from .stored_placements import load_placements, store_placements
+from .stored_wiring import store_wiring
 from .topology_labels import Schemes, topology_labels
 
 LABELS_FILE = "topology-labels.json"
@@ -28,6 +29,7 @@ class Fleet:
     members: Sequence[Member]
     located: Mapping[str, Located]
     notes: tuple[str, ...]
+    findings: Mapping[str, Finding] = field(default_factory=dict)  # by source
 
     @cached_property
     def placements(self) -> Placements:
@@ -45,7 +47,7 @@ def locate_fleet(members: Sequence[Member], settings: FleetSettings, state: Stat
     }
     located = merge((member.name for member in members), findings, last)
     notes = (*(note for finding in findings.values() for note in finding.notes), *conflicts(findings, located))
-    return Fleet(members, located, notes)
+    return Fleet(members, located, notes, findings)
 
 
 def labels_of(located: Located, schemes: Schemes) -> Labels:
@@ -54,5 +56,6 @@ def labels_of(located: Located, schemes: Schemes) -> Labels:
 
 def store_fleet(fleet: Fleet, settings: FleetSettings, state: State) -> None:
     store_placements(state, fleet.located)
+    store_wiring(state, fleet.findings, settings.forget)
     state.write(LABELS_FILE, {"labels": fleet.labels(settings.label_schemes)})
     state.write(GRAPH_FILE, fleet_graph(fleet.placements))

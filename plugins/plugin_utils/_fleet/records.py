@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...module_utils._node.facts.node import NodeFacts, plain_facts
 from ...module_utils._node.parsing import guid_number
@@ -43,11 +43,13 @@ class _Devices:
 
 @dataclass(frozen=True)
 class _Netdev:
+    name: str
     addresses: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
 class _Port:
+    number: int
     guid: str | None = None
     link_layer: str | None = None
     netdevs: tuple[_Netdev, ...] = ()
@@ -55,6 +57,8 @@ class _Port:
 
 @dataclass(frozen=True)
 class _Adapter:
+    name: str
+    address: str | None = None
     node_guid: str | None = None
     ports: tuple[_Port, ...] = ()
 
@@ -79,6 +83,13 @@ class _Digest:
     rackwise_topology: _Domain
 
 
+class KnownPort(NamedTuple):
+    name: str  # its adapter's
+    address: str | None
+    number: int
+    keys: tuple[int | str | None, ...]  # what others may know it by: GUIDs and names
+
+
 @dataclass(frozen=True)
 class Record:
     seen: datetime
@@ -89,6 +100,7 @@ class Record:
     domain_known: bool
     guids: tuple[int, ...]  # of its RDMA devices and their ports
     roce_addresses: tuple[str, ...]
+    ports: tuple[KnownPort, ...] = ()
 
 
 def digest(facts: object, seen: datetime) -> Record:
@@ -112,7 +124,14 @@ def digest(facts: object, seen: datetime) -> Record:
         domain_known=parts.rackwise_topology.domain_known,
         guids=tuple(sorted(guid_number(guid) for guid in guids if guid)),
         roce_addresses=tuple(address for netdev in netdevs for address in netdev.addresses or ()),
+        ports=tuple(_known_port(adapter, port) for adapter in adapters for port in adapter.ports),
     )
+
+
+def _known_port(adapter: _Adapter, port: _Port) -> KnownPort:
+    guids = (guid_number(guid) for guid in (port.guid, adapter.node_guid) if guid)
+    names = [netdev.name for netdev in port.netdevs] + ([adapter.name] if port is adapter.ports[0] else [])
+    return KnownPort(adapter.name, adapter.address, port.number, (*guids, *names))
 
 
 def store_record(state: State, host: str, node: NodeFacts) -> None:

@@ -30,6 +30,7 @@ class PlacedDevice:
     path: tuple[str, ...] = ()  # from the host bridge down to the device
     max_link_width: int | None = None
     max_link_gts: float | None = None
+    link_width: int | None = None  # as negotiated; only a NIC's
 
 
 @dataclass(frozen=True)

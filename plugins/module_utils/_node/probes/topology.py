@@ -77,9 +77,7 @@ def _place(host: Host, function: PciFunction, kind: DeviceKind, rdma: bool) -> P
     parts = host.resolve(function.folder).split("/")
     path = [part for part in parts if _HOST_BRIDGE.fullmatch(part) or attempt(pci_address, part)]
     cpus = host.value(f"{function.folder}/local_cpulist", cpu_list, optional=True)
-    # The current link is left out: it drops whenever a device saves power.
     speed = attempt(_transfer_rate, host.line(f"{function.folder}/max_link_speed", quiet=True))
-    width = host.value(f"{function.folder}/max_link_width", integer, quiet=True)
     return PlacedDevice(
         address=function.address,
         kind=kind,
@@ -87,9 +85,16 @@ def _place(host: Host, function: PciFunction, kind: DeviceKind, rdma: bool) -> P
         numa_node=function.numa_node,
         local_cpus=None if cpus is None else fold_cpus(cpus),
         path=tuple(path) if len(path) > 1 else (),
-        max_link_width=width if width is not None and 0 < width <= 32 else None,
+        max_link_width=_lanes(host, f"{function.folder}/max_link_width"),
         max_link_gts=attempt(float, speed),
+        # To save power any link may slow down, and an accelerator's may narrow too.
+        link_width=_lanes(host, f"{function.folder}/current_link_width") if kind == "nic" else None,
     )
+
+
+def _lanes(host: Host, path: str) -> int | None:
+    width = host.value(path, integer, quiet=True)
+    return width if width is not None and 0 < width <= 32 else None
 
 
 def _guaranteed_affinity(

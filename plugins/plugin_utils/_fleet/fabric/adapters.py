@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
 
 from ..host_index import HostIndex
 from ..hostlist import abridge
-from ..placement import Placements
+from ..placement import Placement, Placements
+from ..records import Record
+from .plugs import CableEnd, Plugged, plug_in
 from .subnet import Adapter, Subnet, guid_text
-from .tiers import Cabling, Tiers, place_hosts
+from .tiers import Cabling, place_hosts
 
 _HOST_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 _PRODUCT_WORD = re.compile(
@@ -21,8 +24,16 @@ _MANAGED_SWITCH = re.compile(r"MF[0-9]+;([^:]+):[^/]*(?:/U1|/(.*))?")
 _UNNAMED_SWITCH = re.compile(r"Mellanox Technologies$")
 
 
-def place_adapters(subnet: Subnet, index: HostIndex | None, previous: Placements) -> Tiers:
-    """Without an index, every adapter that names a host counts."""
+class Placed(NamedTuple):
+    placements: dict[str, Placement]
+    notes: tuple[str, ...]
+    wiring: dict[str, Plugged]
+
+
+def place_adapters(
+    subnet: Subnet, index: HostIndex | None, previous: Placements, records: Mapping[str, Record | None] | None = None
+) -> Placed:
+    """Without an index, every adapter that names a host counts. Without records, no wiring is worked out."""
     adapters = [adapter for adapter in subnet.adapters if _SWITCH_PART not in adapter.description]
     names = {adapter: name for adapter in adapters if (name := _host_named(adapter.description))}
     owners = _join(adapters, names, index) if index else _one_spelling(names)
@@ -37,7 +48,20 @@ def place_adapters(subnet: Subnet, index: HostIndex | None, previous: Placements
     )
     tiers = place_hosts(cabling, previous, expect_rails=True)
     nameless = {guid_text(adapter.port_guid) for adapter in unmatched if adapter not in names}
-    return Tiers(tiers.placements, (*tiers.notes, *_unmatched_note(len(unmatched), strangers, nameless)))
+    notes = (*tiers.notes, *_unmatched_note(len(unmatched), strangers, nameless))
+    wiring = plug_in(_ends(owners), records, cabling.switches, tiers.placements, tiers.rails) if records else {}
+    return Placed(tiers.placements, notes, wiring)
+
+
+def _ends(owners: Mapping[Adapter, str]) -> dict[str, list[CableEnd]]:
+    """A description such as ``n1 mlx5_0`` names the adapter, for a host whose record does not."""
+    ends = defaultdict(list)
+    for adapter, host in owners.items():
+        words = adapter.description.split()
+        name = words[1] if len(words) == 2 else None
+        guids = (adapter.port_guid, adapter.node_guid or adapter.port_guid - adapter.port)
+        ends[host].append(CableEnd(guid_text(adapter.switch), name, adapter.port, guids))
+    return ends
 
 
 def _host_named(description: str) -> str | None:

@@ -25,7 +25,9 @@ class Group:
             group = group.parent
 
 
-def group_hosts(plugs: Plugs, neighbours: Neighbours, names: Mapping[str, str]) -> dict[str, Group]:
+def group_hosts(
+    plugs: Plugs, neighbours: Neighbours, names: Mapping[str, str], last_leaves: Mapping[str, str]
+) -> dict[str, Group]:
     """Each host's nearest group. All of them lead to one top."""
     evidence = RailEvidence(plugs.values())
     rails = gather(sorted(evidence.hosts, key=lambda switch: (-evidence.hosts[switch], switch)), evidence.rails_of)
@@ -37,7 +39,11 @@ def group_hosts(plugs: Plugs, neighbours: Neighbours, names: Mapping[str, str]) 
     for switches in rails:  # those with hosts that turned out to be above nothing
         group_of.update(_by_switch([Group(frozenset(each for each in switches if each not in group_of), 0)]))
 
-    homes = {host: _home(switches, group_of, evidence) for host, switches in plugs.items()}
+    former: defaultdict[str | None, Counter[Group]] = defaultdict(Counter)  # where each last leaf's cables now go
+    for host, cables in plugs.items():
+        if host in last_leaves:
+            former[last_leaves[host]].update(group_of[switch] for switch in cables)
+    homes = {host: _home(cables, group_of, evidence, former[last_leaves.get(host)]) for host, cables in plugs.items()}
     _join_tops({[*home.path()][-1] for home in set(homes.values())}, group_of, neighbours)
     return homes
 
@@ -91,16 +97,19 @@ def _layer_above(layer: Sequence[Group], seen: set[str], neighbours: Neighbours)
     return list(dict.fromkeys(group.parent for group in layer if group.parent))
 
 
-def _home(switches: Mapping[str, int], group_of: Mapping[str, Group], evidence: RailEvidence) -> Group:
-    """The group with most of a host's links; among equals the lowest, and then the smallest."""
+def _home(
+    switches: Mapping[str, int], group_of: Mapping[str, Group], evidence: RailEvidence, former: Counter[Group]
+) -> Group:
+    """The group with most of a host's links; among equals the lowest, that of its former neighbours, the smallest."""
     votes: defaultdict[Group, int] = defaultdict(int)
     for switch, cables in switches.items():
         votes[group_of[switch]] += cables
     if len(votes) == 1:
         return next(iter(votes))
 
-    def order(group: Group) -> tuple[int, int, int, str]:
-        return -votes[group], group.level, max(evidence.hosts[each] for each in group.switches), min(group.switches)
+    def order(group: Group) -> tuple[int, int, int, int, str]:
+        size = max(evidence.hosts[each] for each in group.switches)
+        return -votes[group], group.level, -former[group], size, min(group.switches)
 
     return min(votes, key=order)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple
@@ -29,21 +29,24 @@ class Cabling:
 class Tiers(NamedTuple):
     placements: dict[str, Placement]
     notes: tuple[str, ...]
+    rails: Mapping[str, Collection[str]]  # each host's switches on the fabric that places it
 
 
 def place_hosts(cabling: Cabling, previous: Placements = MappingProxyType({}), *, expect_rails: bool = False) -> Tiers:
     """With ``expect_rails``, a fabric's only leaf is taken for the last of several, and does not give its name."""
     plugs, neighbours, own_names = _plugs(cabling), _neighbours(cabling), usable_names(cabling.switches)
+    last_leaves = {host: place.fabric[0] for host, place in previous.items() if place.fabric}
     homes: dict[str, Group] = {}
     proposals: dict[Group, str] = {}
+    rails: dict[str, Collection[str]] = {}
     strays = []
     for in_fabric in _by_fabric(plugs, neighbours, cabling.switches):
-        nearest = group_hosts(in_fabric, neighbours, cabling.switches)
+        nearest = group_hosts(in_fabric, neighbours, cabling.switches, last_leaves)
         proposals.update(propose_names(nearest, in_fabric, own_names, expect_rails))
         occupied = {switch for home in set(nearest.values()) if home.level == 0 for switch in home.switches}
         for host, home in nearest.items():
             if host in cabling.hosts and host not in homes:
-                homes[host] = home
+                homes[host], rails[host] = home, in_fabric[host]
                 if any(switch in occupied and switch not in home.switches for switch in in_fabric[host]):
                     strays.append(host)
 
@@ -51,7 +54,8 @@ def place_hosts(cabling: Cabling, previous: Placements = MappingProxyType({}), *
     names = settle_names(used, homes, previous, own_names)
     places = {home: Placement(tuple(names[group] for group in home.path())) for home in set(homes.values())}
     note = "These hosts are cabled to more than one group of leaves, and are placed where most of their cables go: "
-    return Tiers({host: places[homes[host]] for host in in_order(homes)}, (note + abridge(strays),) if strays else ())
+    placements = {host: places[homes[host]] for host in in_order(homes)}
+    return Tiers(placements, (note + abridge(strays),) if strays else (), rails)
 
 
 def _plugs(cabling: Cabling) -> Plugs:

@@ -11,6 +11,7 @@ from ....module_utils._node.facts.rdma import RdmaDevice
 from ....module_utils._node.facts.topology import PlacedDevice
 
 PartKind = Literal["gpu", "npu", "nic"]
+PART_KINDS: tuple[PartKind, ...] = ("gpu", "npu", "nic")
 
 
 class Part(NamedTuple):
@@ -26,8 +27,10 @@ class Part(NamedTuple):
     usable: bool | None = None  # served by its driver; for an adapter, with an active port
     link_layer: str | None = None
     rate_gbps: float | None = None  # of its fastest active port
-    pcie_width: int | None = None
+    pcie_width: int | None = None  # an adapter's as negotiated, and an accelerator's at most
     numa_node: int | None = None
+    chip: str | None = None  # its vendor and PCI device id, which are known without a driver
+    on_bus: bool | None = None
 
 
 class Hardware(NamedTuple):
@@ -71,6 +74,11 @@ def hardware_of(facts: NodeFacts) -> Hardware:
     )
 
 
+def firmware_of(device: Accelerator) -> str | None:
+    """NVIDIA's driver and its tool write the same hexadecimal digits in different cases."""
+    return device.firmware.upper() if device.firmware and device.vendor == "nvidia" else device.firmware
+
+
 def _accelerator(kind: PartKind, device: Accelerator, driver: str | None, placed: dict[str, PlacedDevice]) -> Part:
     return Part(
         kind,
@@ -78,11 +86,13 @@ def _accelerator(kind: PartKind, device: Accelerator, driver: str | None, placed
         None,
         device.product or f"{device.vendor} {kind.upper()}",
         device.serial or device.uuid,
-        device.firmware,
+        firmware_of(device),
         driver,
         device.usable,
         pcie_width=_width(device.address, placed),
         numa_node=device.numa_node,
+        chip=device.device_id and f"{device.vendor}:{device.device_id}",
+        on_bus=device.on_bus,
     )
 
 
@@ -100,8 +110,10 @@ def _adapter(device: RdmaDevice, placed: dict[str, PlacedDevice]) -> Part:
         rate_gbps=max((port.rate_gbps for port in active if port.rate_gbps), default=None),
         pcie_width=_width(device.address, placed),
         numa_node=device.numa_node,
+        chip=device.device_id and f"{device.vendor_id}:{device.device_id}",
     )
 
 
 def _width(address: str | None, placed: dict[str, PlacedDevice]) -> int | None:
-    return placed[address].max_link_width if address in placed else None
+    device = placed.get(address or "")
+    return min(filter(None, [device.link_width, device.max_link_width]), default=None) if device else None

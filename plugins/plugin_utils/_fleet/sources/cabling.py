@@ -41,12 +41,13 @@ def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
                 wiring.link(switches[name.casefold()], switch)
                 is_a_tree = False
             else:
-                wiring.attach(survey.index.by_name(name) or name, switch)
+                wiring.attach(survey.index.by_name(name) or name, switch, row.port)
     for row in sheets.host_rows:
         claims += [Claim((name,), row.placement, row.where) for name in row.hosts if name.casefold() not in switches]
 
     if is_a_tree and len(dict(wiring.plugs)) == len(wiring.plugs) and len(dict(wiring.links)) == len(wiring.links):
         found = join_claims([*claims, *_as_written(wiring)], survey.index, "cabling")
+        found = replace(found, wiring=wiring.plugged(survey, found.placements, rails={}))
     else:
         found = wiring.finding(survey, "cabling", claims)
     return replace(found, notes=(*found.notes, *_hostless_notes(rows)))
@@ -91,7 +92,7 @@ def _wire_cables(cables: Sequence[Cable], switches: dict[str, str], survey: Surv
         if far.device in hosts or _is_off_the_fabric(cable, known):
             continue
         if near.device in hosts:
-            wiring.attach(near.device, far.device)
+            wiring.attach(near.device, far.device, near.port)
         else:
             wiring.link(near.device, far.device)
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
+from ..fabric.plugs import Plugged
 from ..host_index import HostIndex
 from ..members import Member
 from ..placement import Placements
+from ..records import Record
 from ..state import State
 
 
@@ -18,6 +20,10 @@ class Survey:
     state: State
     previous: Placements  # the fields that this source gave at the last run
 
+    @property
+    def records(self) -> dict[str, Record | None]:
+        return {member.name: member.record for member in self.members}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -25,6 +31,7 @@ class Finding:
     # Hosts that the source can't judge just now. They keep what it last said of them.
     undecided: Set[str] = frozenset()
     notes: tuple[str, ...] = ()
+    wiring: Mapping[str, Plugged] = field(default_factory=dict)  # where the source names ports
 
 
 Source = Callable[[Survey], Finding]

@@ -26,14 +26,14 @@ def _find(paths: Sequence[str], survey: Survey) -> Finding:
     subnets = [*saved.values(), *load_scans(survey.state).values()]
     if not subnets:
         return Finding()
-    tiers = place_adapters(combine(subnets), survey.index, survey.previous)
+    tiers = place_adapters(combine(subnets), survey.index, survey.previous, survey.records)
     notes = [f"{path} shows no switch, and places no host." for path, subnet in saved.items() if not subnet.switches]
     members = {member.name for member in survey.members}
     known = {host: place for host, place in survey.previous.items() if host in members}
     if absent := known.keys() - tiers.placements.keys():
         notes.append(f"These hosts are not on InfiniBand now, and keep their last switches: {abridge(absent)}")
     placements = _with_lost_tiers(tiers.placements, known) if 2 * len(absent) > len(known) else tiers.placements
-    return Finding(placements, undecided=members - placements.keys(), notes=(*notes, *tiers.notes))
+    return Finding(placements, members - placements.keys(), (*notes, *tiers.notes), tiers.wiring)
 
 
 def _with_lost_tiers(placements: Placements, known: Placements) -> dict[str, Placement]:

@@ -80,7 +80,7 @@ def _wire_hosts(hearings: Mapping[str, Hearing], index: HostIndex, wiring: Wirin
     for host, (chosen, _) in links.items():
         for link in chosen:
             if hearings[host].interfaces or link.chassis_id not in management:
-                wiring.attach(host, link.chassis_id)
+                wiring.attach(host, link.chassis_id, link.interface)
     return management
 
 
@@ -97,7 +97,7 @@ def _wire_switches(tables: Sequence[Table], management: Set[str], index: HostInd
             if host := index.by_name(link.name or ""):
                 if host not in reporting:
                     is_joined = True
-                    wiring.attach(host, owner)
+                    wiring.attach(host, owner, link.port)
             elif link.chassis_id in management or is_management(link.name):
                 continue
             elif link.chassis_id in switches or not is_host_port(link.port):

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from ..fabric.plugs import CableEnd, Plugged, plug_in
 from ..fabric.tiers import Cabling, place_hosts
+from ..placement import Placements
 from .claims import Claim, join_claims
 from .finding import Finding, Survey
 
@@ -32,12 +34,24 @@ class Wiring:
     names: dict[str, str] = field(default_factory=dict)
     links: set[tuple[str, str]] = field(default_factory=set)
     plugs: set[tuple[str, str]] = field(default_factory=set)  # a host's name in any spelling, and a switch
+    ends: list[tuple[str, CableEnd]] = field(default_factory=list)  # of the plugs whose port is named
 
     def link(self, one: str, other: str) -> None:
         self.links.add((one, other))
 
-    def attach(self, host: str, switch: str) -> None:
+    def attach(self, host: str, switch: str, port: str | None = None) -> None:
         self.plugs.add((host, switch))
+        if port:
+            self.ends.append((host, CableEnd(switch, port)))
+
+    def plugged(
+        self, survey: Survey, placements: Placements, rails: Mapping[str, Collection[str]]
+    ) -> dict[str, Plugged]:
+        ends = defaultdict(list)
+        for name, end in self.ends:
+            if host := survey.index.by_name(name):
+                ends[host].append(end)
+        return plug_in(ends, survey.records, self.names, placements, rails)
 
     def finding(self, survey: Survey, source: str, claims: Iterable[Claim] = ()) -> Finding:
         """The hosts' switches, together with what the source claims of their other fields."""
@@ -51,4 +65,5 @@ class Wiring:
         tiers = place_hosts(Cabling(switches, self.links, hosts, strangers), survey.previous)
         cabled = (Claim((host,), place, source) for host, place in tiers.placements.items())
         found = join_claims([*claims, *cabled], survey.index, source, strangers)
-        return replace(found, notes=(*found.notes, *tiers.notes))
+        wiring = self.plugged(survey, tiers.placements, tiers.rails)
+        return replace(found, notes=(*found.notes, *tiers.notes), wiring=wiring)

@@ -1,0 +1,21 @@
+"""Runs the topology step on saved files, and gives what the report would see."""
+
+from dataclasses import replace
+
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fleet_settings import read_fleet_settings
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.rails import load_wiring
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.locating import locate_fleet, store_fleet
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.members import read_member
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+
+
+def survey(folder, hosts, text, source="infiniband", records=None, **others):
+    """The stored wiring, and the placements."""
+    (folder / "input").write_text(text)
+    variables = Variables({f"rackwise_{source}_files": str(folder / "input"), **others}.get)
+    members = [replace(read_member(host, variables), record=(records or {}).get(host)) for host in hosts]
+    settings, state = read_fleet_settings(variables), State(str(folder / "state"))
+    fleet = locate_fleet(members, settings, state)
+    store_fleet(fleet, settings, state)
+    return load_wiring(state), fleet.placements
