@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ....module_utils._node.health.verdict import Verdict
 from ..insight.hardware import Hardware
-from ..slurm.layout import BlockLayout, unit_label
+from ..slurm.layout import Block, BlockLayout, unit_label
 from .model import FleetReport, HostView
 from .page_items import ADVICE, STATES, hostlist_of
 
@@ -33,15 +33,16 @@ def page_data(report: FleetReport, numbers: Mapping[str, int]) -> dict[str, obje
     hosts = [_host(host, tables) for host in report.hosts]
     changes = [
         (_seconds(time), texts[host], texts[event], texts[part], serial, texts[detail])
-        for time, host, event, part, serial, detail in report.changes
+        for time, host, event, part, serial, detail, _origin in report.changes
     ]
     return {
         "generated": _seconds(report.generated),
+        "isNarrowed": report.narrowed_to is not None,
         "states": STATES,
         "advice": ADVICE,
         "hosts": hosts,
         "changes": changes,
-        "outliers": report.outliers,
+        "outliers": [(odd.host, odd.what, odd.devices, odd.value, odd.usual, odd.peers) for odd in report.outliers],
         "slurmNames": [(name, numbers[host]) for name, host in report.slurm_names.items() if host in numbers],
         "layouts": [_layout(name, layout, report, numbers) for name, layout in report.layouts.items()],
         "tables": {name: list(table) for name, table in tables.items()},
@@ -103,7 +104,7 @@ def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mappin
     blocks = [
         (
             block.name,
-            ", ".join(unit_label(block.domain, unit) for unit in block.units) or block.domain if block.domain else None,
+            _owner(block),
             [numbers.get(report.slurm_names.get(host, host), host) for host in block.hosts],
         )
         for block in layout.blocks
@@ -114,6 +115,12 @@ def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mappin
     if layout.left_out:
         notes.append(f"in no block: {hostlist_of(layout.left_out)}")
     return {"name": name, "sizes": layout.sizes, "blocks": blocks, "notes": notes}
+
+
+def _owner(block: Block) -> str | None:
+    if block.domain is None:
+        return None
+    return ", ".join(unit_label(block.domain, unit) for unit in block.units) or block.domain
 
 
 def _seconds(time: datetime | None) -> int | None:

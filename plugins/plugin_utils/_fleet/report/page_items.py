@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -74,10 +74,10 @@ def outlier_items(report: FleetReport) -> list[Item]:
 
 
 def doubt_items(report: FleetReport) -> list[Item]:
-    """Hosts whose records are missing or old, then each check that warns or cannot tell."""
+    """Hosts whose records are missing or old, then each check that warns or cannot tell. Silence is a problem."""
     items = [
         Item(state, state.capitalize(), STATES[state], [host.name for host in hosts], aside=_last_seen(hosts, report))
-        for state in ("unreachable", "unseen", "stale", "unchecked")
+        for state in ("unseen", "stale", "unchecked")
         if (hosts := [host for host in report.hosts if host.health == state or (state == "stale" and host.is_stale)])
     ]
     messages: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
@@ -95,6 +95,7 @@ def _problem(problem: Problem, now: datetime) -> Item:
     incident = problem.incident
     is_silent = incident.check == UNREACHABLE
     mode = "" if is_silent else "enforced" if problem.is_enforced else "report-only"
+    lasting = f"for {age(problem.since, now)}" if problem.since else ""
     short = [f"{name} ({serving} of {size} in service)" for name, serving, size in problem.domains]
     details = (("Left short", _listed(short)), ("Cabled to", _listed(problem.leaves)))
     return Item(
@@ -104,7 +105,7 @@ def _problem(problem: Problem, now: datetime) -> Item:
         incident.hosts,
         _cause(incident),
         ADVICE[problem.action],
-        " · ".join(filter(None, [problem.since and f"for {age(problem.since, now)}", mode])),
+        " · ".join(filter(None, [lasting, mode])),
         incident.exposed,
         [(label, text) for label, text in details if text],
     )
@@ -113,13 +114,14 @@ def _problem(problem: Problem, now: datetime) -> Item:
 def _cause(incident: Incident) -> str:
     if incident.scope == "host":
         return ""
-    kind = incident.scope.replace("_", "-")
-    return f"{'leaf switch' if kind == 'tier-0' else kind + ' switch' * kind.startswith('tier-')} {incident.name}"
+    if incident.scope.startswith("tier-"):
+        return f"{'leaf' if incident.scope == 'tier-0' else incident.scope} switch {incident.name}"
+    return f"{incident.scope.replace('_', '-')} {incident.name}"
 
 
 def _outlier(alike: list[Outlier]) -> Item:
     first = alike[0]
-    devices = list(Counter(device for outlier in alike for device in outlier.devices))
+    devices = list(dict.fromkeys(device for outlier in alike for device in outlier.devices))
     details = [("Devices", _listed(devices))] if devices else []
     return Item(
         "outlier",

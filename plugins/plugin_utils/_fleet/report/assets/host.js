@@ -1,0 +1,123 @@
+// Opens the host that the URL's fragment names.
+
+const STATE_OF = { fault: "fault", unknown: "unknown", warn: "warn", pass: "healthy", skipped: "vacant" };
+const AFFINITIES = {
+  PIX: "one PCIe switch",
+  PXB: "several PCIe switches",
+  PHB: "one host bridge",
+  NODE: "one NUMA node",
+  SYS: "across NUMA nodes",
+};
+
+function showHost() {
+  const dialog = byId("host");
+  const name = new URLSearchParams(location.hash.slice(1)).get("host");
+  if (name === null) return dialog.close();
+  const host = hostNamed.get(name);
+  const state = host ? [glyph(host.health), ` ${healthOf(host)}`] : "This report has no such host.";
+  const heading = [make("h2", { id: "host-name" }, name), make("p", {}, state), button("Close", () => dialog.close())];
+  fill(dialog, make("div", {}, make("div", { class: "heading" }, heading), host && hostSections(host)));
+  if (!dialog.open) dialog.showModal();
+  dialog.scrollTop = 0;
+}
+
+function hostSections(host) {
+  const hardware = hardwareOf(host);
+  const section = (title, entries, draw) =>
+    entries.length > 0 && make("section", {}, make("h3", {}, title), draw(entries, hardware));
+  return [
+    hostFacts(host, hardware),
+    section("Verdicts", verdictsOf(host), verdictTables),
+    section("Outliers", outliersOf.get(host.name) ?? [], outlierTable),
+    section("Devices", hardware?.parts ?? [], deviceTable),
+    section("GPU-to-NIC affinity", affinityOf(host), affinityMatrix),
+    section("Changes", changes.filter((change) => change.host === host.name), changeTable),
+    section("Labels", labelsOf(host), labelTable),
+  ];
+}
+
+function hostFacts(host, hardware) {
+  const when = (seconds) => (seconds ? `${age(seconds)} ago, ${minute(seconds)} UTC` : "never");
+  const facts = [
+    ["Hardware", hardware?.description],
+    ["Machine", hardware?.machine],
+    ["Serial", hardware?.serial],
+    ["Processor", hardware?.processor],
+    ["BIOS", hardware?.bios],
+    ["Unreadable", hardware?.unknown.map((kind) => `${kind.toUpperCase()}s`).join(", ")],
+    ["Provider ID", host.providerId],
+    ["Switches", host.fabric.join(" → ")],
+    ["Domain", host.domain],
+    ["Sub-domain", host.subDomain],
+    ["Rack", host.rack],
+    ["Gathered", when(host.seen)],
+    ["Checked", when(host.checked)],
+  ];
+  const known = facts.filter(([, text]) => text);
+  return make("dl", {}, known.map(([label, text]) => [make("dt", {}, label), make("dd", {}, text)]));
+}
+
+function verdictTables(verdicts) {
+  const order = Object.keys(STATE_OF);
+  verdicts.sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
+  const isCalm = ({ status }) => status === "pass" || status === "skipped";
+  const [calm, pressing] = [verdicts.filter(isCalm), verdicts.filter((verdict) => !isCalm(verdict))];
+  const draw = (listed) => table(["Status", "Check", "Message"], listed.map(verdictRow));
+  const counts = [...groupBy(calm, ({ status }) => status)].map(([status, alike]) => `${alike.length} ${status}`);
+  return [
+    pressing.length > 0 && draw(pressing),
+    calm.length > 0 && make("details", {}, make("summary", {}, counts.join(", ")), draw(calm)),
+  ];
+}
+
+function verdictRow({ check, status, message, action, mode, since, devices, codes }) {
+  const advice = data.advice[action];
+  const began = Date.parse(since) / 1000;
+  const asides = [began && `for ${age(began)}`, mode, ...devices, ...codes.map((code) => `code ${code}`)];
+  const more = [advice && [make("b", { class: "advice" }, advice), " "], asides.filter(Boolean).join(" · ")];
+  const words = [message, make("p", { class: "quiet" }, more)];
+  return row([[glyph(STATE_OF[status]), ` ${status}`], check, make("div", { class: "prose" }, words)]);
+}
+
+function outlierTable(outliers) {
+  const rows = outliers.map(({ what, devices, value, usual, peers }) =>
+    row([what, devices.join(", "), make("b", {}, value), `${usual} on ${counted(peers, "host")}`]),
+  );
+  return table(["What", "Devices", "Value", "Usual"], rows);
+}
+
+function deviceTable(parts) {
+  const columns = Object.entries({
+    Device: (part) => [part.kind.toUpperCase(), part.name].filter(Boolean).join(" "),
+    Address: (part) => part.address,
+    Usable: ({ usable }) => (usable === null ? "unknown" : usable ? "yes" : make("b", { class: "bad" }, "no")),
+    Product: (part) => part.product,
+    Serial: (part) => part.serial,
+    Firmware: (part) => part.firmware,
+    Driver: (part) => part.driver,
+    Link: ({ link, rate }) => [link, rate && `${rate} Gb/s`].filter(Boolean).join(" ") || null,
+    PCIe: ({ width }) => width && `x${width}`,
+    NUMA: (part) => part.numa,
+  }).filter(([, valueOf]) => parts.some((part) => valueOf(part) !== null));
+  return table(
+    columns.map(([heading]) => heading),
+    parts.map((part) => row(columns.map(([, valueOf]) => valueOf(part)))),
+  );
+}
+
+function affinityMatrix(gpus, hardware) {
+  const nics = [...new Set(gpus.flatMap(([, toNics]) => [...toNics.keys()]))];
+  const nameOf = (address) => hardware?.parts.find((part) => part.address === address)?.name ?? address;
+  const rows = gpus.map(([gpu, toNics]) => {
+    const cells = nics.map((nic) => make("td", { "data-affinity": toNics.get(nic) }, toNics.get(nic) ?? "?"));
+    return make("tr", {}, make("th", { scope: "row" }, gpu), cells);
+  });
+  const matrix = table(["GPU", ...nics.map((nic) => make("span", { title: nic }, nameOf(nic)))], rows);
+  matrix.firstChild.className = "matrix";
+  const key = Object.entries(AFFINITIES).map(([name, meaning]) => `${name}: ${meaning}`);
+  return [matrix, make("p", { class: "quiet" }, key.join(" · "))];
+}
+
+function labelTable(labels) {
+  return table(["Key", "Value"], labels.sort(([a], [b]) => naturally(a, b)).map((label) => row(label)));
+}
