@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import sys
 
-from . import health, kubernetes
+from . import controller, facts, health, kubernetes, layout, site
 
-BENCHMARKS = {"health": health.measure, "kubernetes": kubernetes.measure}
+BENCHMARKS = {
+    module.__name__.partition(".")[2]: module.measure
+    for module in (facts, health, site, layout, controller, kubernetes)
+}
 
 
 def main(names: list[str]) -> int:
