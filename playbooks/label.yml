@@ -7,6 +7,11 @@
       rackwise.fleet.check_variables:
       run_once: true
 
+    - name: Fetch the state folder # noqa: run-once[task]
+      rackwise.fleet.fetch_state:
+      run_once: true
+      delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+
 - name: Label the fleet
   hosts: "{{ target | default('all') }}"
   gather_facts: false

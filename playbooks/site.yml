@@ -63,6 +63,19 @@
           rackwise.fleet.show_summary:
           run_once: true
 
-        - name: Write the report # noqa: run-once[task]
-          rackwise.fleet.write_report:
-          run_once: true
+        - name: Report
+          block:
+            - name: Write the report # noqa: run-once[task]
+              rackwise.fleet.write_report:
+              run_once: true
+              register: __rackwise_report
+
+            - name: Publish the counts # noqa: run-once[task]
+              ansible.builtin.set_stats:
+                data: "{{ __rackwise_report.stats }}"
+              run_once: true
+          always:
+            - name: Save the state folder # noqa: run-once[task]
+              rackwise.fleet.save_state:
+              run_once: true
+              delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"

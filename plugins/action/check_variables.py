@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
+from typing import Any
+
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.outputs.features import is_refused_by_nfd
 from ..module_utils._node.values import as_batches
 from ..plugin_utils._action import Result
 from ..plugin_utils._fleet.cluster.controller import read_role_settings
 from ..plugin_utils._fleet.cluster.nodes import read_node_choices
+from ..plugin_utils._fleet.distinct import DistinctReader
 from ..plugin_utils._fleet.fabric.scanning import read_scan_settings
 from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
 from ..plugin_utils._fleet.health.role import read_health_role
 from ..plugin_utils._fleet.health.settings import check_health_variables
+from ..plugin_utils._fleet.insight.history import read_history_days
 from ..plugin_utils._fleet.kubernetes.settings import read_kubernetes_settings
 from ..plugin_utils._fleet.labeler_settings import read_labeler_role
 from ..plugin_utils._fleet.members import read_member, refuse_duplicate_names
 from ..plugin_utils._fleet.node_settings import read_node_settings
+from ..plugin_utils._fleet.report.settings import read_report_settings
 from ..plugin_utils._fleet.sources.lldp_records import read_lldp_settings
-from ..plugin_utils._fleet.state import state_folder
+from ..plugin_utils._fleet.state import Home, read_home
 from ..plugin_utils._fleet.topology_labels import refuse_taken_keys
+from ..plugin_utils._fleet.variables import PREFIX
 from ..plugin_utils._fleet_action import FleetAction, about
 
+FLEET_CHECKS = (read_role_settings, read_report_settings)
 HOST_CHECKS = (
+    read_history_days,
     read_scan_settings,
     read_lldp_settings,
     read_role_settings,
@@ -36,29 +45,42 @@ HOST_CHECKS = (
 class ActionModule(FleetAction):
     def act(self) -> Result:
         settings = read_fleet_settings(self.variables)
-        self.select(settings.topologies.hosts, "rackwise_slurm_hosts")
-        read_role_settings(self.variables)
+        for check in FLEET_CHECKS:
+            check(self.variables)
         self.variables.get("serial", as_batches, None)
-        fleet = dict.fromkeys(self.select(settings.hosts, "rackwise_fleet_hosts"))
-        in_play = dict.fromkeys(self.task_vars["ansible_play_hosts_all"])
-        site_keys = {label.key for label in read_node_settings(self.variables).site_labels}
-        members, folders = [], set()
-        for host in fleet | in_play:
-            variables = self.host_variables(host).variables
-            with about(host):
-                if host in fleet:
-                    members.append(read_member(host, variables))
-                if host in in_play:
-                    site_keys.update(label.key for label in read_node_settings(variables).site_labels)
-                    for check in HOST_CHECKS:
-                        check(variables)
-                    folders.add(state_folder(variables))
-        refuse_duplicate_names(members)
+        if not self.job.is_slice():  # which may have none of a group's hosts
+            self.select(settings.topologies.hosts, "rackwise_slurm_hosts")
+            self.select(settings.hosts, "rackwise_fleet_hosts")
+
+        nodes, homes = DistinctReader(read_node_settings), DistinctReader(read_home)
+        self._read_hosts(settings.hosts, [nodes, homes, *map(DistinctReader, HOST_CHECKS)])
+        every_node = (read_node_settings(self.variables), *nodes.values.values())
+        site_keys = {label.key for node in every_node for label in node.site_labels}
         refuse_taken_keys(settings.label_schemes, site_keys, "rackwise_site_labels")
-        if len(folders) > 1:
-            raise RackwiseError(
-                f"rackwise_state_dir must be the same for all hosts, not {' and '.join(sorted(folders)[:2])}"
-            )
+        _refuse_several(set(homes.values.values()))
         for key in sorted(filter(is_refused_by_nfd, site_keys)):
             self.warn(f"rackwise_site_labels: NFD drops {key} unless its extraLabelNs setting allows that namespace")
         return {}
+
+    def _read_hosts(self, fleet_pattern: str, readers: Sequence[DistinctReader[Any]]) -> None:
+        fleet = dict.fromkeys(self.hosts_matching(fleet_pattern))
+        in_play = dict.fromkeys(self.task_vars["ansible_play_hosts_all"])
+        members = []
+        for host in fleet | in_play:
+            hostvars = self.host_variables(host)
+            with about(host):
+                if host in fleet:
+                    members.append(read_member(host, hostvars.variables))
+                if host in in_play:
+                    names = [name for name in hostvars.raw if str(name).startswith(PREFIX)]
+                    for reader in readers:
+                        reader.add(hostvars.variables, names)
+        refuse_duplicate_names(members)
+
+
+def _refuse_several(homes: Collection[Home]) -> None:
+    if len(homes) > 1:
+        variable = "rackwise_state_host" if len({home.host for home in homes}) > 1 else "rackwise_state_dir"
+        raise RackwiseError(
+            f"{variable} must be the same for all hosts, not {' and '.join(sorted(map(str, homes))[:2])}"
+        )

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 
-from ansible.utils.display import Display
-
 from ..plugin_utils._action import HEALTH, Result
 from ..plugin_utils._fleet.health.records import HealthRecord, load_health, read_health
 from ..plugin_utils._fleet.health.settings import read_fail_on
 from ..plugin_utils._fleet.health.sick_list import failing_hosts, preview, sick_list
 from ..plugin_utils._fleet.hostlist import abridge, counted
 from ..plugin_utils._fleet.state import DamagedFileError
+from ..plugin_utils._fleet.stats import health_stats
 from ..plugin_utils._fleet_action import FleetAction
 
 
@@ -23,12 +22,13 @@ class ActionModule(FleetAction):
         would_fail = {host: answer["would_fail"] for host, answer in answers.items() if "would_fail" in answer}
         silent = {host for host, answer in answers.items() if not answer.get("answered")}
         summary = sick_list(records, silent) + (preview(records, would_fail) if would_fail else [])
-        Display().display("\n".join(summary))
+        self.show(summary)
+        stats = self.stats("health", health_stats(records, silent))
         fail_on = read_fail_on(self.variables)
         if failing := failing_hosts(records, silent, fail_on):
             message = f"rackwise_health_fail_on is {fail_on}, which holds for {counted(len(failing), 'host')}"
-            return {"failed": True, "msg": f"{message}: {abridge(failing)}"}
-        return {"summary": summary}
+            return {**stats, "failed": True, "msg": f"{message}: {abridge(failing)}"}
+        return {**stats, "summary": summary}
 
     def _record(self, host: str, answer: Result) -> HealthRecord:
         if "record_json" in answer:

@@ -11,6 +11,7 @@ from ..plugin_utils._fleet.cluster.topologies import placements_by_topology
 from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
 from ..plugin_utils._fleet.locating import store_fleet
 from ..plugin_utils._fleet.orphans import find_orphans
+from ..plugin_utils._fleet.stats import topology_stats
 from ..plugin_utils._fleet.summary import summarise
 from ..plugin_utils._fleet_action import FleetAction
 
@@ -28,7 +29,8 @@ class ActionModule(FleetAction):
             proposal = replace(proposal, notes=(*proposal.notes, *notes))
         store_fleet(fleet, settings, self.state)
         orphans = find_orphans(self.state, self.hosts_matching("all"))
-        result: Result = {"summary": summarise(fleet, proposal, self.state, orphans)}
+        stats = self.stats("topology", topology_stats(fleet, proposal))
+        result: Result = {**stats, "summary": summarise(fleet, proposal, self.state, orphans)}
         if self.state.check_mode:  # nothing was stored, and a structure this large would slow every later task
             result["labels_json"] = json.dumps(fleet.labels(settings.label_schemes))
         return result

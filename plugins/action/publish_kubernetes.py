@@ -23,7 +23,6 @@ from ..plugin_utils._fleet.label_keys import LabelKeys, read_label_keys
 from ..plugin_utils._fleet.members import Member, read_member, refuse_duplicate_names
 from ..plugin_utils._fleet.node_settings import read_node_settings
 from ..plugin_utils._fleet.site_labels import as_label_key
-from ..plugin_utils._fleet.state import State, state_folder
 from ..plugin_utils._fleet_action import FleetAction, about
 
 # Set by the site playbook, whose play has hosts that never asked for this role.
@@ -39,7 +38,6 @@ class ActionModule(FleetAction):
         settings = _common_settings(chosen)
         # The task runs as the play's first host, which may not be one of the cluster's.
         self.variables = self.host_variables(next(iter(chosen))).variables
-        self.state = State(state_folder(self.variables), self.state.check_mode)
         fleet_settings = read_fleet_settings(self.variables)
         outcome = Outcome(self.state.check_mode)
         hosts = self._describe(chosen, outcome)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from ansible.utils.display import Display
-
 from ..plugin_utils._action import TOPOLOGY, Result
 from ..plugin_utils._fleet_action import FleetAction
 
@@ -11,5 +9,5 @@ from ..plugin_utils._fleet_action import FleetAction
 class ActionModule(FleetAction):
     def act(self) -> Result:
         summary = self.task_vars.get(TOPOLOGY, {}).get("summary", [])
-        Display().display("\n".join(summary))
+        self.show(summary)
         return {"summary": summary}

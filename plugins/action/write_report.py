@@ -6,12 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from ansible.utils.display import Display
-
 from ..module_utils._node.values import as_name
 from ..plugin_utils._action import Result
 from ..plugin_utils._fleet.fleet_settings import FleetSettings, read_fleet_settings
-from ..plugin_utils._fleet.insight.changes import read_history_days
+from ..plugin_utils._fleet.insight.history import read_history_days
 from ..plugin_utils._fleet.orphans import find_orphans
 from ..plugin_utils._fleet.report.assemble import assemble, narrowed
 from ..plugin_utils._fleet.report.digest import report_summary
@@ -41,9 +39,9 @@ class ActionModule(FleetAction):
         self._store(report, settings.name)
         page = self.state.path(f"{settings.name}.html")
         summary = report_summary(report, f"would be {page}" if self.state.check_mode else page)
-        Display().display("\n".join(summary))
+        self.show(summary)
         counts = {"hosts": report.hosts, "incidents": report.problems, "outliers": report.outliers}
-        return {"summary": summary, "counts": {name: len(each) for name, each in counts.items()}}
+        return {"summary": summary, **self.stats("report", {name: len(each) for name, each in counts.items()})}
 
     def _located(self, hosts: Sequence[str], fleet: FleetSettings) -> Mapping[str, Located]:
         """The places that Slurm and the labels have. Hosts that ``topology`` has yet to see are located here."""

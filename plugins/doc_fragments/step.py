@@ -17,5 +17,5 @@ attributes:
     description: Shows what has changed in diff mode.
     support: full
 notes:
-  - This is a step of the collection's playbooks and roles. It has no options, and reads their C(rackwise_*) variables.
+  - This is a step of the collection's playbooks and roles. It reads their C(rackwise_*) variables.
 """

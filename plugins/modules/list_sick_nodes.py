@@ -22,6 +22,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+stats:
+  description: A small summary, for M(ansible.builtin.set_stats).
+  returned: success
+  type: dict
 summary:
   description: The lines that it printed.
   returned: success

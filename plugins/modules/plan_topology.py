@@ -22,6 +22,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+stats:
+  description: A small summary, for M(ansible.builtin.set_stats).
+  returned: success
+  type: dict
 labels_json:
   description: Each host's topology labels, as JSON text.
   returned: check mode

@@ -22,8 +22,8 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-counts:
-  description: The numbers of C(hosts), C(incidents) and C(outliers).
+stats:
+  description: The numbers of C(hosts), C(incidents) and C(outliers), for M(ansible.builtin.set_stats).
   returned: success
   type: dict
 summary:

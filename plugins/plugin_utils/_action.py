@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.action import ActionBase
@@ -17,17 +19,29 @@ from ..module_utils._node.facts.node import FACT_PREFIX, SUBJECTS
 from ..module_utils._node.labels.syntax import Labels
 from ._fleet.contact import store_contact
 from ._fleet.locating import labels_of
-from ._fleet.state import State, state_folder
+from ._fleet.remote.awx import Job
+from ._fleet.remote.working_copy import WorkingCopy
+from ._fleet.state import Home, State, read_home
 from ._fleet.stored_placements import load_placement
 from ._fleet.topology_labels import read_label_schemes
 from ._fleet.variables import Variables
 
 Result = dict[str, Any]
 
-# Where the playbooks register each host's answer, and the fleet's plan.
+# Where the playbooks register each host's answer and the fleet's plan, and the roles their fetch of the state.
 DISCOVERY = "__rackwise_discovery"
 HEALTH = "__rackwise_health"
 TOPOLOGY = "__rackwise_topology"
+FETCH = "__rackwise_fetch"
+
+_NEEDS_STATE_HOST = (
+    "AWX throws its controller away after each job, and the records and the layout would go with it: "
+    "set rackwise_state_host to a managed host that keeps the state folder"
+)
+_FETCH_SKIPPED = (
+    "the role's condition is false for the play's first host, so the state folder was not fetched: "
+    "with rackwise_state_host, put the condition on include_role"
+)
 
 
 class ModuleFailedError(Exception):
@@ -39,52 +53,88 @@ class ModuleFailedError(Exception):
 class RackwiseAction(ActionBase):
     """An action that is set up by ``rackwise_*`` variables. Subclasses write ``act``."""
 
+    options: Mapping[str, Mapping[str, object]] = {}
+
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
         super().run(tmp, task_vars)
-        self.validate_argument_spec({})
+        _, self.arguments = self.validate_argument_spec(dict(self.options))
         self.task_vars = task_vars or {}
         self.variables = Variables(self._own_variable)
         self._module_warnings: list[object] = []
+        self._state: State | None = None
         try:
-            self.state = State(state_folder(self.variables), bool(self._task.check_mode))
+            self.job = Job(self.variables, os.environ)
+            if self.job.id and not self.home.host:
+                raise RackwiseError(_NEEDS_STATE_HOST)
             result = self.act()
         except RackwiseError as error:
-            return {"failed": True, "msg": str(error)}
+            return {"failed": True, "msg": self.shown(str(error))}
         except ModuleFailedError as failure:
             return failure.result
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
-        for warning in self.state.warnings:
-            self.warn(warning)
-        if self._module_warnings:
-            result["warnings"] = self._module_warnings
-        if self._task.diff and self.state.changes:
-            result["diff"] = [*result.get("diff", ()), *(change.as_diff() for change in self.state.changes)]
-        return {**result, "changed": bool(result.get("changed") or self.state.changes)}
+        return self._completed(result)
 
     def act(self) -> Result:
         raise NotImplementedError
 
+    @property
+    def home(self) -> Home:
+        return read_home(self.variables)
+
+    @property
+    def working_copy(self) -> WorkingCopy:
+        """Ansible makes this folder for each run, with mode 0700, and removes it at the end."""
+        return WorkingCopy(constants.DEFAULT_LOCAL_TMP, self.home)
+
+    @property
+    def state(self) -> State:
+        if self._state is None:
+            if self._task._role and "skip_reason" in self.task_vars.get(FETCH, {}) and self.home.host:
+                raise RackwiseError(_FETCH_SKIPPED)
+            self._state = self.open_state()
+        return self._state
+
+    def open_state(self) -> State:
+        home, check_mode = self.home, bool(self._task.check_mode)
+        state = self.working_copy.state(check_mode) if home.host else State(home.folder, check_mode)
+        if state is None:
+            raise RackwiseError(f"the state folder {home} has not been fetched: run rackwise.fleet.fetch_state first")
+        return state
+
+    def shown(self, text: str) -> str:
+        return self._state.shown(text) if self._state else text
+
     def warn(self, message: str) -> None:
-        Display().warning(message)
+        Display().warning(self.shown(message))
+
+    def show(self, lines: Iterable[str]) -> None:
+        Display().display(self.shown("\n".join(lines)))
+
+    def stats(self, subject: str, summary: Mapping[str, object]) -> Result:
+        """The part of a result that a playbook hands to ``set_stats``."""
+        return {"stats": {self.job.stats_key(subject): summary}}
 
     def run_module(self, name: str, arguments: Mapping[str, object]) -> Result:
         result: Result = self._execute_module(f"rackwise.fleet.{name}", dict(arguments), task_vars=self.task_vars)
         self._module_warnings += result.pop("warnings", None) or ()
+        # Some connections return what others raise, or only ssh's status for a host that it could not reach.
+        if result.get("unreachable") or (result.get("rc") == 255 and result.get("module_stdout") == ""):
+            raise AnsibleConnectionFailure(str(result.get("module_stderr") or result.get("msg")))
         if result.get("failed"):
             raise ModuleFailedError(result)
         return result
 
     def ask(self, module: str, arguments: Mapping[str, object]) -> Result:
         """Runs a module, and notes in the state folder whether the host could be reached."""
-        host = self.task_vars["inventory_hostname"]
+        state, answered = self.state, True
         try:
-            result = self.run_module(module, arguments)
+            return self.run_module(module, arguments)
         except AnsibleConnectionFailure:
-            store_contact(self.state, host, answered=False)
+            answered = False
             raise
-        store_contact(self.state, host, answered=True)
-        return result
+        finally:
+            store_contact(state, self.task_vars["inventory_hostname"], answered=answered)
 
     def topology_labels(self) -> Labels | None:
         """The current host's. None if the controller knows nothing of its place."""
@@ -113,6 +163,18 @@ class RackwiseAction(ActionBase):
                 inventory.add_host(host, group=group)
         return [str(host.name) for host in inventory.get_hosts(pattern)]
 
+    def _completed(self, result: Result) -> Result:
+        changes, warnings = (self._state.changes, self._state.warnings) if self._state else ([], [])
+        for warning in warnings:
+            self.warn(warning)
+        if self._module_warnings:
+            result["warnings"] = self._module_warnings
+        if self._task.diff and changes:
+            result["diff"] = [*result.get("diff", ()), *(change.as_diff() for change in changes)]
+        if "summary" in result:
+            result["summary"] = [self.shown(line) for line in result["summary"]]
+        return {**result, "changed": bool(result.get("changed") or changes)}
+
     def _own_variable(self, name: str) -> object:
         with _naming(name):
             return self._templar.template(self.task_vars[name]) if name in self.task_vars else None
@@ -125,11 +187,16 @@ class HostVariables:
         self._hostvars, self._host = hostvars, host
         self.raw: Mapping[str, Any] = hostvars.raw_get(host)
         self.variables = Variables(self._lookup)
+        self._templated: dict[str, object] = {}
 
     def _lookup(self, name: str) -> object:
         value = self.raw.get(name)
-        with _naming(name):
-            return value if _is_literal(value) else _evaluated(self._hostvars[self._host][name])
+        if _is_literal(value):
+            return value
+        if name not in self._templated:
+            with _naming(name):
+                self._templated[name] = _evaluated(self._hostvars[self._host][name])
+        return self._templated[name]
 
 
 def discovered_facts(variables: Mapping[str, Any]) -> Mapping[str, object] | None:

@@ -29,6 +29,7 @@ class FleetAction(RackwiseAction):
         return hosts
 
     def locate(self, settings: FleetSettings) -> Fleet:
+        self.job.refuse_slice()
         members = [self._member(host) for host in self.select(settings.hosts, "rackwise_fleet_hosts")]
         refuse_duplicate_names(members)
         return locate_fleet(members, settings, self.state)

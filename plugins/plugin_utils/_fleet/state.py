@@ -6,12 +6,12 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.outputs.atomic import Change, apply_change, make_folder, read_text
-from ...module_utils._node.values import as_path
+from ...module_utils._node.values import as_name, as_path, as_remote_path
 from .variables import Variables
 
 Value = TypeVar("Value")
@@ -43,11 +43,28 @@ def state_folder(variables: Variables) -> str:
     return os.path.abspath(os.path.expanduser(variables.get("state_dir", as_path, DEFAULT_FOLDER)))
 
 
+class Home(NamedTuple):
+    """Where the state folder lives."""
+
+    host: str | None  # None for the controller
+    folder: str
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.folder}" if self.host else self.folder
+
+
+def read_home(variables: Variables) -> Home:
+    if variables.raw("state_host") in (None, ""):
+        return Home(None, state_folder(variables))
+    return Home(variables.get("state_host", as_name, None), variables.get("state_dir", as_remote_path, DEFAULT_FOLDER))
+
+
 class State:
     """Names are relative to the folder. In check mode, changes are listed and not made."""
 
-    def __init__(self, folder: str, check_mode: bool = False) -> None:
+    def __init__(self, folder: str, check_mode: bool = False, shown_as: str | None = None) -> None:
         self.folder = folder
+        self._shown_as = shown_as or folder
         self.check_mode = check_mode
         self.changes: list[Change] = []
         self.warnings: list[str] = []
@@ -55,9 +72,12 @@ class State:
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
+    def shown(self, text: str) -> str:
+        """For people, who know the state host's folder and not a run's copy of it."""
+        return text.replace(self.folder, self._shown_as)
+
     def read(self, name: str) -> dict[str, Any] | None:
-        path = self.path(name)
-        text = read_text(path)
+        text, path = read_text(self.path(name)), self.shown(self.path(name))
         if text is None:
             return None
         try:
@@ -78,7 +98,7 @@ class State:
         try:
             return None if data is None else read(data)
         except RackwiseError as error:
-            raise DamagedFileError(f"{self.path(name)} is damaged: {error}") from None
+            raise DamagedFileError(f"{self.shown(self.path(name))} is damaged: {error}") from None
 
     def load_or_set_aside(self, name: str, read: Callable[[dict[str, Any]], Value]) -> Value | None:
         """For a file that is about to be written anew."""
@@ -101,7 +121,7 @@ class State:
         if change.before == change.after:
             return
         if counts:
-            self.changes.append(change)
+            self.changes.append(change._replace(path=self.shown(change.path)))
         if not self.check_mode:
             make_folder(self.folder, 0o700)  # records hold serials that only root may read on the nodes
             make_folder(os.path.dirname(change.path))

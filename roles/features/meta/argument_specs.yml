@@ -52,8 +52,11 @@ argument_specs:
         description: The key of a label that states the domain with authority.
         type: str
       rackwise_state_dir:
-        description: The controller's folder that holds the placements; by default C(~/.local/state/rackwise).
+        description: The folder that holds the placements; by default C(~/.local/state/rackwise).
         type: path
+      rackwise_state_host:
+        description: The managed host that has that folder, if the controller does not.
+        type: str
       rackwise_root:
         description: The folder on the node under which its C(sys) and C(proc) are read.
         type: path

@@ -1,3 +1,18 @@
 ---
-- name: Install or remove the health checks
-  rackwise.fleet.install_health_checks:
+- name: Fetch the state folder # noqa: run-once[task]
+  rackwise.fleet.fetch_state:
+    fleet_wide: true  # NPD's Helm values serve every host
+    records: play
+  run_once: true
+  delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+  register: __rackwise_fetch
+
+- name: Apply the role
+  block:
+    - name: Install or remove the health checks
+      rackwise.fleet.install_health_checks:
+  always:
+    - name: Save the state folder # noqa: run-once[task]
+      rackwise.fleet.save_state:
+      run_once: true
+      delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
