@@ -59,7 +59,7 @@ def narrowed(report: FleetReport, hostlist: str, names: Collection[str]) -> Flee
         hosts=tuple(host for host in report.hosts if host.name in kept),
         problems=tuple(each for each in report.problems if kept & {*each.incident.hosts, *each.incident.exposed}),
         outliers=tuple(each for each in report.outliers if each.host in kept),
-        changes=tuple(each for each in report.changes if each.host in kept),
+        changes=tuple(each for each in report.changes if kept & {each.host, each.origin}),
         narrowed_to=hostlist,
         orphans=(),
         notes=(*report.notes, *([f"Not in the fleet: {abridge(strangers)}"] if strangers else ())),
