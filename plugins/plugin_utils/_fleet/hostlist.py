@@ -51,7 +51,10 @@ def abridge(names: Collection[str], most: int = 10) -> str:
     if len(names) > 1 and len(domains) == 1 and (domain := domains.pop())[-1:].isalpha():
         return f"{abridge([name.partition('.')[0] for name in names], most)} in {domain}"
     terms = list(itertools.islice(_terms(in_order(names)), most + 1))
-    return ",".join(terms[:most]) + (f",... ({len(names)} in all)" if len(terms) > most else "")
+    text, longest = ",".join(terms[:most]), most * 40
+    if len(text) > longest and "," in text[:longest]:  # one term may hold thousands of scattered numbers
+        return f"{text[:longest].rpartition(',')[0]},... ({len(names)} in all)"
+    return text + (f",... ({len(names)} in all)" if len(terms) > most else "")
 
 
 def counted(count: int, noun: str) -> str:
