@@ -221,3 +221,12 @@ def test_nodes_that_place_themselves_or_are_dynamic(lab, fleet):
 
     down = fake_slurm(lab, "scontrol", "exit 1")
     assert fleet.run(ROLE, **down).changed == {"controller": 0}
+
+
+@new_slurm
+def test_the_installed_layout_reaches_the_state_host_before_a_later_failure(lab, fleet):
+    fleet.run(
+        [{**ROLE[0], "tasks": [{"fail": {}}]}], succeeds=False, rackwise_slurm_adopt=True, rackwise_state_host="keeper"
+    )
+    assert "Nodes=n[09-12]" in installed(lab)
+    assert fleet.stored("layouts/default.json")["installed_on"]

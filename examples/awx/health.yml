@@ -1,0 +1,3 @@
+---
+- name: Run the health playbook
+  ansible.builtin.import_playbook: rackwise.fleet.health
