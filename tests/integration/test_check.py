@@ -1,5 +1,6 @@
 """``rackwise check``: one cached pass, known faults, and tools that hang."""
 
+import argparse
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import signal
 import subprocess
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli import check
 from support.node import NVIDIA_XML, model
 from support.stand_ins import LiveNode
 
@@ -193,3 +195,25 @@ def test_a_capture_gives_the_same_verdicts_without_the_serials(sick, tmp_path):
     captured = sick.verdicts()
     assert [each["status"] for each in captured.values()] == [each["status"] for each in live.values()]
     assert captured["GpuEcc"]["entities"][0]["serial"] != live["GpuEcc"]["entities"][0]["serial"]
+
+
+def test_a_trial_without_a_state_folder_publishes_nothing(sick, tmp_path):
+    outputs = {"textfile": tmp_path / "health.prom", "events": tmp_path / "events"}
+    sick.configure(outputs={name: str(path) for name, path in outputs.items()})
+    trial = [sick.program, "check", "--root", sick.root, "--config", sick.config]
+    assert subprocess.run(trial, env=sick.environment, capture_output=True, check=False).returncode == 1
+    assert not any(path.exists() for path in outputs.values())
+    sick.check()
+    assert all(path.exists() for path in outputs.values())
+
+
+def test_a_capture_under_the_installed_config_leaves_the_installed_state_alone(tmp_path, monkeypatch):
+    config, state = tmp_path / "health.json", tmp_path / "state"
+    config.write_text("{}")
+    monkeypatch.setattr(check, "DEFAULT_CONFIG", str(config))
+    monkeypatch.setattr(check, "DEFAULT_STATE", str(state))
+    parser = argparse.ArgumentParser()
+    check.add_arguments(parser)
+    root = sick_machine().write(tmp_path / "root")
+    assert check.run(parser.parse_args(["--root", str(root), "--config", str(config)])) == 1
+    assert not state.exists()

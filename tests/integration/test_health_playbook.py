@@ -52,7 +52,7 @@ def test_a_fault_can_fail_the_run_and_outlasts_a_failed_probe_and_a_dead_host(fl
     machine = sick_machine()
     machine.answer(NVIDIA_XML, "<nvidia_smi_log>")
     rebuild(fleet, "n1", machine)
-    assert "last seen before the probe failed" in fleet.run("health", "--limit", "n1", succeeds=False).text
+    assert "no good reading since" in fleet.run("health", "--limit", "n1", succeeds=False).text
     fleet.unplug("n1")
     assert "min ago)" in fleet.run("health", "--limit", "n1", succeeds=False).text
 

@@ -164,7 +164,7 @@ def test_the_kernel_logs(sample):
     machine.answer(NVIDIA_XML, installed=False)
     assert outcome("GpuDriver", logged(machine, sample("kernel/api-mismatch.log")))[:2] == ("fault", "fix-software")
     machine = logged(model("mi300x"), sample("kernel/amdgpu-mi300x-uncorrectable.log"))
-    assert outcome("GpuEcc", machine) == ("fault", "reboot", ["0000:68:00.0"])
+    assert outcome("GpuEcc", machine) == ("fault", "reset", ["0000:68:00.0"])
 
 
 def test_amd_smis_counters_as_the_kernel_gives_them(sample):

@@ -7,10 +7,11 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma.l
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health.kernel import JOURNAL_QUERY
 from support.checks import NOW, judge
 from support.logs import kmsg, logging, running, set_counters, wait
-from support.node import remove
+from support.node import folder_of, remove
 
 from examples.simulated_fleet.adapters import add_connectx
 from examples.simulated_fleet.machine import Machine
+from examples.simulated_fleet.oracle import answer_wpa_cli
 
 RAIL = "0000:14:00.0"
 FRONT_END = "0000:0b:00.0"
@@ -30,6 +31,11 @@ def flap(address=RAIL, netdev="ib-mlx5_0", device="mlx5_0"):
 
 def syslog(message, ages, style="%b %e %H:%M:%S"):
     return "".join(f"{datetime.fromtimestamp(NOW - age).astimezone():{style}} node {message}\n" for age in ages)
+
+
+def take_down(machine):
+    machine.put(f"{folder_of(machine, RAIL)}/infiniband/mlx5_0/ports/1", state="1: DOWN", phys_state="3: Disabled")
+    return machine
 
 
 def statuses(values, interval=300, uptime=86400):
@@ -98,8 +104,44 @@ def test_flaps_further_apart_than_the_window_pass():
 
 
 def test_a_link_that_flapped_and_stayed_down_has_not_recovered():
-    machine = logging(*(flap("0000:ee:00.0") * 3)[:-2], at=20)
-    assert judge(CHECK, machine).status == "fault"
+    machine = logging(*(flap() * 3)[:-2], at=20)
+    assert judge(CHECK, take_down(machine)).status == "fault"
+
+
+def test_a_port_that_sysfs_does_not_know_recovers_when_no_more_is_heard_of_it():
+    machine, memory, seen = logging(*(flap("0000:ee:00.0") * 3)[:-2], at=20), {}, []
+    for _pass in range(3):
+        seen.append(judge(CHECK, machine, RAILS, memory=memory).status)
+        wait(machine, 4 * HOUR)
+    assert seen == ["fault", "fault", "pass"]
+
+
+def test_a_function_without_an_rdma_port_never_alarms():
+    machine = logging(*flap("0000:14:00.1", "eth5", "mlx5_20") * 3, *flap("0000:ee:00.0", "eth6", "mlx5_21") * 3)
+    machine.virtual_functions(RAIL, "101e", 1)
+    machine.function("0000:ee:00.0", "15b3", "101d", "020000")
+    assert judge(CHECK, machine).status == "pass"
+
+
+def test_a_port_that_never_came_up_has_not_flapped():
+    assert judge(CHECK, take_down(logging(*flap()[:2] * 3))).status == "pass"
+
+
+@pytest.mark.parametrize("answer", [{"timed_out": True}, {"exit_code": 1}])
+@pytest.mark.parametrize("has_journal", [True, False])
+@pytest.mark.parametrize("why", ["no need", "declared 802.1X", "a supplicant", "no counters"])
+def test_a_journal_without_an_answer_is_unknown_where_it_is_needed(answer, has_journal, why):
+    machine = running()
+    machine.answer(JOURNAL_QUERY, **answer)
+    remove(machine, "run/systemd/journal")
+    if has_journal:
+        machine.put("run/systemd/journal", socket="")
+    if why == "a supplicant":
+        answer_wpa_cli(machine, "en-mlx5_8")
+    if why == "no counters":
+        remove(machine, "/counters/")
+    expect = {"rdma": {"authenticated": 1}} if why == "declared 802.1X" else None
+    assert judge(CHECK, machine, expect).status == ("unknown" if has_journal and why != "no need" else "pass")
 
 
 def test_flaps_add_up_although_the_ring_forgets_them():

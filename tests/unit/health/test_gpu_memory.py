@@ -2,7 +2,7 @@
 
 import pytest
 from support.gpus import address, edit_xml, log, outcome, set_xml, unbind, verdict
-from support.node import folder_of, model, remove
+from support.node import NVIDIA_XML, folder_of, model, remove
 
 from examples.simulated_fleet.nvidia import add_ecc_error
 
@@ -33,6 +33,8 @@ def test_an_ecc_error_is_pinned_on_its_gpu_by_address():
         ({"sram_uncorrectable_parity": 1}, "fault", "reset"),
         ({"sram_uncorrectable_secded": 1}, "fault", "reset"),
         ({"sram_threshold_exceeded": "Yes"}, "fault", "replace"),
+        ({"sram_threshold_exceeded": "Y#s"}, "unknown", "none"),
+        ({"sram_threshold_exceeded": "N/A"}, "pass", "none"),
         ({"aggregate": "<dram_uncorrectable>3</dram_uncorrectable>"}, "warn", "watch"),
         ({"volatile": "<double_bit><l1_cache>N/A</l1_cache><total>2</total></double_bit>"}, "fault", "reset"),
         ({"volatile": "<double_bit><l1_cache>N/A</l1_cache><total>0</total></double_bit>"}, "pass", "none"),
@@ -82,7 +84,7 @@ def test_thresholds_can_be_set():
 
 def test_an_amd_error_that_only_the_kernel_saw():
     line = f"amdgpu {address(2)}: amdgpu: 1 uncorrectable hardware errors detected in umc block"
-    assert outcome("GpuEcc", log(model("mi300x"), line)) == expected("fault", "reboot")
+    assert outcome("GpuEcc", log(model("mi300x"), line)) == expected("fault", "reset")
 
 
 @pytest.mark.parametrize("name", ["GpuEcc", "GpuBadPages"])
@@ -139,3 +141,53 @@ def test_nvidia_slowdowns(reason, state, status, action):
 @pytest.mark.parametrize(("now", "status"), [(99000, "pass"), (100000, "fault"), ("", "unknown")])
 def test_amd_temperatures(now, status):
     assert verdict("GpuThrottle", amd("hwmon/hwmon2", temp2_input=now)).status == status
+
+
+@pytest.mark.parametrize(
+    ("product", "mode", "status"),
+    [
+        ("NVIDIA H100 PCIe", "None", "unknown"),
+        ("NVIDIA H100-20C", "VGPU", "skipped"),
+        ("NVIDIA RTX A400", "None", "skipped"),
+    ],
+)
+def test_no_word_of_ecc_is_unknown_where_there_always_is_some(product, mode, status):
+    machine = model("gb200")
+    guest = (
+        f"<gpu_virtualization_mode><virtualization_mode>{mode}</virtualization_mode></gpu_virtualization_mode></gpu>"
+    )
+    for index in range(4):
+        set_xml(machine, index, product_name=product, current_ecc="N/A", ecc_errors="N/A", remapped_rows="N/A")
+        edit_xml(machine, index, "</gpu>", guest)
+    assert [verdict(name, machine).status for name in ("GpuEcc", "GpuRowRemap")] == [status, status]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "</processes>",
+        '</processes></gpu><gpu id="00000000:43:00.0"><remapped_rows>N/A</remapped_rows><processes>',
+        '</processes></gpu><gpu id="00000000:EE:00.0"><remapped_rows><remapped_row_failure>Yes'
+        "</remapped_row_failure></remapped_rows><processes>",
+    ],
+)
+@pytest.mark.parametrize("gap", ["", "\n  "])
+def test_a_jobs_name_neither_fakes_nor_hides_a_fault(name, gap):
+    jobs = f"<processes>{gap}<process_info><process_name>{name}</process_name></process_info>{gap}</processes>\n</gpu>"
+    machine = set_xml(model("h100"), 2, remapped_row_pending="Yes")
+    edit_xml(machine, 1, "</gpu>", "<processes></processes></gpu>")
+    for index in (2, 5):
+        edit_xml(machine, index, "</gpu>", jobs)
+    assert outcome("GpuRowRemap", machine) == expected("fault", "reset")
+
+
+def test_lists_of_processes_in_xml_without_line_breaks():
+    machine = set_xml(model("h100"), 2, remapped_row_pending="Yes")
+    xml = machine.calls[NVIDIA_XML]["stdout"].replace("</gpu>", "<processes><pid>7</pid></processes></gpu>")
+    machine.answer(NVIDIA_XML, xml.replace("\n", ""))
+    assert outcome("GpuRowRemap", machine) == expected("fault", "reset")
+
+
+def test_an_address_that_is_there_twice_is_garbled():
+    machine = edit_xml(model("h100"), 1, 'id="[^"]*"', f'id="0000{address(2)}"')
+    assert [verdict(name, machine).status for name in ("GpuCount", "GpuEcc")] == ["unknown", "unknown"]

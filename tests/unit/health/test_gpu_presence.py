@@ -2,6 +2,7 @@
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.expect import Expect
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.gpu import xid
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.reader import read_clock, take_reading
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.tools import ToolResult
@@ -55,6 +56,8 @@ def launches(machine, root, **answers):
             if argv[0] == "ip":  # every reading has the RDMA facts
                 return ToolResult("absent")
             started.append(" ".join(argv))
+            if machine.calls.get(argv, {}).get("timed_out"):
+                return ToolResult("unresponsive")
             return answers.get(argv[0].replace("-", "_")) or ToolResult("ok", 0, machine.calls[argv]["stdout"])
 
     (machine.write(root) / "commands").rename(root / "unused")
@@ -222,13 +225,15 @@ def test_a_library_that_does_not_match():
     [
         ("Reset", "fault", "reset"),
         ("Drain and Reset", "fault", "reset"),
-        ("Drain P2P", "fault", "reset"),
+        ("Drain P2P", "warn", "restart-job"),
         ("Reboot", "fault", "reboot"),
         ("Insufficient Permissions", "unknown", "none"),
     ],
 )
 def test_the_drivers_own_recovery_action(said, status, action):
-    assert outcome("GpuDriver", set_xml(model("h100"), 1, gpu_recovery_action=said)) == (status, action, [address(1)])
+    machine = set_xml(model("h100"), 1, gpu_recovery_action=said)
+    assert outcome("GpuDriver", machine) == (status, action, [address(1)])
+    assert judge(xid.CHECK, machine)[0:3:2] == (status, action)
 
 
 @pytest.mark.parametrize("flag", ["reset_required", "drain_and_reset_recommended"])
@@ -236,3 +241,35 @@ def test_the_reset_flags_of_older_drivers(flag):
     older = f"<gpu_reset_status><{flag}>Yes</{flag}></gpu_reset_status>"
     machine = edit_xml(model("h100"), 1, "<gpu_recovery_action>None</gpu_recovery_action>", older)
     assert outcome("GpuDriver", machine) == ("fault", "reset", [address(1)])
+
+
+@pytest.mark.parametrize(
+    ("argv", "status"),
+    [
+        (("nvidia-smi", "--query-gpu=pci.bus_id,compute_cap", "--format=csv,noheader"), "fault"),
+        (("nvidia-smi", "nvlink", "-s"), "fault"),
+        (("dcgmi", "health", "-c", "-j"), "pass"),
+    ],
+)
+def test_no_gpu_tool_follows_one_that_hangs_later(argv, status, tmp_path):
+    machine = model("gb200")
+    machine.answer(argv, timed_out=True)
+    assert [each for each in launches(machine, tmp_path) if not each.startswith("systemctl")][-1] == " ".join(argv)
+    assert verdict("GpuDriver", machine).status == status
+
+
+@pytest.mark.parametrize("driver", [None, "amdgpu"])
+@pytest.mark.parametrize(
+    ("name", "declared", "status"), [("cpu", None, "skipped"), ("h100", 8, "pass"), ("h100", 9, "fault")]
+)
+def test_a_processors_own_graphics_do_not_count(driver, name, declared, status):
+    machine = model(name)
+    machine.function("0000:03:00.0", "1002", "164e", "030000", driver=driver)
+    assert verdict("GpuCount", machine, count=declared).status == status
+
+
+@pytest.mark.parametrize("ids", [("10de", "1e04"), ("1002", "744c")])
+def test_a_graphics_card_still_needs_its_driver(ids):
+    machine = model("cpu")
+    machine.function("0000:03:00.0", *ids, "030000")
+    assert verdict("GpuCount", machine).status == "fault"

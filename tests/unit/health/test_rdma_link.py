@@ -5,6 +5,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma.l
 from support.checks import judge
 from support.node import model, remove
 
+from examples.simulated_fleet.adapters import add_rdma_device
 from examples.simulated_fleet.machine import Machine
 from examples.simulated_fleet.models import MODELS
 from examples.simulated_fleet.oracle import answer_mlxlink
@@ -128,6 +129,8 @@ def test_signal_quality(changes, status):
         {"stdout": "State : Active\nPhysical st"},
         {"stdout": '{"result": {"output": {"Operational Info": {"State": "Active"'},
         {"stdout": '{"result": {"output": {"Operational Info": {"State": "Active"}}}, "status": {"code": 1}}'},
+        {"stdout": '{"result": {"output": {"Operational Info": {"State": "Active"}}}, "status": {"code": 0}}'},
+        {"stdout": "Operational Info\n---\nState : Active\nAuto Negotiation : ON\n\nTroubleshooting Info\n---\n"},
         {"stdout": '{"result": {"output": []}, "status": {"code": 0}}'},
     ],
 )
@@ -163,3 +166,19 @@ def test_mlxlink_is_only_for_mellanox_physical_functions(is_virtual):
     else:
         machine.function("0000:0b:00.0", "14e4", "1760", "020000", driver="bnxt_en")
     assert outcome(machine) == ("pass",)
+
+
+def alike(count, link_layer, **odd):
+    machine = Machine()
+    for number in range(count):
+        function = machine.function(f"0000:{0x10 + number:02x}:00.0", "15b3", "1021", "020700", driver="mlx5_core")
+        add_rdma_device(machine, f"mlx5_{number}", function, link_layer, 400)
+    machine.put(machine.links["sys/class/infiniband/mlx5_3"] + "/ports/1", **odd)
+    return machine
+
+
+def test_a_port_that_may_be_a_rail_warns():
+    slow = alike(8, "Ethernet", rate="100 Gb/sec (4X EDR)")
+    assert outcome(slow, {"rdma": {"rate_gbps": 400}}) == ("warn", "mlx5_3")
+    assert outcome(alike(10, "InfiniBand", **DOWN), EIGHT) == ("warn", "mlx5_3")
+    assert outcome(alike(10, "InfiniBand", **{**DOWN, "phys_state": "3: Disabled"}), EIGHT) == ("pass",)

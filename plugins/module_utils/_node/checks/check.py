@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Callable, Generic, Iterable, TypeVar
+from typing import Callable, Generic, Iterable, Iterator, TypeVar
 
 from ..facts.device import Accelerator
 from ..facts.gpu import Gpu
-from ..health.verdict import Action, Entity, Finding
+from ..health.verdict import EVERY_ASPECT, Action, Entity, Finding
 from ..readings.node import Reading
 from .expect import Expect
 
@@ -21,7 +21,10 @@ class NoLimits:
 
 @dataclass(frozen=True)
 class Check(Generic[Limits]):
-    """``judge`` is pure. It gives a finding for each device that it looked at, and none at all counts as unknown."""
+    """``judge`` is pure. It gives a finding for each device that it looked at, and none at all counts as unknown.
+
+    A fault is held until a later pass gives a good finding of the same aspect: see ``health/history.py``.
+    """
 
     name: str
     healthy: str  # the message when it passes
@@ -50,6 +53,21 @@ def warning(message: str, action: Action = "watch", entity: Entity | None = None
 
 def fault(message: str, action: Action, entity: Entity | None = None, code: str | None = None) -> Finding:
     return Finding("fault", message, action, entity, code)
+
+
+def about(aspect: str, finding: Finding) -> Finding:
+    return finding._replace(aspect=aspect)
+
+
+def cleared(entity: Entity | None = None, aspect: str = EVERY_ASPECT) -> Finding:
+    """Ends known faults that this pass does not find again, and leaves the verdict to the other findings."""
+    return Finding("pass", entity=entity, aspect=aspect, only_clears=True)
+
+
+def fault_if(is_wrong: bool | None, aspect: str, finding: Finding) -> Iterator[Finding]:
+    """None means that it could not be read, which neither raises the fault nor clears it."""
+    if is_wrong is not None:
+        yield about(aspect, finding) if is_wrong else cleared(finding.entity, aspect)
 
 
 def accelerator(device: Accelerator) -> Entity:

@@ -9,10 +9,9 @@ import os
 from ..errors import RackwiseError
 from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, Request, fresh_report, load_config
 from ..health.plain import plain_report
-from ..health.verdict import Report, Verdict
+from ..health.verdict import NPD_MESSAGE_BYTES, Report, Verdict
 
 HEALTHY, FAULT, UNKNOWN = 0, 1, 2
-NPD_MESSAGE_BYTES = 512
 _SLURM_SECONDS = 10
 
 
@@ -56,7 +55,7 @@ def _request(arguments: argparse.Namespace) -> Request:
     """Trying another config, or looking at a capture, must not disturb the installed checks."""
     is_installed = arguments.root == "/" and os.path.exists(DEFAULT_CONFIG)
     path = arguments.config or (DEFAULT_CONFIG if is_installed else None)
-    state_dir = arguments.state_dir or (DEFAULT_STATE if path == DEFAULT_CONFIG else None)
+    state_dir = arguments.state_dir or (DEFAULT_STATE if is_installed and path == DEFAULT_CONFIG else None)
     return Request(arguments.root, load_config(path) if path else {}, path or "config", state_dir, arguments.max_age)
 
 

@@ -7,9 +7,9 @@ from typing import Any, Sequence
 
 from ..readings.memory import Memory
 from .plain import restore_finding
-from .verdict import Entity, Finding
+from .verdict import EVERY_ASPECT, Entity, Finding
 
-_HELD = " (last seen before the probe failed)"
+_HELD = " (no good reading since)"
 
 
 @dataclass
@@ -20,7 +20,7 @@ class History:
     faults: dict[str, tuple[str, list[Finding]]] = field(default_factory=dict)
 
     def with_known_faults(self, check: str, criteria: str, findings: Sequence[Finding]) -> list[Finding]:
-        """A known fault lasts while its device gives no answer, unless it was judged by other criteria."""
+        """A known fault lasts until a good reading, unless it was judged by other criteria."""
         judged_by, known = self.faults.pop(check, (criteria, []))
         held = [held_fault(each) for each in known if judged_by == criteria and _is_unanswered(each, findings)]
         if faults := [each for each in (*findings, *held) if each.status == "fault"]:
@@ -44,11 +44,15 @@ def held_fault(fault: Finding) -> Finding:
 
 
 def _is_unanswered(fault: Finding, findings: Sequence[Finding]) -> bool:
-    own = {each.status for each in findings if _device(each.entity) == _device(fault.entity)}
-    if "fault" in own or not any(each.status == "unknown" for each in findings):
-        return False
-    # A fault of the whole node may lie with any device that is silent now.
-    return fault.entity is None or not own or "unknown" in own
+    """Only findings of its aspect have a say: its device's own, or else those of the whole node."""
+    alike = [each for each in findings if each.aspect in (fault.aspect, EVERY_ASPECT)]
+    if fault.entity:
+        own = [each for each in alike if _device(each.entity) == _device(fault.entity)]
+        alike = own or [each for each in alike if each.entity is None]
+    else:  # it may lie with any device that is faulty or silent now, and no single device clears it
+        alike = [each for each in alike if not (each.entity and each.only_clears)]
+    said = {each.status for each in alike}
+    return "fault" not in said and ("unknown" in said or said <= {"skipped"})
 
 
 def _device(entity: Entity | None) -> object:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterable, Sequence, get_args
 
-from ..checks.check import Check, unknown
+from ..checks.check import Check, about, unknown
 from ..checks.expect import Expect
 from ..readings.node import Reading
 from .verdict import Action, Finding, Status, Verdict
@@ -29,10 +29,11 @@ def examine(check: Check[Any], reading: Reading, expect: Expect, limits: object)
             findings.append(unknown(f"rackwise failed: {error!r}"))
     if check.waits_for_links and reading.clock.is_booting:
         return [_still_coming_up(each) if each.status == "fault" else each for each in findings]
-    return findings or [unknown("there was nothing to judge")]
+    return findings
 
 
 def sum_up(findings: Sequence[Finding], healthy: str) -> Verdict:
+    findings = [each for each in findings if not each.only_clears] or [unknown("there was nothing to judge")]
     status = min((each.status for each in findings), key=_PRECEDENCE.index)
     if status == "pass":
         return Verdict(status, healthy)
@@ -54,7 +55,7 @@ def one_line(text: str) -> str:
 
 
 def _still_coming_up(finding: Finding) -> Finding:
-    return unknown(f"{finding.message}, but the node has only just booted", finding.entity)
+    return about(finding.aspect, unknown(f"{finding.message}, but the node has only just booted", finding.entity))
 
 
 def _sentences(findings: Iterable[Finding], names_devices: bool) -> Iterable[str]:

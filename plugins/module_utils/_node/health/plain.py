@@ -31,5 +31,5 @@ def _restore_verdict(data: dict[str, Any]) -> Verdict:
 
 def restore_finding(data: list[Any]) -> Finding:
     """JSON writes a finding as a list."""
-    status, message, action, entity, code = data
-    return Finding(status, message, action, entity and Entity(*entity), code)
+    status, message, action, entity, *rest = data
+    return Finding(status, message, action, entity and Entity(*entity), *rest)

@@ -22,9 +22,13 @@ from ..probes.health.npu import probe_npu_health
 from ..probes.health.nvlink import probe_nvlinks
 from ..probes.health.rttcc import probe_rttcc
 from ..probes.health.wpa import probe_wpa
+from ..probes.pci import DEVICES as PCI_DEVICES
 from ..readings.clock import Clock
+from ..readings.dcgm import Dcgm
+from ..readings.gpu import GpuHealth
 from ..readings.memory import Memory
 from ..readings.node import Reading
+from ..readings.nvlink import NvLinks
 
 Lane = Dict[str, Callable[[], Any]]
 
@@ -39,14 +43,15 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
     facts = Probes(host)
     cpu, rdma = facts.cpu, facts.rdma
     fabric = fabric_ports(rdma, expect.rdma)
+    parts: dict[str, Any] = {}
     # Lanes run side by side, so that tools that hang in several of them cost one timeout between them.
     lanes: list[Lane] = [
         {
             "gpu": lambda: facts.gpu,
             "gpu_health": lambda: probe_gpu_health(host, facts.gpu),
-            "nvlinks": lambda: probe_nvlinks(host, facts.gpu),
-            "dcgm": lambda: probe_dcgm(host, facts.gpu),
-            "imex": lambda: probe_imex(host, facts.gpu, expect.gpu.imex),
+            "nvlinks": lambda: probe_nvlinks(host, facts.gpu, _hung_gpu_tool(parts)),
+            "dcgm": lambda: probe_dcgm(host, facts.gpu, _hung_gpu_tool(parts)),
+            "imex": lambda: probe_imex(host, facts.gpu, expect.gpu.imex, _hung_gpu_tool(parts)),
         },
         {"npu": lambda: facts.npu, "npu_health": lambda: probe_npu_health(host, facts.npu)},
         {"links": lambda: probe_links(host, fabric)},
@@ -56,10 +61,10 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
         {
             "kernel": lambda: probe_kernel(host, clock, memory),
             "counters": lambda: probe_counters(host, fabric, clock, memory),
+            "pci_addresses": lambda: frozenset(host.entries(PCI_DEVICES)),
             "governors": lambda: probe_governors(host),
         },
     ]
-    parts: dict[str, Any] = {}
     crashes: dict[str, str] = {}
 
     def run(lane: Lane) -> None:
@@ -72,6 +77,13 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
     with ThreadPoolExecutor(len(lanes)) as pool:
         pool.map(run, lanes)
     return Reading(clock, cpu, rdma, fabric, crashes=crashes, **parts)
+
+
+def _hung_gpu_tool(parts: dict[str, Any]) -> str | None:
+    """They all ask one driver, so the next would hang too."""
+    if parts.get("gpu_health", GpuHealth()).smi_trouble == "hung" or parts.get("nvlinks", NvLinks()).has_hung:
+        return "nvidia-smi"
+    return "dcgmi" if parts.get("dcgm", Dcgm()).has_hung else None
 
 
 def _uptime(text: str) -> float:

@@ -24,7 +24,7 @@ HISTORY_FILE = "history.json"
 
 
 def refresh(request: Request, *, read_only: bool = False) -> Report:
-    """A read-only pass uses the history, and writes nothing."""
+    """A read-only pass uses the history, and writes nothing. Without a state folder nothing is published."""
     config, asked = read_config(request.config, request.config_name), time.time()
     state = NodeState(request.state_dir, read_only=read_only)
     try:
@@ -52,7 +52,7 @@ def _run(request: Request, config: HealthConfig, state: NodeState, read_only: bo
     report = make_report(host, clock, config, history, before)
     state.write(HISTORY_FILE, vars(history))
     state.write(VERDICTS_FILE, {"key": request.key, "report": plain_report(report)})
-    problems = [] if read_only else _publish(config.outputs, report, before)
+    problems = [] if read_only or request.state_dir is None else _publish(config.outputs, report, before)
     return report._replace(warnings=(*report.warnings, *state.warnings, *problems))
 
 

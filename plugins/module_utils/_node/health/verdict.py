@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+NPD_MESSAGE_BYTES = 512
+EVERY_ASPECT = "*"
+
 Status = Literal["pass", "warn", "fault", "unknown", "skipped"]
 Mode = Literal["off", "report-only", "enforcing"]
 EntityKind = Literal["gpu", "npu", "nic", "nvswitch", "pci"]
@@ -41,6 +44,8 @@ class Finding(NamedTuple):
     action: Action = "none"
     entity: Entity | None = None
     code: str | None = None  # the vendor's own, such as an Xid's number
+    aspect: str = ""  # what was read, where a check reads several things that can fail apart
+    only_clears: bool = False  # it ends a known fault, and has no part in the verdict
 
 
 class Verdict(NamedTuple):

@@ -9,8 +9,8 @@ from typing import Mapping, NamedTuple, Sequence
 from ..checks.registry import CHECKS
 from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE
 from ..health.config import HealthConfig, longest_pass
+from ..health.verdict import NPD_MESSAGE_BYTES
 
-_MESSAGE_BYTES = 512
 _SPARE_SECONDS = 15  # for starting Python, and for a rule that waits for another's pass
 # NPD takes exit code 1 for a fault, and that is also Python's code for a program that it can't load or that crashes.
 _LAUNCHER = """\
@@ -74,7 +74,7 @@ def _monitor(check: str, monitors: Monitors, command: Sequence[str]) -> dict[str
         "pluginConfig": {
             "invoke_interval": f"{monitors.interval}s",
             "timeout": f"{monitors.timeout}s",
-            "max_output_length": _MESSAGE_BYTES,
+            "max_output_length": NPD_MESSAGE_BYTES,
             "concurrency": 1,
             "enable_message_change_based_condition_update": True,
             "skip_initial_status": True,

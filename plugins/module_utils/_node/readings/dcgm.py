@@ -17,3 +17,4 @@ class Dcgm:
     incidents: tuple[Incident, ...] = ()
     unused: str | None = None  # why DCGM watches nothing here
     problem: str | None = None
+    has_hung: bool = False

@@ -24,6 +24,7 @@ class Ecc:
     volatile: tuple[int | None, ...] = ()  # since the driver was loaded
     aggregate: tuple[int | None, ...] = ()
     sram_worn_out: bool | None = None
+    is_wear_garbled: bool = False  # the driver says something of it, other than yes, no or N/A
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Repairs:
     rows_uncorrectable: int | None = None
     pages_pending: bool | None = None
     pages_retired: int = 0
-    spare_part_pending: bool = False
+    spare_part_pending: bool | None = None
     unrepairable: bool | None = None
 
 

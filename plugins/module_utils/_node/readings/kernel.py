@@ -36,12 +36,14 @@ class LogEvent:
     stamp: str = ""  # the line's prefix, which tells it from others with the same text
     age: float = 0  # seconds
     during_boot: bool = False
+    known_for: float = 0  # seconds since a pass first saw it
 
 
 @dataclass(frozen=True)
 class KernelLog:
     events: tuple[LogEvent, ...] = ()  # each witness's, oldest first
     problem: str | None = None  # why the kernel's own log may hold more
+    journal_problem: str | None = None  # why a journal that is there, with no syslog beside it, gave no answer
 
 
 def occurrences(events: Iterable[LogEvent]) -> int:

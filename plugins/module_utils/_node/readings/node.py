@@ -46,4 +46,5 @@ class Reading:
     rttcc: Rttcc = field(default_factory=Rttcc)
     agent: CloudAgent = field(default_factory=CloudAgent)
     governors: Governors = field(default_factory=Governors)
+    pci_addresses: frozenset[str] = frozenset()
     crashes: dict[str, str] = field(default_factory=dict)  # our own errors, by the field that they cost

@@ -19,3 +19,4 @@ class GpuLinks:
 class NvLinks:
     gpus: tuple[GpuLinks, ...] = ()
     problem: str | None = None  # to follow the tool's name
+    has_hung: bool = False

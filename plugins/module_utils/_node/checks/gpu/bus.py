@@ -7,24 +7,22 @@ from typing import Iterator
 from ...facts.gpu import Gpu
 from ...health.verdict import Finding
 from ...readings.node import Reading
-from ..check import Check, NoLimits, accelerator, fault, passed, unknown
+from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, unknown
 from ..expect import Expect
-from .selection import NEEDS, gpu_at, physical_gpus, without_gpus
+from .selection import NEEDS, fallen_gpus, gpu_at, physical_gpus, without_gpus
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
-    gpus = physical_gpus(reading)
-    logged = [event.address for event in reading.kernel.events if event.kind == "gpu-lost"]
-    fallen = dict.fromkeys([*reading.gpu_health.lost, *logged])
-    for address in fallen:
-        yield fault(
-            "has fallen off the bus" if address else "a GPU fell off the bus", "reboot", gpu_at(reading, address)
-        )
+    gpus, fallen = physical_gpus(reading), fallen_gpus(reading)
+    yield from (fault("has fallen off the bus", "reboot", gpu_at(reading, address)) for address in fallen)
     yield from (_is_on_bus(reading, gpu) for gpu in gpus if gpu.address not in fallen)
     if not gpus:
         yield without_gpus(reading)
-    if reading.gpu.on_bus is not None and len(gpus) < (expect.gpu.count or 0):
-        yield fault(f"{reading.gpu.on_bus} of {expect.gpu.count} GPUs are on the bus", "reboot")
+    if reading.gpu.on_bus is not None and expect.gpu.count:
+        # Those that are named above are left to their own findings, which a silence can cover.
+        is_short = len({*fallen, *(gpu.address for gpu in gpus)}) < expect.gpu.count
+        message = f"{sum(bool(gpu.on_bus) for gpu in gpus)} of {expect.gpu.count} GPUs are on the bus"
+        yield from fault_if(is_short, "count", fault(message, "reboot"))
 
 
 def _is_on_bus(reading: Reading, gpu: Gpu) -> Finding:

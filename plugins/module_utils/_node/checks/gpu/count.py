@@ -7,32 +7,37 @@ from typing import Iterator
 from ...facts.gpu import Gpu
 from ...health.verdict import Finding
 from ...readings.node import Reading
-from ..check import Check, NoLimits, accelerator, fault, passed, unknown
+from ..check import Check, NoLimits, about, accelerator, cleared, fault, passed, unknown
 from ..expect import Expect
-from .selection import NEEDS, awaits_driver, gpu_at, no_answer, own_gpus, physical_gpus, without_gpus
+from .selection import NEEDS, awaits_driver, fallen_gpus, gpu_at, no_answer, own_gpus, physical_gpus, without_gpus
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
     gpus, lost = own_gpus(reading), reading.gpu_health.lost
     if expect.gpu.count is not None:
-        yield _against_declared(reading, expect.gpu.count)
+        yield from (about("count", each) for each in _against_declared(reading, expect.gpu.count))
     elif not gpus:
         yield without_gpus(reading)
     yield from (fault("is lost to its driver", "reboot", gpu_at(reading, address)) for address in lost)
     yield from (_is_served(reading, gpu) for gpu in gpus if gpu.address not in lost)
+    yield from (cleared(gpu_at(reading, address), "") for address in reading.gpu_health.set_aside)
 
 
-def _against_declared(reading: Reading, declared: int) -> Finding:
+def _against_declared(reading: Reading, declared: int) -> list[Finding]:
     """GPUs that are set aside may be counted in or left out."""
     if not reading.gpu.devices and reading.gpu.on_bus is None:
-        return without_gpus(reading)
+        return [without_gpus(reading)]
     present = [gpu for gpu in physical_gpus(reading) if gpu.on_bus is not False or gpu.usable]
     own = sum(gpu.address not in reading.gpu_health.set_aside for gpu in present)
     if len(present) < declared:
-        return fault(f"Node has missing GPU(s): {len(present)} of {declared} found", "reboot")
+        message = f"Node has missing GPU(s): {len(present)} of {declared} found"
+        known = {*fallen_gpus(reading), *(gpu.address for gpu in physical_gpus(reading))}
+        # Where all that are missing can be named, the fault is theirs, and a silence can cover it.
+        missing = sorted(known - {gpu.address for gpu in present}) if len(known) >= declared else []
+        return [fault(message, "reboot", gpu_at(reading, address)) for address in missing] or [fault(message, "reboot")]
     if own > declared:
-        return fault(f"Node has {own} GPUs, and {declared} are expected", "reconfigure")
-    return passed()
+        return [fault(f"Node has {own} GPUs, and {declared} are expected", "reconfigure")]
+    return [passed()]
 
 
 def _is_served(reading: Reading, gpu: Gpu) -> Finding:
@@ -52,4 +57,6 @@ def _is_served(reading: Reading, gpu: Gpu) -> Finding:
     return no_answer(reading, gpu)
 
 
-CHECK = Check("GpuCount", "Node has the expected number of GPUs", _judge, NoLimits(), NEEDS, enforcing=True)
+CHECK = Check(
+    "GpuCount", "Node has the expected number of GPUs", _judge, NoLimits(), (*NEEDS, "kernel"), enforcing=True
+)

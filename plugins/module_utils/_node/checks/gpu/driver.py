@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from typing import Iterator
 
 from ...facts.gpu import Gpu
-from ...health.verdict import Action, Finding
+from ...health.verdict import Finding
 from ...readings.gpu import SmiTrouble
 from ...readings.node import Reading
 from ...values import as_bool
-from ..check import Check, accelerator, fault, passed, unknown, warning
+from ..check import Check, about, accelerator, cleared, fault, passed, warning
 from ..expect import Expect
 from ..settings import setting
 from .selection import NEEDS, awaits_driver, no_answer, own_gpus, without_gpus
+from .xid import judge_recovery_action
 
 _TROUBLES: dict[SmiTrouble | None, Finding] = {
     "hung": fault("nvidia-smi is unresponsive", "reboot"),
     "mismatch": fault("version mismatch between the NVIDIA driver and its library", "fix-software"),
     "no-driver": fault("nvidia-smi can't reach the NVIDIA driver", "fix-software"),
 }
-_RECOVERIES: dict[str, Action] = {"reboot": "reboot", "reset": "reset", "drain": "reset", "imex": "fix-software"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,10 @@ def _judge(reading: Reading, _expect: Expect, limits: Limits) -> Iterator[Findin
     if not gpus:
         yield without_gpus(reading)
     if own_gpus(reading, "nvidia") or not reading.gpu.devices:
-        yield from _judge_nvidia_software(reading, limits)
+        yield from (about("software", each) for each in _judge_nvidia_software(reading, limits))
+    if reading.gpu_health.nvidia or (reading.gpu_health.set_aside and not own_gpus(reading, "nvidia")):
+        yield cleared(aspect="software")
+    yield from (cleared(accelerator(gpu), "loading") for gpu in reading.gpu.devices if gpu.driver or gpu.usable)
     for gpu in gpus:
         yield from (each._replace(entity=accelerator(gpu)) for each in _judge_gpu(reading, gpu))
 
@@ -44,6 +47,8 @@ def _judge_nvidia_software(reading: Reading, limits: Limits) -> Iterator[Finding
     is_excused = health.smi_trouble == "no-driver" and (reading.clock.is_booting or not reading.gpu.devices)
     if health.smi_trouble in _TROUBLES and not is_excused:
         yield _TROUBLES[health.smi_trouble]
+    elif reading.nvlinks.has_hung:
+        yield _TROUBLES["hung"]
     if any(event.kind == "api-mismatch" for event in reading.kernel.events):
         if health.smi_problem or limits.fail_logged_mismatch:
             yield _TROUBLES["mismatch"]
@@ -54,16 +59,13 @@ def _judge_nvidia_software(reading: Reading, limits: Limits) -> Iterator[Finding
 def _judge_gpu(reading: Reading, gpu: Gpu) -> Iterator[Finding]:
     health = reading.gpu_health
     if awaits_driver(reading, gpu) and not reading.clock.is_booting:
-        yield fault("its driver is not loaded", "fix-software")
-    recovery = health.recovery_action.get(gpu.address, "None")
-    if recovery != "None":
-        action = next((action for word, action in _RECOVERIES.items() if word in recovery.lower()), None)
-        message = f"the driver's recovery action is {recovery!r}"
-        yield fault(message, action) if action else unknown(message)
+        yield about("loading", fault("its driver is not loaded", "fix-software"))
+    if recovery := health.recovery_action.get(gpu.address):
+        yield judge_recovery_action(recovery, accelerator(gpu))
     described = health.nvidia.get(gpu.address)
     if described and described.failed_fields:
         yield warning(f"the driver answers 'Unknown Error' for {', '.join(described.failed_fields)}")
     yield passed() if gpu.usable and (described or gpu.vendor != "nvidia") else no_answer(reading, gpu)
 
 
-CHECK = Check("GpuDriver", "The GPU driver is working", _judge, Limits(), (*NEEDS, "kernel"))
+CHECK = Check("GpuDriver", "The GPU driver is working", _judge, Limits(), (*NEEDS, "kernel", "nvlinks"))

@@ -9,9 +9,10 @@ from ...health.verdict import Finding
 from ...readings.gpu import AmdHealth, Ecc
 from ...readings.node import Reading
 from ...values import as_int
-from ..check import Check, fault, passed, skipped, unknown, warning
+from ..check import Check, about, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
 from ..settings import setting
+from . import xid
 from .selection import NEEDS, gpu_at, judge_each
 
 
@@ -30,18 +31,26 @@ def _judge(reading: Reading, _expect: Expect, limits: Limits) -> Iterator[Findin
         amd=lambda _gpu, health: _judge_amd(health, limits),
     )
     for address in dict.fromkeys(each.address for each in reading.kernel.events if each.kind == "amdgpu-uncorrectable"):
-        yield fault("the kernel logged an uncorrectable hardware error", "reboot", gpu_at(reading, address))
+        events = xid.outstanding_events(
+            (each for each in reading.kernel.events if each.address == address), xid.Limits()
+        )
+        logged = fault("the kernel logged an uncorrectable hardware error", "reset", gpu_at(reading, address))
+        yield from fault_if(any(each.kind == "amdgpu-uncorrectable" for each in events), "log", logged)
 
 
 def _judge_nvidia(ecc: Ecc, limits: Limits) -> Iterator[Finding]:
-    if ecc.sram_worn_out:
-        yield fault("SRAM errors have passed NVIDIA's threshold for replacement", "replace")
+    worn_out = fault("SRAM errors have passed NVIDIA's threshold for replacement", "replace")
+    yield from fault_if(ecc.sram_worn_out, "wear", worn_out)
+    if ecc.is_wear_garbled:
+        yield about("wear", unknown("whether its SRAM is worn out can't be read"))
     if ecc.enabled is False and not any(ecc.volatile):
         yield skipped("ECC is off or not supported")
         return
     yield from _judge_counts(ecc.volatile, limits.uncorrectable)
-    if not ecc.volatile or None in ecc.aggregate:
+    if not ecc.volatile:
         yield unknown("its ECC counters can't be read")
+    if None in ecc.aggregate:
+        yield about("lifetime", unknown("its ECC counters can't be read"))
     if any(ecc.aggregate):
         yield warning(f"{_errors(ecc.aggregate)} in its lifetime")
 

@@ -8,7 +8,7 @@ from ...facts.gpu import Gpu
 from ...health.verdict import Entity, Finding
 from ...readings.node import Reading
 from ...readings.nvlink import GpuLinks
-from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown, warning
+from ..check import Check, NoLimits, accelerator, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedGpus
 from .selection import NEEDS, is_on_baseboard, no_answer, own_gpus, without_gpus
 
@@ -23,11 +23,15 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     gpus = own_gpus(reading, "nvidia")
     if not gpus:
         yield without_gpus(reading, "nvidia")
+    yield from (cleared(accelerator(gpu)) for gpu in gpus if gpu.partitioned)
     unlisted = {gpu.address: gpu for gpu in gpus}
     for links in reading.nvlinks.gpus:
         gpu = _owner(gpus, links)
         unlisted.pop(gpu.address, None)
-        entity = accelerator(gpu) if gpu.address else Entity("gpu", name=str(links.index), uuid=links.uuid)
+        by_number = Entity("gpu", name=str(links.index), uuid=links.uuid)
+        entity = accelerator(gpu) if gpu.address else by_number
+        if gpu.address and links.is_whole:
+            yield cleared(by_number)
         yield from (each._replace(entity=entity) for each in _judge_links(reading, gpu, links, expect.gpu))
     yield from (_judge_unlisted(reading, gpu, expect.gpu) for gpu in unlisted.values())
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Iterator
 
 from ...facts.gpu import Gpu
-from ...health.verdict import Finding
+from ...health.verdict import Action, Finding
 from ...readings.gpu import NvidiaHealth, Repairs
 from ...readings.node import Reading
 from ...values import as_int
-from ..check import Check, fault, passed, skipped, unknown, warning
+from ..check import Check, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
 from ..settings import setting
 from .selection import NEEDS, judge_each
@@ -27,16 +27,15 @@ def _judge(reading: Reading, _expect: Expect, limits: Limits) -> Iterator[Findin
 
 
 def _damage(repairs: Repairs, limits: Limits) -> Iterator[Finding]:
-    if repairs.rows_failed:
-        yield fault("row remapping has failed", "replace")
-    if repairs.unrepairable:
-        yield fault("has memory that can't be repaired", "replace")
-    if repairs.rows_pending:
-        yield fault("a row remap is pending", "reset")
-    if repairs.pages_pending:
-        yield fault("a page retirement is pending", "reset")
-    if repairs.spare_part_pending:
-        yield fault("a channel or TPC repair is pending", "reset")
+    flags: list[tuple[bool | None, str, Action]] = [
+        (repairs.rows_failed, "row remapping has failed", "replace"),
+        (repairs.unrepairable, "has memory that can't be repaired", "replace"),
+        (repairs.rows_pending, "a row remap is pending", "reset"),
+        (repairs.pages_pending, "a page retirement is pending", "reset"),
+        (repairs.spare_part_pending, "a channel or TPC repair is pending", "reset"),
+    ]
+    for is_set, message, action in flags:
+        yield from fault_if(is_set, message, fault(message, action))
     if rows := repairs.rows_uncorrectable:
         message = f"rows remapped for uncorrectable errors: {rows}"
         yield fault(message, "replace") if rows > limits.uncorrectable_rows else warning(message)

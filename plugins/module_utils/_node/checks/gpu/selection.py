@@ -18,7 +18,18 @@ _BASEBOARD_PRODUCT = re.compile(r"SXM[3-9]|HBM3|OAM")
 
 
 def physical_gpus(reading: Reading) -> list[Gpu]:
-    return [gpu for gpu in reading.gpu.devices if gpu.parent is None]
+    return [gpu for gpu in reading.gpu.devices if gpu.parent is None and not _is_integrated_display(gpu)]
+
+
+def _is_integrated_display(gpu: Gpu) -> bool:
+    """The graphics in AMD's Zen processors have ids below 2000, and its cards higher ones."""
+    return gpu.vendor == "amd" and gpu.pci_class == "0300" and (gpu.device_id or "").startswith("1")
+
+
+def fallen_gpus(reading: Reading) -> list[str]:
+    """The addresses of those that the driver calls lost, or logged as fallen off the bus."""
+    logged = [event.address for event in reading.kernel.events if event.kind == "gpu-lost" and event.address]
+    return list(dict.fromkeys([*reading.gpu_health.lost, *logged]))
 
 
 def own_gpus(reading: Reading, *vendors: str) -> list[Gpu]:

@@ -10,13 +10,14 @@ from ...health.verdict import Entity, Finding, Status
 from ...readings.kernel import LogEvent, occurrences
 from ...readings.node import Reading
 from ...values import as_choice, as_int, as_mapping
-from ..check import Check, accelerator, passed, skipped, unknown
+from ..check import Check, about, accelerator, passed, skipped, unknown
 from ..expect import Expect
 from ..settings import setting
-from .xid_table import OTHER_SXID, RECOVERY_ACTIONS, SXIDS, UNLISTED, XIDS, Meaning
+from .xid_table import OTHER_SXID, SXIDS, UNLISTED, XIDS, Meaning, recovery_meaning
 
 _CLEANUP = 45
 _RECOVERY = 154
+_RECOVERY_ASPECT = "recovery"
 _UNNUMBERED = {
     "gpu-lost": XIDS[79],
     "amdgpu-uncorrectable": Meaning("fault", "reset", "uncorrectable hardware error"),
@@ -58,7 +59,7 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
     for address, events in logged.items():
         device = gpus.get(address) or Entity("nvswitch" if events[0].kind == "sxid" else "gpu", address)
         device = device._replace(serial=device.serial or serials.get(address))
-        yield from _judge_device(device, _outstanding(events, limits), limits)
+        yield from _judge_device(device, outstanding_events(events, limits), limits)
     yield from _judge_recovery_field(reading, gpus)
 
 
@@ -66,15 +67,18 @@ def _judge_recovery_field(reading: Reading, gpus: Mapping[str | None, Entity]) -
     """Without nvidia-smi the log is all there is. One that fails may be keeping back a request for a reset."""
     driver = reading.gpu.drivers.get("nvidia")
     if driver and driver.tool in ("unresponsive", "failed", "garbled"):
-        yield unknown("nvidia-smi did not say whether the driver asks for recovery")
+        yield about(_RECOVERY_ASPECT, unknown("nvidia-smi did not say whether the driver asks for recovery"))
     for address, action in reading.gpu_health.recovery_action.items():
-        unheard_of = Meaning("unknown", "none", f"the driver's recovery action is {action!r}")
-        meaning = RECOVERY_ACTIONS.get(action.lower(), unheard_of)
-        yield Finding(meaning.status, meaning.words, meaning.action, gpus.get(address) or Entity("gpu", address))
+        yield judge_recovery_action(action, gpus.get(address) or Entity("gpu", address))
 
 
-def _outstanding(events: Iterable[LogEvent], limits: Limits) -> list[LogEvent]:
-    """Leaves out what a later reset cured, and the driver's verdicts that it has since changed."""
+def judge_recovery_action(action: str, gpu: Entity) -> Finding:
+    meaning = recovery_meaning(action) or Meaning("unknown", "none", f"the driver's recovery action is {action!r}")
+    return Finding(meaning.status, meaning.words, meaning.action, gpu, aspect=_RECOVERY_ASPECT)
+
+
+def outstanding_events(events: Iterable[LogEvent], limits: Limits) -> list[LogEvent]:
+    """Of one device. Leaves out what a later reset cured, and the driver's verdicts that it has since changed."""
     outstanding: list[LogEvent] = []
     for event in events:
         if _shows_a_reset(event):
@@ -120,7 +124,7 @@ def _meaning(event: LogEvent, limits: Limits) -> Meaning:
 def _xid_meaning(code: int, detail: str) -> Meaning:
     if code == _RECOVERY:
         action = detail.partition(" to ")[2]
-        return RECOVERY_ACTIONS.get(action, Meaning("warn", "inspect", f"the driver asks for {action or 'recovery'}"))
+        return recovery_meaning(action) or Meaning("warn", "inspect", f"the driver asks for {action or 'recovery'}")
     meaning = XIDS.get(code, UNLISTED)
     return Meaning("warn", "watch", f"{meaning.words}, non-fatal") if detail == "non-fatal" else meaning
 

@@ -62,11 +62,16 @@ SXIDS = _table(
 )
 OTHER_SXID = Meaning("warn", "watch", "switch error")
 
-# The driver's own verdict, as Xid 154 and nvidia-smi word it.
-RECOVERY_ACTIONS = {
-    "none": Meaning("pass", "none", "the driver asks for nothing"),
-    "drain p2p": Meaning("warn", "restart-job", "the driver asks for peer-to-peer traffic to stop"),
+# The driver's own verdict, by a word that both Xid 154 and nvidia-smi use for it. The first that matches holds.
+_RECOVERIES = {
+    "reboot": Meaning("fault", "reboot", "the driver asks for a reboot"),
     "drain and reset": Meaning("fault", "reset", "the driver asks for a drain and a reset"),
-    **dict.fromkeys(("reset", "gpu reset required"), Meaning("fault", "reset", "the driver asks for a reset")),
-    **dict.fromkeys(("reboot", "node reboot required"), Meaning("fault", "reboot", "the driver asks for a reboot")),
+    "reset": Meaning("fault", "reset", "the driver asks for a reset"),
+    "imex": Meaning("fault", "fix-software", "the driver asks for its IMEX domain to be recovered"),
+    "drain p2p": Meaning("warn", "restart-job", "the driver asks for peer-to-peer traffic to stop"),
+    "none": Meaning("pass", "none", "the driver asks for nothing"),
 }
+
+
+def recovery_meaning(action: str) -> Meaning | None:
+    return next((meaning for word, meaning in _RECOVERIES.items() if word in action.lower()), None)

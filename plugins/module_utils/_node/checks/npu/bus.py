@@ -7,7 +7,7 @@ from typing import Iterator
 from ...facts.npu import Npu
 from ...health.verdict import Finding
 from ...readings.node import Reading
-from ..check import Check, NoLimits, accelerator, fault, passed, unknown
+from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, unknown
 from ..expect import Expect
 from .count import physical_npus, without_npus
 
@@ -17,8 +17,9 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     yield from (_is_on_bus(reading, npu) for npu in npus)
     if not npus:
         yield without_npus(reading, expect)
-    if reading.npu.on_bus is not None and len(npus) < (expect.npu.count or 0):
-        yield fault(f"{reading.npu.on_bus} of {expect.npu.count} NPUs are on the bus", "reboot")
+    if reading.npu.on_bus is not None and expect.npu.count:
+        message = f"{reading.npu.on_bus} of {expect.npu.count} NPUs are on the bus"
+        yield from fault_if(len(npus) < expect.npu.count, "count", fault(message, "reboot"))
 
 
 def _is_on_bus(reading: Reading, npu: Npu) -> Finding:

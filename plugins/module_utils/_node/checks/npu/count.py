@@ -7,7 +7,7 @@ from typing import Iterator
 from ...facts.npu import Npu
 from ...health.verdict import Finding
 from ...readings.node import Reading
-from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown
+from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, skipped, unknown
 from ..expect import Expect
 
 
@@ -15,8 +15,9 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     npus, declared = physical_npus(reading), expect.npu.count
     if not npus:
         yield without_npus(reading, expect)
-    if declared is not None and len(npus) != declared and (npus or reading.npu.on_bus is not None):
-        yield fault(f"found {len(npus)} NPUs, not {declared}", "reboot" if len(npus) < declared else "reconfigure")
+    if declared is not None and (npus or reading.npu.on_bus is not None):
+        wrong = fault(f"found {len(npus)} NPUs, not {declared}", "reboot" if len(npus) < declared else "reconfigure")
+        yield from fault_if(len(npus) != declared, "count", wrong)
     yield from (_is_served(reading, npu) for npu in npus)
 
 

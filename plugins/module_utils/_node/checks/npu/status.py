@@ -8,7 +8,7 @@ from typing import Iterator
 from ...health.verdict import Entity, Finding
 from ...readings.node import Reading
 from ...readings.npu import NpuState
-from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown, warning
+from ..check import Check, NoLimits, about, accelerator, cleared, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
 
 _READY = ("normal", "ready", "operational")
@@ -26,10 +26,14 @@ def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Fin
         npu = npus.get(state.address or "")
         entity = accelerator(npu) if npu else Entity("npu", state.address, state.name)
         yield from _status(state, entity)
-        if npu and npu.family == "ATOM":  # REBEL has another table, in which P10 is idle
-            if state.performance_state == "P12":
-                yield fault("hangs (P12)", "reset", entity, "P12")
-            elif state.performance_state == "P10":
+        if state.number is not None:
+            yield cleared(entity, "number")
+        if state.address and state.name and not state.problem:  # an earlier pass may have known only its name
+            yield cleared(Entity("npu", name=state.name))
+        if npu and npu.family == "ATOM" and state.performance_state:  # REBEL has another table, in which P10 is idle
+            hangs = fault("hangs (P12)", "reset", entity, "P12")
+            yield from fault_if(state.performance_state == "P12", "performance", hangs)
+            if state.performance_state == "P10":
                 yield warning("is throttled by heat (P10)", "inspect", entity, "P10")
 
 
@@ -43,7 +47,8 @@ def _status(state: NpuState, entity: Entity) -> Iterator[Finding]:
     elif state.number:
         message, code = f"is not ready (status {state.number})", str(state.number)
         is_passing = state.number in _PASSING_NUMBERS
-        yield warning(message, "watch", entity, code) if is_passing else fault(message, "reset", entity, code)
+        found = warning(message, "watch", entity, code) if is_passing else fault(message, "reset", entity, code)
+        yield about("number", found)
     elif text and text not in _READY:
         yield unknown(f"its status {state.text!r} is not a known one", entity)
     yield unknown(state.problem, entity) if state.problem else passed(entity)

@@ -9,9 +9,10 @@ from ...health.verdict import Entity, Finding
 from ...readings.counters import PortCounter, growth, port_key
 from ...readings.node import Reading
 from ...values import as_int
-from ..check import Check, fault, passed, skipped, unknown
+from ..check import Check, about, fault, passed, skipped, unknown
 from ..expect import Expect
 from ..settings import setting
+from .selection import clear_other_ports
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Limits:
 
 
 def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
+    yield from clear_other_ports(reading)
     if not reading.fabric:
         yield skipped("the node has no RDMA fabric ports")
     for each in reading.fabric:
@@ -32,7 +34,7 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
         if not counters:
             yield skipped("the RDMA ports keep no error counters", each.entity)
         for counter in counters:
-            yield _judge_counter(counter, getattr(limits, counter.name), each.entity)
+            yield about(counter.name, _judge_counter(counter, getattr(limits, counter.name), each.entity))
 
 
 def _judge_counter(counter: PortCounter, most: int, port: Entity) -> Finding:

@@ -9,11 +9,12 @@ from ...readings.fabric import FabricPort
 from ...readings.node import Reading
 from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
 from ..expect import Expect
-from .selection import is_declared
+from .selection import clear_other_ports, is_declared
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
     """Unless addresses are declared, a rail without one is only odd, and only where most have one."""
+    yield from clear_other_ports(reading)
     declared, has_rails = expect.rdma.addresses, is_declared(expect.rdma)
     ports = {each: _addresses(each) for each in reading.fabric if has_rails or each.port.active is not False}
     is_usual = has_rails and 2 * sum(map(bool, ports.values())) > len(ports)

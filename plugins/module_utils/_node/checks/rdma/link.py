@@ -11,10 +11,10 @@ from ...readings.fabric import FabricPort
 from ...readings.links import Link, Signal
 from ...readings.node import Reading
 from ...values import as_int, as_number
-from ..check import Check, fault, passed, skipped, unknown, warning
+from ..check import Check, about, cleared, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedRdma
 from ..settings import setting
-from .selection import is_declared, ports_named
+from .selection import clear_other_ports, is_declared, other_ports, ports_named
 
 _BAD_SIGNAL_OPCODE = "15"
 
@@ -36,15 +36,17 @@ def _judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding
     elif reading.rdma.adapters is None:
         yield unknown("the RDMA devices can't be listed")
     else:
-        yield from _missing(reading, expected)
+        for name in expected.devices or ():
+            missing = fault("is declared, but missing", "inspect", _declared_entity(name))
+            yield from fault_if(not ports_named(reading.rdma, name), "presence", missing)
+        yield from (about("count", each) for each in _count(reading, expected))
         for each in reading.fabric:
             yield from _port(reading, each, expected, limits)
+        yield from _possible_rails(reading, expected)
+        yield from clear_other_ports(reading)
 
 
-def _missing(reading: Reading, expected: ExpectedRdma) -> Iterator[Finding]:
-    for name in expected.devices or ():
-        if not ports_named(reading.rdma, name):
-            yield fault("is declared, but missing", "inspect", _declared_entity(name))
+def _count(reading: Reading, expected: ExpectedRdma) -> Iterator[Finding]:
     portless = [
         Entity("nic", device.address, device.name)
         for device in reading.rdma.devices
@@ -55,6 +57,20 @@ def _missing(reading: Reading, expected: ExpectedRdma) -> Iterator[Finding]:
         yield from (fault("its ports are gone", "inspect", entity) for entity in portless)
     elif not is_declared(expected):
         yield from (unknown("its ports can't be listed", entity) for entity in portless)
+    elif sum(each.port.active is not None for each in reading.fabric) >= (expected.ports or 0):
+        yield cleared()
+
+
+def _possible_rails(reading: Reading, expected: ExpectedRdma) -> Iterator[Finding]:
+    """A count or a rate leaves out ports that are down or slow, and one that is built like the rails may be one."""
+    kinds = {(each.port.link_layer, each.model) for each in reading.fabric}
+    for each in () if expected.devices else other_ports(reading):
+        port = each.port
+        if (port.link_layer, each.model) in kinds and (each.is_infiniband or not expected.ports):
+            if port.active is False and port.physical_state != "Disabled":
+                yield warning(f"{_state(each)}, and may be a rail", "check-link", each.entity)
+            elif each.is_slower_than(expected.rate_gbps) and not expected.ports:
+                yield warning(f"runs at {port.rate_gbps:g} Gb/s, and may be a rail", "check-link", each.entity)
 
 
 def _declared_entity(declared: str) -> Entity:
@@ -68,18 +84,27 @@ def _port(reading: Reading, each: FabricPort, expected: ExpectedRdma, limits: Li
     if port.active is None:
         yield unknown("its state can't be read", entity)
     elif not port.active:
-        state = f"is {port.state}" + (f" ({port.physical_state})" if port.physical_state else "")
-        is_switched_off = port.physical_state == "Disabled" and not is_declared(expected)
-        yield skipped("ports are disabled, and none is declared") if is_switched_off else _down(state, each, expected)
+        if port.physical_state == "Disabled" and not is_declared(expected):
+            yield skipped("ports are disabled, and none is declared")
+        else:
+            yield _down(_state(each), each, expected)
     else:
         link = reading.links.ports.get(entity, Link())
-        yield from _rate(reading, each, expected)
-        yield from _width(reading, each, link.width, limits)
+        yield passed(entity)
+        yield from (about("rate", found) for found in _rate(reading, each, expected))
+        yield from (about("width", found) for found in _width(reading, each, link.width, limits))
         if link.signal and link.signal.state.lower() != "active":
-            yield _down(f"mlxlink finds it in state {link.signal.state}", each, expected)
+            yield about("signal", _down(f"mlxlink finds it in state {link.signal.state}", each, expected))
         elif link.signal:
             yield from _signal(link.signal, entity, limits)
-        yield unknown(link.problem, entity) if link.problem else passed(entity)
+        if link.problem:
+            yield about("signal", unknown(link.problem, entity))
+        read = {"rate": port.rate_gbps, "width": link.width, "signal": link.signal}
+        yield from (cleared(entity, aspect) for aspect, value in read.items() if value is not None)
+
+
+def _state(each: FabricPort) -> str:
+    return f"is {each.port.state}" + (f" ({each.port.physical_state})" if each.port.physical_state else "")
 
 
 def _down(message: str, each: FabricPort, expected: ExpectedRdma) -> Finding:
@@ -119,9 +144,11 @@ def _signal(signal: Signal, entity: Entity, limits: Limits) -> Iterator[Finding]
     if signal.issue:
         is_bad_signal = signal.opcode == _BAD_SIGNAL_OPCODE or "bad signal integrity" in signal.issue.lower()
         is_mild = is_bad_signal and signal.raw_ber is not None and signal.raw_ber < limits.bad_signal_ber
-        yield (warning if is_mild else fault)(f"mlxlink reports {signal.issue}", "check-link", entity, signal.opcode)
-    if signal.effective_ber is not None and signal.effective_ber > limits.effective_ber:
-        yield fault(f"its effective bit error rate is {signal.effective_ber:g}", "check-link", entity)
+        report = warning if is_mild else fault
+        yield about("signal", report(f"mlxlink reports {signal.issue}", "check-link", entity, signal.opcode))
+    if signal.effective_ber is not None:
+        too_high = fault(f"its effective bit error rate is {signal.effective_ber:g}", "check-link", entity)
+        yield from fault_if(signal.effective_ber > limits.effective_ber, "error rate", too_high)
     if signal.raw_ber is not None and signal.raw_ber > limits.raw_ber:
         yield warning(f"its raw bit error rate is {signal.raw_ber:g}", entity=entity)
 

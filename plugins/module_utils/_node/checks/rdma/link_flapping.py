@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Iterator, Sequence
 
 from ...health.verdict import Entity, Finding
@@ -16,10 +17,12 @@ from ...readings.fabric import FabricPort
 from ...readings.kernel import LogEvent
 from ...readings.node import Reading
 from ...values import as_int
-from ..check import Check, fault, passed, skipped, unknown, warning
+from ..check import Check, about, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from ..settings import setting
+from .selection import clear_other_ports
 
+_LOG = "log"  # the aspect of flaps that a log told of, and not a counter
 _FABRIC_NAMES = ("ib", "rdma")  # of interfaces that sysfs does not tie to a port
 
 
@@ -37,20 +40,33 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
     for each in reading.fabric:
         counters = reading.counters.downs.get(port_key(each), ())
         flapping = _flapping(each.entity, on_ports[each.entity], counters, bool(each.port.active), limits)
-        yield flapping or _judge_quiet_port(each.entity, counters, reading.kernel.problem, limits)
+        finding = flapping or _judge_quiet_port(reading, each.entity, counters, expect, limits)
+        yield finding
+        if finding.status != "unknown":
+            yield cleared(each.entity)
     for events in on_strangers.values() if expect.rdma.ports != 0 else ():
         port = Entity("nic", events[-1].address, events[-1].name)
-        yield _flapping(port, events, (), False, limits) or passed(port)
+        # Nothing will tell that such a port is back, so it has recovered when we have heard no more of it.
+        is_over = events[-1].known_for > limits.recovery
+        yield (not is_over and _flapping(port, events, (), False, limits)) or about(_LOG, passed(port))
+    yield from clear_other_ports(reading)
+    if not (reading.kernel.problem or reading.kernel.journal_problem):
+        yield cleared(aspect=_LOG)
 
 
 def _sort_events(reading: Reading) -> tuple[dict[Entity, list[LogEvent]], dict[str | None, list[LogEvent]]]:
-    """Events by the port that they concern, and those of ports that sysfs does not know."""
+    """Events by the port that they concern, and those of ports that sysfs does not know.
+
+    A function on the bus that has no RDMA port here, such as a pod's virtual one, is outside the fabric.
+    """
     ports = [FabricPort(device, port) for device in reading.rdma.devices for port in device.ports]
     on_ports, on_strangers = defaultdict(list), defaultdict(list)
     for event in reading.kernel.events:
         if event.kind in ("link-down", "link-up", "authentication-failed"):
             if port := _port_of(event, ports):
                 on_ports[port.entity].append(event)
+            elif event.address in reading.pci_addresses:
+                continue
             elif event.address or (event.name or "").startswith(_FABRIC_NAMES):
                 on_strangers[event.address or event.name].append(event)
     return on_ports, on_strangers
@@ -73,19 +89,23 @@ def _flapping(
     accounts = defaultdict(list)
     for event in events:
         accounts[event.witness, event.address, event.name].append(event)
-    counts = [(_logged_flaps(account, is_active, limits), account[0].kind) for account in accounts.values()]
-    counts += [(_recent_flaps(counter.rises, limits), "link-down") for counter in counters]
-    count, kind = max(counts, default=(0, "link-down"))
+    counts = [(_logged_flaps(account, is_active, limits), account[0].kind, _LOG) for account in accounts.values()]
+    counts += [(_recent_flaps(counter.rises, limits), "link-down", "") for counter in counters]
+    count, kind, aspect = max(counts, default=(0, "link-down", ""))
     if count < limits.flaps:
         return None
     what = "802.1X authentication failed" if kind == "authentication-failed" else "the link went down"
-    return fault(f"{what} {count} times within {limits.window / 3600:.3g} h", "check-link", port)
+    return about(aspect, fault(f"{what} {count} times within {limits.window / 3600:.3g} h", "check-link", port))
 
 
 def _logged_flaps(account: Sequence[LogEvent], is_active: bool, limits: Limits) -> int:
     """Neither the boot nor time excuses a link that flapped and never came back."""
+    came_up = any(event.kind == "link-up" for event in account)
+    # mlx5 says "down" again whenever a dead port is opened. If an active port has no "up", the log leaves them out.
+    if account[0].address and (came_up or not is_active):
+        account = [next(repeats) for _kind, repeats in groupby(account, key=lambda event: event.kind)]
     downs = [event for event in account if event.kind != "link-up"]
-    stays_down = not is_active and account[-1].kind == "link-down" and len(downs) < len(account)
+    stays_down = not is_active and account[-1].kind == "link-down" and came_up
     if stays_down:
         return growth((Rise(1, event.age) for event in downs), limits.window, ending=downs[-1].age)
     return _recent_flaps([Rise(1, event.age) for event in downs if not event.during_boot], limits)
@@ -98,9 +118,13 @@ def _recent_flaps(rises: Sequence[Rise], limits: Limits) -> int:
 
 
 def _judge_quiet_port(
-    port: Entity, counters: Sequence[PortCounter], log_problem: str | None, limits: Limits
+    reading: Reading, port: Entity, counters: Sequence[PortCounter], expect: Expect, limits: Limits
 ) -> Finding:
     """No flaps were seen, which is worth as much as the means of seeing them."""
+    log = reading.kernel
+    has_supplicant = any(each.entity == port and each.state for each in reading.wpa.ports)
+    if log.journal_problem and (expect.rdma.authenticated or has_supplicant):
+        return unknown(f"{log.journal_problem}, and only the journal tells of 802.1X failures", port)
     working = [each for each in counters if each.value is not None and not each.is_saturated]
     for each in counters:
         if each.is_saturated:
@@ -109,8 +133,9 @@ def _judge_quiet_port(
     if counters and not working:
         return unknown(f"{counters[0].name} can't be read", port)
     undated = [each for each in working if each.is_first_reading and (each.value or 0) >= limits.flaps]
-    if log_problem and (undated or not working):
-        return unknown(f"{log_problem}, and no counter tells of recent flaps", port)
+    problem = (log.problem or log.journal_problem) if not working else log.problem if undated else None
+    if problem:
+        return unknown(f"{problem}, and no counter tells of recent flaps", port)
     return passed(port)
 
 
@@ -119,7 +144,7 @@ CHECK = Check(
     "No flapping RDMA links",
     judge,
     Limits(),
-    needs=("kernel", "counters"),
+    needs=("kernel", "counters", "wpa", "pci_addresses"),
     enforcing=True,
     waits_for_links=True,
 )

@@ -10,10 +10,11 @@ from ...readings.fabric import FabricPort
 from ...readings.node import Reading
 from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
 from ..expect import Expect
-from .selection import is_declared
+from .selection import clear_other_ports, is_declared
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+    yield from clear_other_ports(reading)
     declared = expect.rdma.rttcc
     is_certain = declared is not None or is_declared(expect.rdma)
     if declared is None and not is_oracle_cloud(reading.cpu.machine):

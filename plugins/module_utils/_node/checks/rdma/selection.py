@@ -6,8 +6,11 @@ from collections import Counter
 from typing import Callable, Hashable, Iterable, Sequence
 
 from ...facts.rdma import RdmaFacts
+from ...health.verdict import Finding
 from ...parsing import attempt, pci_address
 from ...readings.fabric import FabricPort
+from ...readings.node import Reading
+from ..check import cleared
 from ..expect import ExpectedRdma
 
 
@@ -26,6 +29,17 @@ def fabric_ports(rdma: RdmaFacts, expected: ExpectedRdma) -> tuple[FabricPort, .
         is_roce = 2 * len(infiniband) <= len(fast) and not any(each.is_infiniband for each in fast)
         return tuple((fast if is_roce else infiniband) or ports)
     return tuple(ports)
+
+
+def other_ports(reading: Reading) -> list[FabricPort]:
+    """The adapters' ports that are outside the fabric."""
+    ports = (FabricPort(device, port) for device in reading.rdma.devices if device.is_adapter for port in device.ports)
+    return [each for each in ports if each not in reading.fabric]
+
+
+def clear_other_ports(reading: Reading) -> list[Finding]:
+    """While rails are missing, spare ports are suspected too. Their faults must end when the rails are back."""
+    return [cleared(each.entity) for each in other_ports(reading)]
 
 
 def is_declared(expected: ExpectedRdma) -> bool:

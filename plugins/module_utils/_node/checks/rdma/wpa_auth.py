@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Iterator
+from typing import Iterator, Sequence
 
 from ...health.verdict import Finding
 from ...readings.node import Reading
-from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
+from ...readings.wpa import Supplicant
+from ..check import Check, NoLimits, about, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect
+from .selection import clear_other_ports
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
+    yield from clear_other_ports(reading)
     wanted, ports = expect.rdma.authenticated, reading.wpa.ports
     answering = [each for each in ports if each.state or each.problem]
     if not wanted and not answering:
@@ -24,14 +27,23 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
         if each.problem:
             yield unknown(each.problem, each.entity)
         elif each.is_authorized:
-            yield passed(each.entity)
+            yield from (passed(each.entity), cleared(each.entity))
         elif each.state == "HELD":
-            yield fault("802.1X authentication was rejected (HELD)", "reconfigure", each.entity)
+            # An aspect of its own, since the states that it goes through to try again are no sign of a cure.
+            yield about("rejection", fault("802.1X authentication was rejected (HELD)", "reconfigure", each.entity))
         else:
             yield (fault if is_short else warning)(f"is not authenticated ({each.state})", "reconfigure", each.entity)
-    if wanted and len(answering) < wanted:
-        yield fault(f"{len(answering)} of the {wanted} supplicants expected are running", "fix-software")
-        yield from (fault("has no supplicant", "fix-software", each.entity) for each in ports if each not in answering)
+    yield from (about("count", each) for each in _count(ports, wanted or 0))
+
+
+def _count(ports: Sequence[Supplicant], wanted: int) -> Iterator[Finding]:
+    without = [each for each in ports if not (each.state or each.problem)]
+    running = len(ports) - len(without)
+    if running < wanted:
+        yield fault(f"{running} of the {wanted} supplicants expected are running", "fix-software")
+        yield from (fault("has no supplicant", "fix-software", each.entity) for each in without)
+    elif sum(bool(each.state) for each in ports) >= wanted:
+        yield cleared()
 
 
 CHECK = Check(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from typing import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -23,7 +24,11 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 # Most of the text, and of no use here. Process names are also not always valid XML.
-BULKY_ELEMENTS = re.compile(r"<(supported_clocks|processes|accounted_processes)>.*?</\1>", re.DOTALL)
+# A job can put a closing tag in its name, so the one that ends its line is taken, if the text has any such.
+BULKY_ELEMENTS = re.compile(
+    r"<(supported_clocks|processes|accounted_processes)>(?:[^<]*</\1>|.*?</\1>(?=(?:</gpu>)?[ \t\r]*\n)|.*?</\1>)",
+    re.DOTALL,
+)
 # Whether a GPU in this mode can be partitioned, and whether it is.
 _MIG_MODES = {"Enabled": (True, True), "Disabled": (True, False), "N/A": (False, False)}
 _ENGINES = {"copy": "copy_engine", "decoder": "decoder", "encoder": "encoder", "jpeg": "jpg", "ofa": "ofa"}
@@ -64,14 +69,22 @@ def query(host: Host) -> Report:
     )
 
 
+def hung_after_answering(host: Host, gpus: Sequence[Gpu]) -> bool:
+    """Whether one of the small queries hung. After a ``query`` that went well, the host has their answers."""
+    asked = (CAPABILITY_QUERY, LIST_QUERY) if any(gpu.partitions for gpu in gpus) else (CAPABILITY_QUERY,)
+    return any(host.run(*argv).status == "unresponsive" for argv in asked)
+
+
 def parse_log(text: str) -> Element | None:
     start, end = text.find("<nvidia_smi_log"), text.rfind("</nvidia_smi_log>")
     if not 0 <= start < end:
         return None
     try:
-        return ElementTree.fromstring(BULKY_ELEMENTS.sub("", text[start:end]) + "</nvidia_smi_log>")
+        log = ElementTree.fromstring(BULKY_ELEMENTS.sub("", text[start:end]) + "</nvidia_smi_log>")
     except (ElementTree.ParseError, ValueError):
         return None
+    addresses = list(filter(None, map(address_of, log.findall("gpu"))))
+    return log if len(set(addresses)) == len(addresses) else None
 
 
 def text_at(element: Element, path: str) -> str | None:

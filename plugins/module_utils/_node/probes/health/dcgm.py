@@ -16,11 +16,11 @@ _OVERALL = "Overall Health"
 _RESULTS = ("Healthy", "Warning", "Failure")
 
 
-def probe_dcgm(host: Host, gpus: GpuFacts) -> Dcgm:
+def probe_dcgm(host: Host, gpus: GpuFacts, hung_tool: str | None) -> Dcgm:
     if not any(gpu.vendor == "nvidia" and gpu.usable is not False for gpu in gpus.devices):
         return Dcgm(problem="the driver serves no GPU")
-    if gpus.drivers["nvidia"].tool == "unresponsive":
-        return Dcgm(problem="nvidia-smi is unresponsive, so dcgmi was not run")
+    if hung_tool:
+        return Dcgm(problem=f"{hung_tool} is unresponsive, so dcgmi was not run")
     result = host.run(*HEALTH_QUERY)
     if result.status == "absent":
         return Dcgm(unused="dcgmi is not installed")
@@ -29,7 +29,7 @@ def probe_dcgm(host: Host, gpus: GpuFacts) -> Dcgm:
     try:
         return Dcgm(_read_report(json.loads(result.stdout)["body"]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Dcgm(problem=f"dcgmi {result.problem()}")
+        return Dcgm(problem=f"dcgmi {result.problem()}", has_hung=result.status == "unresponsive")
 
 
 def _read_report(body: Any) -> tuple[Incident, ...]:

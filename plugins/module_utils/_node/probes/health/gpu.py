@@ -10,7 +10,7 @@ from ...host import Host
 from ...parsing import attempt, integer, pci_address
 from ...readings.gpu import BusLink, GpuHealth
 from ..gpu import amd, nvidia
-from ..gpu.nvidia_smi import FULL_QUERY
+from ..gpu.nvidia_smi import FULL_QUERY, hung_after_answering
 from ..pci import DEVICES, PASSTHROUGH_DRIVERS, answers_on_bus
 from .gpu_amd import read_amd
 from .gpu_nvidia import read_answer
@@ -19,7 +19,6 @@ _GUEST_DRIVERS = (*PASSTHROUGH_DRIVERS, "nvgrace_gpu_vfio_pci", "gim")
 _DISPLAY_DRIVERS = ("nouveau", "radeon")
 _VGA_CLASS = "0300"
 _LINK_WIDTHS = (1, 2, 4, 8, 12, 16, 32)
-# It reaches past the vendor and device ids, which are all ones on a healthy virtual function too.
 
 
 def probe_gpu_health(host: Host, gpus: GpuFacts) -> GpuHealth:
@@ -28,8 +27,10 @@ def probe_gpu_health(host: Host, gpus: GpuFacts) -> GpuHealth:
         health = read_answer(host.run(*FULL_QUERY))
     else:
         health = GpuHealth(smi_problem="gave no answer")
+    listed = [gpu for gpu in gpus.devices if gpu.index is not None and gpu.vendor == "nvidia"]
     return replace(
         health,
+        smi_trouble="hung" if listed and hung_after_answering(host, listed) else health.smi_trouble,
         set_aside={gpu.address: reason for gpu in physical if (reason := _why_set_aside(gpu))},
         links={gpu.address: _read_link(host, gpu) for gpu in physical},
         amd={gpu.address: read_amd(host, gpu) for gpu in physical if gpu.vendor == "amd" and gpu.usable and gpu.on_bus},

@@ -23,7 +23,11 @@ _TROUBLES: dict[str, SmiTrouble] = {
 }
 _UNSUPPORTED = ("N/A", "Not Supported")
 _FLAGS = {"Yes": True, "No": False, "1": True, "0": False, "Active": True, "Not Active": False}
-_ECC_MODES = {"Enabled": True, "Disabled": False, **dict.fromkeys(_UNSUPPORTED, False)}
+_ECC_MODES = {"Enabled": True, "Disabled": False}
+_DATA_CENTRE_PRODUCT = re.compile(
+    r"\b(?:[PV]100S?|T4G?|A(?:2|10G?|16|30|40|100|800)|L(?:4|20|40S?)|G?H(?:20|100|200|800)|G?B[123]00)\b"
+)
+_SRAM_WEAR = "ecc_errors/aggregate/sram_threshold_exceeded"
 
 _lanes = matching(r"([1-9][0-9]?)x\Z")
 
@@ -73,10 +77,12 @@ def _read_gpu(gpu: Element) -> NvidiaHealth:
     )
     return NvidiaHealth(
         ecc=Ecc(
-            enabled=_ECC_MODES.get(_words(gpu, "ecc_mode/current_ecc")),
+            enabled=_is_ecc_enabled(gpu),
             volatile=tuple(_uncorrectable(gpu, "ecc_errors/volatile")),
             aggregate=tuple(_uncorrectable(gpu, "ecc_errors/aggregate")),
-            sram_worn_out=_flag(gpu, "ecc_errors/aggregate/sram_threshold_exceeded"),
+            sram_worn_out=_flag(gpu, _SRAM_WEAR),
+            is_wear_garbled=gpu.find(_SRAM_WEAR) is not None
+            and _words(gpu, _SRAM_WEAR) not in (*_FLAGS, *_UNSUPPORTED),
         ),
         repairs=_read_repairs(gpu),
         slowdown=_read_slowdown(gpu),
@@ -86,6 +92,15 @@ def _read_gpu(gpu: Element) -> NvidiaHealth:
         is_chip_to_chip=text_at(gpu, "c2c_mode") == "Enabled",
         failed_fields=tuple(dict.fromkeys(each.tag for each in gpu.iter() if _words(each, ".") == "Unknown Error")),
     )
+
+
+def _is_ecc_enabled(gpu: Element) -> bool | None:
+    """A data-centre GPU always has ECC, so its N/A is no answer. A guest with a share of one may not be shown it."""
+    mode = _words(gpu, "ecc_mode/current_ecc")
+    if mode not in _UNSUPPORTED:
+        return _ECC_MODES.get(mode)
+    is_share = _words(gpu, "gpu_virtualization_mode/virtualization_mode").upper() == "VGPU"
+    return None if _DATA_CENTRE_PRODUCT.search(_words(gpu, "product_name")) and not is_share else False
 
 
 def _uncorrectable(gpu: Element, period: str) -> Iterable[int | None]:
@@ -105,7 +120,7 @@ def _read_repairs(gpu: Element) -> Repairs:
         rows_uncorrectable=_count(gpu, "remapped_rows/remapped_row_unc"),
         pages_pending=_flag(gpu, "retired_pages/pending_retirement", "retired_pages/pending_blacklist"),
         pages_retired=sum(_count(gpu, f"retired_pages/{cause}/retired_count") or 0 for cause in causes),
-        spare_part_pending=bool(_flag(gpu, "ecc_errors/channel_repair_pending", "ecc_errors/tpc_repair_pending")),
+        spare_part_pending=_flag(gpu, "ecc_errors/channel_repair_pending", "ecc_errors/tpc_repair_pending"),
         unrepairable=_flag(gpu, "ecc_errors/unrepairable_memory"),
     )
 

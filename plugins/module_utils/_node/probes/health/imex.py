@@ -12,7 +12,7 @@ SERVICE_QUERY = ("systemctl", "is-active", "--quiet", "nvidia-imex.service")
 STATE_QUERY = ("nvidia-imex-ctl", "-q")
 
 
-def probe_imex(host: Host, gpus: GpuFacts, expected: bool | None) -> Imex:
+def probe_imex(host: Host, gpus: GpuFacts, expected: bool | None, hung_tool: str | None) -> Imex:
     if expected is False or not (expected or gpus.clique):
         return Imex()
     service = host.run(*SERVICE_QUERY)
@@ -20,8 +20,8 @@ def probe_imex(host: Host, gpus: GpuFacts, expected: bool | None) -> Imex:
         return Imex(is_running=False)
     if service.status != "ok":
         return Imex(problem=f"systemctl {service.problem()}")
-    if any(driver.tool == "unresponsive" for driver in gpus.drivers.values()):
-        return Imex(is_running=True, problem="nvidia-smi is unresponsive, so nvidia-imex-ctl was not run")
+    if hung_tool:
+        return Imex(is_running=True, problem=f"{hung_tool} is unresponsive, so nvidia-imex-ctl was not run")
     result = host.run(*STATE_QUERY)
     state = result.stdout.strip()
     if not re.fullmatch(r"[A-Z][A-Z_ ]{0,40}", state) or "READ".startswith(state):

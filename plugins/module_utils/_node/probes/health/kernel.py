@@ -35,26 +35,31 @@ def probe_kernel(host: Host, clock: Clock, memory: Memory) -> KernelLog:
     rows = host.log(KMSG, _RING_BYTES)
     lines = read_lines(rows or ())
     from_ring = list(_events_of_this_boot(lines, clock, "kmsg"))
-    logged = [*from_ring, *_link_events(host, clock), *_switch_events(host, clock)]
+    on_links, journal_problem = _link_events(host, clock)
+    logged = [*from_ring, *on_links, *_switch_events(host, clock)]
     events = _merged(_recall(memory, clock), logged)
     memory["kernel"] = {"time": clock.now, "uptime": clock.uptime, "events": [vars(each) for each in _bounded(events)]}
     is_a_log = not lines or from_ring or any(line.prefix for line in lines)
     if rows is None:
-        return KernelLog(events, f"/{KMSG} can't be read")
-    return KernelLog(events, None if is_a_log and not any(map(is_cut_short, lines)) else f"/{KMSG} is garbled")
+        return KernelLog(events, f"/{KMSG} can't be read", journal_problem)
+    is_whole = is_a_log and not any(map(is_cut_short, lines))
+    return KernelLog(events, None if is_whole else f"/{KMSG} is garbled", journal_problem)
 
 
-def _link_events(host: Host, clock: Clock) -> list[LogEvent]:
+def _link_events(host: Host, clock: Clock) -> tuple[list[LogEvent], str | None]:
     """Anyone can write to syslog, so the journal comes first, and neither has a say on GPUs or PCIe."""
-    logs = [] if host.exists("run/systemd/journal") else _syslog(host)
+    has_journal = host.exists("run/systemd/journal")
+    logs = [] if has_journal else _syslog(host)
     if not logs and host.entries(DEVICES):
         journal = host.run(*JOURNAL_QUERY)
         if journal.status == "ok":
             events = _events_of_this_boot(read_lines(journal.stdout.split("\n")), clock, "journal")
-            return [event for event in events if event.kind in _LINK_KINDS]
+            return [event for event in events if event.kind in _LINK_KINDS], None
         logs = _syslog(host)
+        if has_journal and not logs and journal.status not in ("absent", "unknown"):
+            return [], f"journalctl {journal.problem()}"
     rows = (row for row in logs if any(word in row for word in _LINK_WORDS))
-    return [event for event in _dated_events(rows, clock, "syslog") if event.kind in _LINK_KINDS]
+    return [event for event in _dated_events(rows, clock, "syslog") if event.kind in _LINK_KINDS], None
 
 
 def _syslog(host: Host) -> list[str]:
@@ -110,7 +115,8 @@ def _recall(memory: Memory, clock: Clock) -> list[LogEvent]:
     if not last:
         return []
     passed = seconds_since(clock, last["time"], last["uptime"])
-    return [LogEvent(**{**fields, "age": fields["age"] + passed}) for fields in last["events"]]
+    events = (LogEvent(**fields) for fields in last["events"])
+    return [replace(each, age=each.age + passed, known_for=each.known_for + passed) for each in events]
 
 
 def _merged(remembered: Sequence[LogEvent], logged: Sequence[LogEvent]) -> tuple[LogEvent, ...]:
@@ -122,7 +128,8 @@ def _merged(remembered: Sequence[LogEvent], logged: Sequence[LogEvent]) -> tuple
     held = []
     for event in logged:
         same = places.get((event.witness, event.stamp, event.text))
-        held.append(replace(event, age=max(event.age, forgotten.pop(same.pop()).age)) if same else event)
+        before = forgotten.pop(same.pop()) if same else event
+        held.append(replace(event, age=max(event.age, before.age), known_for=before.known_for))
     return (*forgotten.values(), *held)
 
 

@@ -18,6 +18,8 @@ _STATE = re.compile(
     r"(?i)Active|Polling|Disabled?|Down|Physical LinkUp|Port PLL Down|Close port|Sleep|Rx disable"
     r"|(Signal|Receiver) detect|Sync peer|Negotiation|Training|SubFSM active"
 )
+# The first section as text, whole, and nothing else. Anything longer must have all that was asked for.
+_STATE_ALONE = re.compile(r"\s*Operational Info\s*-+\r?\n(?:[^:\n]+:.*\n)*Auto Negotiation *:.*\n\s*")
 _RAW_BER = "Raw Physical BER"
 _EFFECTIVE_BER = "Effective Physical BER"
 _NO_INFORMATION = "1023"
@@ -44,12 +46,15 @@ def probe_links(host: Host, fabric: Sequence[FabricPort]) -> Links:
 
 
 def _with_signal(width: int | None, result: ToolResult) -> Link:
-    fields = _fields(_COLOUR.sub("", result.stdout)) if result.status == "ok" else {}
+    text = _COLOUR.sub("", result.stdout)
+    fields = _fields(text) if result.status == "ok" else {}
     if not _STATE.fullmatch(fields.get("State", "")):
         return Link(width, problem=f"mlxlink {_problem(result)}")
-    rates = {name: attempt(_error_rate, fields[name]) for name in (_RAW_BER, _EFFECTIVE_BER) if name in fields}
-    raw, effective = (None if text is None else float(text) for text in map(rates.get, (_RAW_BER, _EFFECTIVE_BER)))
-    unread = [name for name, text in rates.items() if text is None]
+    if _STATE_ALONE.fullmatch(text):
+        return Link(width, Signal(fields["State"]))
+    rates = {name: attempt(_error_rate, fields.get(name)) for name in (_RAW_BER, _EFFECTIVE_BER)}
+    raw, effective = (None if rate is None else float(rate) for rate in rates.values())
+    unread = [name for name, rate in rates.items() if rate is None]
     advice, opcode = fields.get("Recommendation"), fields.get("Status Opcode", "0")
     issue = None
     if advice in ("", "N/A") or opcode == _NO_INFORMATION or not opcode.isdigit():
@@ -58,6 +63,8 @@ def _with_signal(width: int | None, result: ToolResult) -> Link:
         issue = advice
     elif opcode != "0":
         issue = f"status opcode {opcode}"
+    if advice is None and "Recommendation" not in unread:
+        unread.append("Recommendation")
     signal = Signal(fields["State"], issue, None if opcode == "0" else opcode, raw, effective)
     return Link(width, signal, f"mlxlink gives no {' or '.join(unread)}" if unread else None)
 

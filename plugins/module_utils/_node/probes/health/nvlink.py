@@ -15,11 +15,13 @@ _HEADING = re.compile(r"^GPU ([0-9]{1,4}): (.*) \(UUID: (\S+)\)[ \t\r]*$", re.MU
 _LINK = re.compile(r"Link ([0-9]{1,3}): (?:([0-9]{1,6}(?:\.[0-9]+)?) GB/s|<inactive>)")
 
 
-def probe_nvlinks(host: Host, gpus: GpuFacts) -> NvLinks:
+def probe_nvlinks(host: Host, gpus: GpuFacts, hung_tool: str | None) -> NvLinks:
     listed = sum(gpu.index is not None for gpu in gpus.devices)
-    if not listed:
+    if not listed or hung_tool:
         return NvLinks(problem="gave no answer")
     result = host.run(*STATUS_QUERY)
+    if result.status == "unresponsive":
+        return NvLinks(problem=result.problem(), has_hung=True)
     _preamble, *parts = _HEADING.split(result.stdout)
     found = [_read_gpu(*parts[start : start + 4]) for start in range(0, len(parts), 4)]
     if not found:
