@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_labels, as_name, as_path, refuse
@@ -28,7 +28,7 @@ class LabelerSettings:
     namespace: str
     image: str
     node: str | None
-    node_selector: dict[str, str]
+    node_selector: dict[str, str] = field(hash=False)
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,12 @@ def read_kubernetes_settings(variables: Variables) -> KubernetesSettings:
         labeler=_read_labeler(variables),
     )
     return KubernetesSettings(variables.get("kubernetes_state", _one_of("present", "absent"), "present"), cluster)
+
+
+def configured_cluster(variables: Variables) -> ClusterSettings | None:
+    """None unless the user has asked for Kubernetes. A kubeconfig that merely exists is no consent."""
+    is_configured = variables.get("kubernetes_enabled", as_bool, False) or variables.raw("kubernetes_kubeconfig")
+    return read_kubernetes_settings(variables).cluster if is_configured else None
 
 
 def _read_labeler(variables: Variables) -> LabelerSettings:
