@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.facts.node import NodeFacts
-from ._action import DISCOVERY, HostVariables, RackwiseAction, discovered_facts
+from ._action import DISCOVERY, HostVariables, RackwiseAction, Result, discovered_facts
 from ._fleet.cluster.nodes import SlurmHost, read_node_choices
 from ._fleet.decode import read_facts
 from ._fleet.fleet_settings import FleetSettings
@@ -21,6 +23,12 @@ from ._fleet.times import now
 
 class FleetAction(RackwiseAction):
     _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
+        # This worker is a fork that ends with the task. Collections would walk all of Ansible's heap, again and again.
+        gc.freeze()
+        gc.set_threshold(100_000)
+        return super().run(tmp, task_vars)
 
     def select(self, pattern: str, variable: str) -> list[str]:
         hosts = self.hosts_matching(pattern)

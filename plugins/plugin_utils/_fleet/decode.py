@@ -65,7 +65,9 @@ def _decoder(kind: Any) -> Decoder:
         known = _decoder(without_none(kind))
         return lambda data, where: None if data is None else known(data, where)
     if origin is Literal:
-        return lambda data, where: as_choice(data, where, arguments)
+        return lambda data, where: (
+            data if type(data) is str and data in arguments else as_choice(data, where, arguments)
+        )
     if origin is tuple:
         return _tuple_decoder(arguments[0])
     if origin is dict:

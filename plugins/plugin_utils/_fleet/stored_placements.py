@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._node.errors import RackwiseError
+from ...module_utils._node.outputs.atomic import read_text
 from ...module_utils._node.values import as_mapping
 from .placement import Placement, plain_placement, read_placement
 from .sources.merge import Located
-from .state import DamagedFileError, State
+from .state import FORMAT, DamagedFileError, State
 
 FILE = "placements.json"
+_AS_WRITTEN = f'{{\n "format": {FORMAT},\n "placements": {{'
 
 
 def store_placements(state: State, located: Mapping[str, Located]) -> None:
@@ -29,8 +32,18 @@ def load_placements(state: State) -> dict[str, Located]:
 
 def load_placement(state: State, host: str) -> Located | None:
     """None if the host has not been through the topology playbook."""
-    entries = _entries(state, state.read(FILE))
+    entries = _own_entry(read_text(state.path(FILE)) or "", host) or _entries(state, state.read(FILE))
     return _located(state, host, entries[host]) if host in entries else None
+
+
+def _own_entry(text: str, host: str) -> Mapping[str, object]:
+    """Every host asks for its own, and parsing the whole file each time would cost the square of the fleet."""
+    key = f"\n  {json.dumps(host)}: "
+    start = text.find(key) if text.startswith(_AS_WRITTEN) else -1
+    try:
+        return {host: json.JSONDecoder().raw_decode(text, start + len(key))[0]} if start >= 0 else {}
+    except (ValueError, RecursionError):
+        return {}
 
 
 def _entries(state: State, data: Mapping[str, Any] | None) -> Mapping[str, object]:
