@@ -7,6 +7,7 @@ from collections.abc import Hashable, Mapping
 from datetime import datetime
 
 from ....module_utils._node.health.verdict import Verdict
+from ..insight.changes import Change
 from ..insight.hardware import Hardware
 from ..slurm.layout import Block, BlockLayout, unit_label
 from .model import FleetReport, HostView
@@ -29,12 +30,8 @@ _Tables = Mapping[str, _Table]
 def page_data(report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:
     """``numbers`` gives each host's position in the report. ``assets/fleet.js`` unpacks the result."""
     tables: _Tables = defaultdict(_Table)
-    texts = tables["texts"]
     hosts = [_host(host, tables) for host in report.hosts]
-    changes = [
-        (_seconds(time), texts[host], texts[event], texts[part], serial, texts[detail])
-        for time, host, event, part, serial, detail, _origin in report.changes
-    ]
+    changes = [_change(change, tables["texts"]) for change in report.changes]
     return {
         "generated": _seconds(report.generated),
         "isNarrowed": report.narrowed_to is not None,
@@ -98,6 +95,11 @@ def _verdict(check: str, verdict: Verdict) -> Hashable:
         return check, verdict.status, verdict.message
     devices = tuple(map(str, verdict.entities))
     return check, verdict.status, verdict.message, verdict.action, verdict.mode, verdict.since, devices, verdict.codes
+
+
+def _change(change: Change, texts: _Table) -> tuple[object, ...]:
+    shared = (change.host, change.origin, change.event, change.part, change.detail)
+    return _seconds(change.time), change.serial, [texts[text] for text in shared]
 
 
 def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:

@@ -17,7 +17,8 @@ function showChanges() {
   const { value, min: first } = byId("since");
   const since = value > first ? value : first;
   const start = Date.parse(since) / 1000;
-  const listed = changes.filter((change) => change.time >= start && isShown(hostNamed.get(change.host)));
+  const concernsShown = ({ host, origin }) => isShown(hostNamed.get(host)) || isShown(hostNamed.get(origin));
+  const listed = changes.filter((change) => change.time >= start && concernsShown(change));
   fill(
     byId("change-list"),
     listed.length ? changeTable(listed) : make("p", { class: "empty" }, `No change since ${since}.`),

@@ -43,6 +43,9 @@ const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const minute = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 16).replace("T", " ");
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
+/** Both ends are kept: NVLink domains, for one, may differ only at the end of a UUID. */
+const shortened = (text, most) => (text.length > most ? `${text.slice(0, most / 3)}…${text.slice(-most / 2)}` : text);
+
 function groupBy(entries, keyOf) {
   const groups = new Map();
   for (const entry of entries) {

@@ -9,9 +9,9 @@ const outliersOf = groupBy(
   (outlier) => outlier.host,
 );
 
-const changes = data.changes.map(([time, ...texts]) => {
-  const [host, event, part, detail] = [0, 1, 2, 4].map((column) => tables.texts[texts[column]]);
-  return { time, host, event, part, serial: texts[3], detail };
+const changes = data.changes.map(([time, serial, texts]) => {
+  const [host, origin, event, part, detail] = texts.map((number) => tables.texts[number]);
+  return { time, host, origin, event, part, serial, detail };
 });
 
 const hosts = data.hosts.map((packed) => {

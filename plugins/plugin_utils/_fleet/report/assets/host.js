@@ -31,7 +31,7 @@ function hostSections(host) {
     section("Outliers", outliersOf.get(host.name) ?? [], outlierTable),
     section("Devices", hardware?.parts ?? [], deviceTable),
     section("GPU-to-NIC affinity", affinityOf(host), affinityMatrix),
-    section("Changes", changes.filter((change) => change.host === host.name), changeTable),
+    section("Changes", changes.filter((change) => [change.host, change.origin].includes(host.name)), changeTable),
     section("Labels", labelsOf(host), labelTable),
   ];
 }

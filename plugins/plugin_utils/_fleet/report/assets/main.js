@@ -27,7 +27,7 @@ function narrowTo(text) {
     view.narrowed = matched;
     const more = strangers.length > 5 ? ` and ${strangers.length - 5} more` : "";
     return [
-      ["Narrowed to ", make("code", {}, text), `: ${matched.size} of ${counted(hosts.length, "host")}.`],
+      ["Narrowed to ", make("code", {}, shortened(text, 90)), `: ${matched.size} of ${counted(hosts.length, "host")}.`],
       strangers.length > 0 && ` Not in this report: ${strangers.slice(0, 5).join(", ")}${more}.`,
     ];
   } catch (error) {

@@ -71,6 +71,7 @@ function drawBranch(group, budget) {
   return element;
 }
 
-function caption({ name, note, isRest }) {
-  return [make(isRest ? "span" : "b", {}, name), note && [" ", make("span", { class: "quiet" }, note)]];
+function caption({ name, note, isRest, isPlaceholder }) {
+  const aside = note && make("span", { class: "quiet", title: note }, shortened(note, isPlaceholder ? 48 : 26));
+  return [make(isRest ? "span" : "b", { title: name }, shortened(name, 36)), " ", aside];
 }
