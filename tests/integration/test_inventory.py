@@ -107,9 +107,9 @@ def test_groups_and_variables_beside_an_inventory(fleet):
 def test_the_order_of_sources_does_not_matter(fleet, as_folder):
     folder = fleet.folder / "sources"
     folder.mkdir()
-    (folder / "m.ini").write_text("[red]\na1:2222\nb1\n[red:vars]\ncolour=red\n[all:vars]\nsite=north\n")
+    (folder / "main").write_text("[red]\na1:2222\nb1\n[red:vars]\ncolour=red\n[all:vars]\nsite=north\n")
     options = {"state_dir": "../state", "strict": True, "compose": {"tag": "site ~ colour ~ rackwise_record.rack"}}
-    options["groups"] = {"beside_hosts": "inventory_file is search('m.ini')"}
+    options["groups"] = {"beside_hosts": "inventory_file is search('main$')"}
     listings = []
     for name in ("a.rackwise.yaml", "z.rackwise.yaml"):
         path = configure(fleet, f"sources/{name}", **options)

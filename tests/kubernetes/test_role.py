@@ -180,6 +180,10 @@ def test_objects(fleet, cluster, tmp_path):
     publish(fleet, labeler_apply=True, labeler_namespace="default", labels="nfd", nfd_namespace="default")
     assert (cluster.get("jobs"), (fleet.state / "kubernetes/labeler.yaml").exists()) == ({}, False)
 
+    fleet.unplug("b")
+    fleet.run("retire", target="b", rackwise_kubernetes_nfd_namespace="default")
+    assert list(cluster.get("nodefeatures")) == ["rackwise-a"]
+
     fleet.variables["rackwise_slurm_allow_removal"] = True
     publish(fleet, state="absent", **settings)
     assert cluster.get("nodefeatures,nodefeaturegroups,topologies.kai.scheduler,topologies.kueue.x-k8s.io,jobs") == {}
