@@ -62,6 +62,7 @@ def test_the_table_of_checks_has_their_modes_and_thresholds():
     assert [(name, bool(bold), bool(mark)) for bold, name, mark, _limits in rows] == [
         (name, check.enforcing, check.waits_for_links) for name, check in CHECKS.items()
     ]
+    assert f"installs {len(CHECKS)} checks" in (TOP / "README.md").read_text()
     for _bold, name, _mark, limits in rows:
         for key, default in vars(CHECKS[name].limits).items():
             assert f"`{key}` {'' if default == {} else str(default).lower()}".strip() in limits

@@ -1,0 +1,81 @@
+"""Every YAML example in the manual, through real ansible-playbook."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from support.playbooks import Fleet
+
+from examples.simulated_fleet.infiniband import Network
+
+TOP = Path(__file__).parents[2]
+PAGES = sorted([TOP / "README.md", *TOP.glob("docs/*.md"), *TOP.glob("roles/*/README.md")])
+EXAMPLES = [yaml.safe_load(text) for page in PAGES for text in re.findall(r"(?s)```yaml\n(.*?)```", page.read_text())]
+PLAYBOOKS = [each for each in EXAMPLES if isinstance(each, list)]
+INVENTORIES = [each for each in EXAMPLES if isinstance(each, dict) and "plugin" in each]
+MAPPINGS = [each for each in EXAMPLES if each not in PLAYBOOKS + INVENTORIES]
+VARIABLES = [each for each in MAPPINGS if all(key.startswith("rackwise_") for key in each)]
+EXPRESSIONS = [each for each in MAPPINGS if each not in VARIABLES]
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    fleet = Fleet(tmp_path)
+    fleet.add("pod1-r2-n1", "h100", rackwise_domain="d")
+    return fleet
+
+
+def play(tasks, **keywords):
+    return {"hosts": "all", "gather_facts": False, "tasks": tasks, **keywords}
+
+
+def test_the_variables_work_together(fleet, tmp_path):
+    variables = {key: value for example in VARIABLES for key, value in example.items()}
+    archive = tmp_path / variables["rackwise_health_npd_archive"]
+    archive.parent.mkdir()
+    archive.touch()
+    Path(f"{archive}.sha512").write_text("0" * 128)
+    inventory = {"all": {"vars": variables}, "gb200": {"hosts": dict.fromkeys(fleet.hosts)}}
+    (tmp_path / "examples.yml").write_text(yaml.safe_dump(inventory))
+    fleet.run("site", "-i", tmp_path / "examples.yml", rackwise_health_npd_archive=str(archive))
+    assert fleet.stored("topology-labels.json")["labels"]["pod1-r2-n1"]["example.org/rack"] == "rack2"
+    assert [each["topology"] for each in yaml.safe_load((fleet.state / "topology.yaml").read_text())]
+
+
+def test_the_filter_expressions_give_results(fleet, tmp_path):
+    network = Network()
+    network.plug(1, "n1 mlx5_0", "leaf")
+    (tmp_path / "fabric.out").write_text(network.dump())
+    given = {
+        "placements": {f"n{index}": {"domain": "d", "fabric": ["leaf"]} for index in range(18)},
+        "last_layout": None,
+    }
+    plays = [
+        play([{"assert": {"that": [f"{name} | length > 0" for name in each]}}], vars=given | each)
+        for each in EXPRESSIONS
+    ]
+    assert fleet.run(plays).text.count("All assertions passed") == len(EXPRESSIONS) > 0
+
+
+def test_the_playbooks_load_and_name_only_their_roles_options(fleet):
+    """Running them takes root and the real services, as the roles' own tests have."""
+    fleet.run([each for playbook in PLAYBOOKS for each in playbook], "--syntax-check")
+    for call in (call for playbook in PLAYBOOKS for each in playbook for call in each.get("roles", ())):
+        spec = yaml.safe_load((TOP / "roles" / call["role"].split(".")[2] / "meta/argument_specs.yml").read_text())
+        assert {key for key in call if key.startswith("rackwise_")} <= spec["argument_specs"]["main"]["options"].keys()
+
+
+def test_the_inventory_plugins_example_makes_its_groups(fleet, tmp_path):
+    (example,) = INVENTORIES
+    fleet.run("discover")
+    (tmp_path / "rackwise.yml").write_text(json.dumps(example | {"state_dir": str(fleet.state)}))
+    fleet.run([play([{"assert": {"that": "'driver_580_105_08' in group_names"}}])], "-i", tmp_path / "rackwise.yml")
+
+
+def test_the_example_inventory_passes_the_checks(fleet):
+    fleet.hosts, fleet.variables = {}, {}
+    tasks = [{"rackwise.fleet.check_variables": None, "run_once": True}]
+    run = fleet.run([play(tasks)], "-i", TOP / "examples/inventory/hosts.yml", rackwise_state_dir=str(fleet.state))
+    assert run.changed
