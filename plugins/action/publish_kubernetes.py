@@ -9,7 +9,7 @@ from typing import Any
 
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.values import as_bool, as_labels
-from ..plugin_utils._action import HostVariables, Result
+from ..plugin_utils._action import Result
 from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
 from ..plugin_utils._fleet.kubernetes.access import load_access
 from ..plugin_utils._fleet.kubernetes.api import Api
@@ -24,6 +24,7 @@ from ..plugin_utils._fleet.members import Member, read_member, refuse_duplicate_
 from ..plugin_utils._fleet.node_settings import read_node_settings
 from ..plugin_utils._fleet.site_labels import as_label_key
 from ..plugin_utils._fleet_action import FleetAction, about
+from ..plugin_utils._host_variables import HostVariables
 
 # Set by the site playbook, whose play has hosts that never asked for this role.
 ONLY_ENABLED = "__rackwise_only_enabled"

@@ -8,7 +8,7 @@ from typing import Any, Callable, Mapping
 from ansible.module_utils.basic import AnsibleModule
 
 from ._node.errors import RackwiseError
-from ._node.install.installer import Installer, Program, ProgramNeededError
+from ._node.install.installer import FileNeededError, Installer, Program
 
 _ARGUMENT_SPEC = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
@@ -21,7 +21,7 @@ def run_install_module(
     role: str,
     argument_spec: Mapping[str, object],
     install: Callable[[Installer, Mapping[str, Any], Program], None],
-    remove: Callable[[Installer], None],
+    remove: Callable[[Installer, Mapping[str, Any]], None],
 ) -> None:
     module = AnsibleModule(
         {**_ARGUMENT_SPEC, **argument_spec},
@@ -35,9 +35,9 @@ def run_install_module(
         if module.params["state"] == "present":
             install(installer, module.params, program)
         else:
-            remove(installer)
-    except ProgramNeededError:
-        module.exit_json(changed=False, needs_program=True)
+            remove(installer, module.params)
+    except FileNeededError as needed:
+        module.exit_json(changed=False, **{f"needs_{needed.what}": True})
     except RackwiseError as error:
         module.fail_json(msg=str(error))
     diff = [change.as_diff() for change in installer.changes] if module._diff else []

@@ -49,22 +49,15 @@ needs_archive:
   type: bool
 """
 
-import base64
 from typing import Any, Mapping
 
-from ansible.module_utils.basic import AnsibleModule
-
+from ..module_utils._install_module import run_install_module
 from ..module_utils._node.checks.settings import read_settings
-from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.health_install.installation import Order, install_health_checks, remove_health_checks
-from ..module_utils._node.health_install.npd import ArchiveNeededError
 from ..module_utils._node.health_install.settings import ROLE, NpdSettings
-from ..module_utils._node.install.installer import Installer, Program, ProgramNeededError
+from ..module_utils._node.install.installer import Installer, Program
 
 ARGUMENT_SPEC = {
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-    "program_sha256": {"type": "str"},
-    "program": {"type": "str", "no_log": True},  # no secret, but far too long for a log
     "config": {"type": "dict", "default": {}},
     "keep_labels": {"type": "bool", "default": False},
     "root": {"type": "path", "default": "/"},
@@ -74,30 +67,18 @@ ARGUMENT_SPEC = {
 }
 
 
-def install(installer: Installer, given: Mapping[str, Any]) -> None:
+def install(installer: Installer, given: Mapping[str, Any], program: Program) -> None:
     npd = read_settings(NpdSettings(), given["npd"], "npd")
     order = Order(given["config"], given["keep_labels"], given["root"], npd, given["upload"])
-    content = base64.b64decode(given["program"]) if given["program"] else None
-    install_health_checks(installer, order, Program(given["program_sha256"], content))
+    install_health_checks(installer, order, program)
+
+
+def remove(installer: Installer, given: Mapping[str, Any]) -> None:
+    remove_health_checks(installer, given["slurm_name"])
 
 
 def main() -> None:
-    required_if = [("state", "present", ["program_sha256"])]
-    module = AnsibleModule(ARGUMENT_SPEC, required_if=required_if, supports_check_mode=True)
-    try:
-        installer = Installer(ROLE, module.check_mode)
-        if module.params["state"] == "present":
-            install(installer, module.params)
-        else:
-            remove_health_checks(installer, module.params["slurm_name"])
-    except ProgramNeededError:
-        module.exit_json(changed=False, needs_program=True)
-    except ArchiveNeededError:
-        module.exit_json(changed=False, needs_archive=True)
-    except RackwiseError as error:
-        module.fail_json(msg=str(error))
-    diff = [change.as_diff() for change in installer.changes] if module._diff else []
-    module.exit_json(changed=installer.changed, diff=diff)
+    run_install_module(ROLE, ARGUMENT_SPEC, install, remove)
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ def install(installer: Installer, given: Mapping[str, Any], program: Program) ->
 
 
 def main() -> None:
-    run_install_module(ROLE, ARGUMENT_SPEC, install, remove_labeler)
+    run_install_module(ROLE, ARGUMENT_SPEC, install, lambda installer, _given: remove_labeler(installer))
 
 
 if __name__ == "__main__":

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ansible import constants
-from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.errors import AnsibleConnectionFailure
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
@@ -25,6 +24,7 @@ from ._fleet.state import Home, State, read_home
 from ._fleet.stored_placements import load_placement
 from ._fleet.topology_labels import read_label_schemes
 from ._fleet.variables import Variables
+from ._host_variables import HostVariables, naming
 
 Result = dict[str, Any]
 
@@ -176,53 +176,11 @@ class RackwiseAction(ActionBase):
         return {**result, "changed": bool(result.get("changed") or changes)}
 
     def _own_variable(self, name: str) -> object:
-        with _naming(name):
+        with naming(name):
             return self._templar.template(self.task_vars[name]) if name in self.task_vars else None
-
-
-class HostVariables:
-    """Another host's variables. Ansible's templating is slow, so only values that need it go through it."""
-
-    def __init__(self, hostvars: Any, host: str) -> None:
-        self._hostvars, self._host = hostvars, host
-        self.raw: Mapping[str, Any] = hostvars.raw_get(host)
-        self.variables = Variables(self._lookup)
-        self._templated: dict[str, object] = {}
-
-    def _lookup(self, name: str) -> object:
-        value = self.raw.get(name)
-        if _is_literal(value):
-            return value
-        if name not in self._templated:
-            with _naming(name):
-                self._templated[name] = _evaluated(self._hostvars[self._host][name])
-        return self._templated[name]
 
 
 def discovered_facts(variables: Mapping[str, Any]) -> Mapping[str, object] | None:
     """The facts that this run gathered. Cached ones won't do, since they may be of any age."""
     facts = variables.get(DISCOVERY, {}).get("ansible_facts", {})
     return facts if all(FACT_PREFIX + subject in facts for subject in SUBJECTS) else None
-
-
-def _is_literal(value: object) -> bool:
-    if isinstance(value, str):
-        return "{" not in value
-    if isinstance(value, (list, dict)):
-        return all(map(_is_literal, value.values() if isinstance(value, dict) else value))
-    return value is None or isinstance(value, (int, float))
-
-
-def _evaluated(value: object) -> object:
-    """Newer Ansible templates a container's items only when they are read."""
-    if isinstance(value, Mapping):
-        return {key: _evaluated(item) for key, item in value.items()}
-    return [_evaluated(item) for item in value] if isinstance(value, list) else value
-
-
-@contextlib.contextmanager
-def _naming(variable: str) -> Iterator[None]:
-    try:
-        yield
-    except AnsibleError as error:
-        raise RackwiseError(f"{variable}: {error}") from None

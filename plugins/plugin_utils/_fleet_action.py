@@ -10,7 +10,7 @@ from typing import Any
 
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.facts.node import NodeFacts
-from ._action import DISCOVERY, HostVariables, RackwiseAction, Result, discovered_facts
+from ._action import DISCOVERY, RackwiseAction, Result, discovered_facts
 from ._fleet.cluster.nodes import SlurmHost, read_node_choices
 from ._fleet.decode import read_facts
 from ._fleet.fleet_settings import FleetSettings
@@ -19,6 +19,7 @@ from ._fleet.members import Member, read_member, refuse_duplicate_names
 from ._fleet.records import digest, load_facts, load_record
 from ._fleet.state import DamagedFileError
 from ._fleet.times import now
+from ._host_variables import HostVariables
 
 
 class FleetAction(RackwiseAction):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, NamedTuple, TypeVar
 
 from ...module_utils._node.facts.node import FACT_PREFIX, SUBJECTS
@@ -21,7 +21,7 @@ from .report.status import health_of
 from .sources.merge import Located
 from .state import DamagedFileError, State, host_file
 from .stored_placements import FILE, load_placements
-from .times import as_time, now, stamp
+from .times import as_time, now, stamp_if_known
 
 Value = TypeVar("Value")
 
@@ -69,8 +69,8 @@ class Overviews:
         located = (self._located or {}).get(host)
         place, seen = located.placement if located else Placement(), record.seen if record else None
         return Overview(
-            seen=_stamp(seen),
-            checked=_stamp(health.seen if health else None),
+            seen=stamp_if_known(seen),
+            checked=stamp_if_known(health.seen if health else None),
             health=health_of(seen, health, silent, self._stale_after, self._now),
             faults=sorted(health.having("fault")) if health else [],
             products=dict(Counter(record.accelerators or ())) if record else {},
@@ -109,7 +109,3 @@ def _read_facts(data: dict[str, Any]) -> tuple[Record, _Processor]:
     facts = as_mapping(data.get("facts"), "facts")
     record = digest(facts, as_time(data.get("seen"), "seen"))
     return record, decode(_Processor, facts["rackwise_cpu"], "facts.rackwise_cpu")
-
-
-def _stamp(time: datetime | None) -> str | None:
-    return stamp(time) if time else None

@@ -15,6 +15,10 @@ def stamp(time: datetime) -> str:
     return time.isoformat(timespec="seconds")
 
 
+def stamp_if_known(time: datetime | None) -> str | None:
+    return stamp(time) if time else None
+
+
 def as_time(value: object, where: str) -> datetime:
     try:
         return datetime.fromisoformat(as_text(value, where)).astimezone(timezone.utc)

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from ..errors import RackwiseError
 from ..health.config import HealthConfig
 from ..install import systemd
-from ..install.installer import Bundle, Installer, Program, file_sha256, program_command
+from ..install.installer import Bundle, FileNeededError, Installer, Program, file_sha256, program_command
 from ..outputs.atomic import read_text
 from ..outputs.features import HEADER
 from ..outputs.npd import check_arguments, monitor_files, monitors_of, plugin_command
@@ -39,10 +39,6 @@ RestartSec=10
 [Install]
 WantedBy=multi-user.target
 """
-
-
-class ArchiveNeededError(Exception):
-    """The host lacks NPD, and the controller has not sent its archive. Nothing has been changed."""
 
 
 def plan_npd(settings: NpdSettings, config: HealthConfig, root: str) -> Bundle:
@@ -75,7 +71,7 @@ def npd_flags(settings: NpdSettings, monitors: Iterable[str], node: str | None) 
 def require_archive(settings: NpdSettings, upload: str | None) -> None:
     is_on_controller = settings.mode == "install" and not is_url(settings.archive or "")
     if is_on_controller and not (upload or _installed_release(settings)):
-        raise ArchiveNeededError
+        raise FileNeededError("archive")
 
 
 def install_npd(installer: Installer, settings: NpdSettings, bundle: Bundle, upload: str | None) -> None:

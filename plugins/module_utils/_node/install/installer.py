@@ -30,8 +30,12 @@ class Program(NamedTuple):
         return file_sha256(self.path) == self.sha256 and _is_roots(self.path, 0o755)
 
 
-class ProgramNeededError(Exception):
-    """The host lacks this program, and its content was not sent. Nothing has been changed."""
+class FileNeededError(Exception):
+    """The host lacks a large file, which the controller sends only when asked. Nothing has been changed."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(what)
+        self.what = what
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ class Installer:
         if is_current and all(map(systemd.is_enabled_and_active, bundle.started)):
             return
         if lacking and not (self.check_mode or lacking.content):
-            raise ProgramNeededError
+            raise FileNeededError("program")
         self.changed = True
         if lacking:
             self.changes.append(Change(lacking.path, _shown(lacking.path), f"sha256 {lacking.sha256}\n"))

@@ -5,11 +5,10 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import Any
 
 from ..placement import plain_placement
-from ..times import stamp
+from ..times import stamp, stamp_if_known
 from .model import FleetReport, HostView, Problem
 
 Row = Mapping[str, Any]
@@ -50,7 +49,7 @@ def _problem(problem: Problem) -> Row:
         "message": problem.message,
         "action": problem.action,
         "enforced": problem.is_enforced,
-        "since": _stamp(problem.since),
+        "since": stamp_if_known(problem.since),
         "leaves": problem.leaves,
         "short_domains": {name: f"{left} of {size}" for name, left, size in problem.domains},
     }
@@ -66,18 +65,14 @@ def _host(host: HostView) -> Row:
         "faults": messages("fault"),
         "warnings": messages("warn"),
         "unknown": messages("unknown"),
-        "seen": _stamp(host.seen),
-        "checked": _stamp(host.checked),
-        "silent_since": _stamp(host.silent_since),
+        "seen": stamp_if_known(host.seen),
+        "checked": stamp_if_known(host.checked),
+        "silent_since": stamp_if_known(host.silent_since),
         "hardware": host.hardware.description if host.hardware else None,
         "serial": host.hardware.serial if host.hardware else None,
         "provider_id": host.provider_id,
         **plain_placement(host.placement),
     }
-
-
-def _stamp(time: datetime | None) -> str | None:
-    return stamp(time) if time else None
 
 
 def _sheet(columns: Sequence[str], rows: Iterable[Row]) -> str:

@@ -1,0 +1,54 @@
+"""Reads the variables of hosts other than the task's own."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from ..module_utils._node.errors import RackwiseError
+from ._fleet.variables import Variables
+
+
+class HostVariables:
+    """Another host's variables. Ansible's templating is slow, so only values that need it go through it."""
+
+    def __init__(self, hostvars: Any, host: str) -> None:
+        self._hostvars, self._host = hostvars, host
+        self.raw: Mapping[str, Any] = hostvars.raw_get(host)
+        self.variables = Variables(self._lookup)
+        self._templated: dict[str, object] = {}
+
+    def _lookup(self, name: str) -> object:
+        value = self.raw.get(name)
+        if _is_literal(value):
+            return value
+        if name not in self._templated:
+            with naming(name):
+                self._templated[name] = _evaluated(self._hostvars[self._host][name])
+        return self._templated[name]
+
+
+def _is_literal(value: object) -> bool:
+    if isinstance(value, str):
+        return "{" not in value
+    if isinstance(value, (list, dict)):
+        return all(map(_is_literal, value.values() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, (int, float))
+
+
+def _evaluated(value: object) -> object:
+    """Newer Ansible templates a container's items only when they are read."""
+    if isinstance(value, Mapping):
+        return {key: _evaluated(item) for key, item in value.items()}
+    return [_evaluated(item) for item in value] if isinstance(value, list) else value
+
+
+@contextlib.contextmanager
+def naming(variable: str) -> Iterator[None]:
+    try:
+        yield
+    except AnsibleError as error:
+        raise RackwiseError(f"{variable}: {error}") from None
