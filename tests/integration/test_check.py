@@ -170,7 +170,7 @@ def test_text_from_outside_cannot_break_an_npd_message(sick):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("{", "not valid JSON"),
+        ("{", "not JSON"),
         ("[]", "expected a mapping"),
         ('{"format": 2}', "has format 2"),
         ('{"timeout": 1, "timeout": 2}', "twice"),

@@ -32,6 +32,7 @@ class Host:
             raise RackwiseError(f"timeout must be above 0 and at most {MAX_TIMEOUT} seconds, not {timeout}")
         self.root = os.path.realpath(root).rstrip("/") + "/"
         self.warnings: list[str] = []
+        self._warned: set[str] = set()
         self._resolved = {"": ""}
         self._answers: dict[tuple[str, ...], ToolResult] = {}
         commands = self.root + COMMANDS_FOLDER
@@ -39,7 +40,8 @@ class Host:
         self._tools: Tools = RecordedTools(commands) if is_recording else tools or LiveTools(timeout)
 
     def warn(self, message: str) -> None:
-        if message not in self.warnings:
+        if message not in self._warned:
+            self._warned.add(message)
             self.warnings.append(message)
 
     def warn_about(self, path: str, problem: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Iterable
 from .ordering import natural_key
 
 _SPEED = re.compile(r"([0-9]{1,5}(?:\.[0-9])?)(G?)(?:ig)?base", re.IGNORECASE)
-_KEY_VALUE = re.compile(r"lldp\.(.+?)\.(via|(?:chassis|port)\.[a-z.-]+)=(.*)")
+_KEY_VALUE = re.compile(r"lldp\.(.{1,255}?)\.(via|(?:chassis|port)\.[a-z.-]{1,64})=(.*)")
 _PLAIN_START = re.compile(r"Interface: +([^\s,]+), via:")
 _PLAIN_KEYS = {"SysName": "name", "PortDescr": "port_description", "MAU oper type": "medium"}
 _KEY_VALUE_KEYS = {"chassis.name": "name", "port.descr": "port_description", "port.auto-negotiation.current": "medium"}

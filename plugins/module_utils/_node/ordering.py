@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import Iterable
 
-_NUMBER = re.compile(r"([0-9]+)")
+_NUMBER = re.compile(r"([0-9]{1,64})")  # int() refuses some thousands of digits
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:

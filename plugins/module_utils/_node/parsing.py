@@ -79,7 +79,7 @@ def cpu_list(text: str) -> list[int]:
     for item in filter(None, text.split(",")):
         first, dash, last = item.partition("-")
         low, high = integer(first), integer(last if dash else first)
-        if not low <= high < MAX_CPUS:
+        if not low <= high < MAX_CPUS or len(cpus) + high - low >= MAX_CPUS:
             raise ValueError(text)
         cpus.extend(range(low, high + 1))
     return cpus
@@ -88,6 +88,8 @@ def cpu_list(text: str) -> list[int]:
 def cpu_mask(text: str) -> list[int]:
     """``00000000,0000010f``."""
     mask = int(text.replace(",", ""), 16)
+    if not 0 <= mask < 1 << MAX_CPUS:
+        raise ValueError(text)
     return [cpu for cpu in range(mask.bit_length()) if mask >> cpu & 1]
 
 
@@ -104,5 +106,5 @@ def fold_cpus(cpus: Iterable[int]) -> str:
 
 def numbered(names: Iterable[str], prefix: str = "") -> list[int]:
     """The numbers of the names that are the prefix and a number, such as ``node0``."""
-    pattern = re.compile(re.escape(prefix) + r"([0-9]+)")
+    pattern = re.compile(re.escape(prefix) + r"([0-9]{1,9})")
     return sorted(int(match.group(1)) for match in map(pattern.fullmatch, names) if match)

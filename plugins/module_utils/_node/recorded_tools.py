@@ -6,6 +6,7 @@ import json
 import os
 from typing import Any, Mapping, Sequence
 
+from .bounded import read_json
 from .errors import RackwiseError
 from .tools import ToolResult, finished
 
@@ -18,11 +19,8 @@ class RecordedTools:
     def __init__(self, folder: str) -> None:
         path = os.path.join(folder, MANIFEST_NAME)
         try:
-            with open(path, encoding="utf-8-sig") as file:
-                self._answers = _read_manifest(json.load(file))
-        except FileNotFoundError:
-            self._answers = {}
-        except (OSError, ValueError, RecursionError) as error:
+            self._answers = _read_manifest(read_json(path)) if os.path.lexists(path) else {}
+        except ValueError as error:
             raise RackwiseError(f"{path}: {error}") from None
 
     def run(self, argv: Sequence[str]) -> ToolResult:

@@ -3,17 +3,52 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from .errors import RackwiseError
 
+MAX_NAME = 1024
+MAX_DIGITS = 18
+
+_WHOLE = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})(?:\.0+)?")  # a division in Jinja gives 8.0
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 def refuse(value: object, where: str, expected: str) -> RackwiseError:
-    shown = repr(value)
-    return RackwiseError(f"{where}: expected {expected}, got {shown if len(shown) <= 80 else shown[:77] + '...'}")
+    return RackwiseError(f"{where}: expected {expected}, got {shown(value)}")
+
+
+def shown(value: object) -> str:
+    """The start of its ``repr``. The whole may be billions of characters long, if YAML's aliases made it."""
+    text = "".join(islice(_pieces(value), 81))
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def _pieces(value: object) -> Iterator[str]:
+    if isinstance(value, (dict, list)):
+        yield "{" if isinstance(value, dict) else "["
+        for index, item in enumerate(value):
+            if index:
+                yield ", "
+            yield from _pieces(item)
+            if isinstance(value, dict):
+                yield ": "
+                yield from _pieces(value[item])
+        yield "}" if isinstance(value, dict) else "]"
+    else:
+        yield "a huge number" if _is_huge(value) else repr(value)
+
+
+def _is_huge(value: object) -> bool:
+    """Python refuses to print some thousands of digits."""
+    return isinstance(value, int) and value.bit_length() > 256
+
+
+def spelling(value: object) -> str:
+    """A single value as it was typed. A list or a mapping has none."""
+    return "" if isinstance(value, (dict, list)) or _is_huge(value) else str(value)
 
 
 def as_mapping(value: object, where: str) -> Mapping[Any, object]:
@@ -42,13 +77,23 @@ def as_text(value: object, where: str) -> str:
     return value if type(value) is str else "".join(value)
 
 
-def as_name(value: object, where: str) -> str:
-    """A non-blank name on one line. YAML reads ``12`` as a number, so whole numbers count as names."""
-    if isinstance(value, int) and not isinstance(value, bool):
+def as_line(value: object, where: str) -> str:
+    """Text that is not blank, on one line. YAML reads ``12`` as a number, so whole numbers count."""
+    if isinstance(value, int) and not isinstance(value, bool) and not _is_huge(value):
         return str(int(value))
-    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+    if not isinstance(value, str) or not value.strip():
         raise refuse(value, where, "a name (quote it, if YAML takes it for something else)")
+    if not value.isprintable():
+        odd = next(character for character in value if not character.isprintable())
+        raise refuse(value, where, f"a name without the invisible character U+{ord(odd):04X}")
     return as_text(value, where).strip()
+
+
+def as_name(value: object, where: str) -> str:
+    name = as_line(value, where)
+    if len(name) > MAX_NAME:
+        raise refuse(value, where, f"a name of at most {MAX_NAME:,} characters")
+    return name
 
 
 def as_names(value: object, where: str) -> tuple[str, ...]:
@@ -71,13 +116,17 @@ def as_remote_path(value: object, where: str) -> str:
 
 def as_pattern(value: object, where: str) -> str:
     """An inventory pattern, or a list of them."""
-    return ",".join(as_name(part, where) for part in ([value] if isinstance(value, str) else as_list(value, where)))
+    return ",".join(as_line(part, where) for part in ([value] if isinstance(value, str) else as_list(value, where)))
 
 
 def as_labels(value: object, where: str) -> dict[str, str]:
     """Labels that someone else set. Blank ones say nothing, and are left out."""
-    labels = {key: each for key, each in as_mapping(value, where).items() if each is not None and str(each).strip()}
+    labels = {key: each for key, each in as_mapping(value, where).items() if each is not None and not _is_blank(each)}
     return {as_text(key, where): as_name(each, f"{where}[{key}]") for key, each in labels.items()}
+
+
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str) and not value.strip()
 
 
 def as_choice(value: object, where: str, choices: Collection[str]) -> str:
@@ -91,14 +140,15 @@ def as_state(value: object, where: str) -> str:
 
 
 def as_bool(value: object, where: str) -> bool:
-    word = str(value).lower()
+    word = spelling(value).lower()
     if word not in _BOOLEANS:
         raise refuse(value, where, "true or false")
     return _BOOLEANS[word]
 
 
 def as_int(value: object, where: str, least: int = 0, most: int | None = None) -> int:
-    number = int(str(value)) if re.fullmatch(r"[0-9]{1,18}", str(value)) else -1
+    whole = _WHOLE.fullmatch(spelling(value))
+    number = int(whole[1]) if whole else -1
     if number < least or (most is not None and number > most):
         limits = f"of at least {least}" if most is None else f"from {least} to {most}"
         raise refuse(value, where, f"a whole number {limits}")
@@ -107,7 +157,7 @@ def as_int(value: object, where: str, least: int = 0, most: int | None = None) -
 
 def as_number(value: object, where: str) -> float:
     """Zero or more. YAML reads ``1e-7`` as text, so text counts."""
-    if not re.fullmatch(r"[0-9]{1,18}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?", str(value)):
+    if not re.fullmatch(r"[0-9]{1,18}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?", spelling(value)):
         raise refuse(value, where, "a number of at least 0")
     return float(str(value))
 
@@ -115,5 +165,5 @@ def as_number(value: object, where: str) -> float:
 def as_batches(value: object, where: str) -> None:
     """What Ansible's ``serial`` takes."""
     for size in value if isinstance(value, list) else [value]:
-        if not re.fullmatch(r"[0-9]{1,9}%?", str(size)):
+        if not re.fullmatch(r"[0-9]{1,9}%?", spelling(size)):
             raise refuse(value, where, "a number of hosts, a percentage, or a list of those")

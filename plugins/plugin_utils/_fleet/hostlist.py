@@ -96,17 +96,34 @@ def expand(text: str) -> list[str]:
         pieces = _BRACKET.split(term)  # text and the insides of brackets, in turn
         if any("[" in piece or "]" in piece for piece in pieces):
             raise refuse(term, "hostlist", "brackets in pairs, none inside another")
+        if sum(map(len, pieces[::2])) + len(pieces) // 2 > MAX_NAME_LENGTH:
+            raise refuse(term, "hostlist", f"names of at most {MAX_NAME_LENGTH} characters")
         brackets = [[_read_range(item, term) for item in inside.split(",")] for inside in pieces[1::2]]
         if len(names) + math.prod(sum(len(numbers) for numbers, _ in ranges) for ranges in brackets) > MAX_HOSTS:
             raise RackwiseError(f"hostlist: more than {MAX_HOSTS:,} names")
-        if sum(map(len, pieces[::2])) + len(brackets) > MAX_NAME_LENGTH:
-            raise refuse(term, "hostlist", f"names of at most {MAX_NAME_LENGTH} characters")
         found = [pieces[0]]
         for ranges, suffix in zip(brackets, pieces[2::2], strict=True):
             endings = [str(number).zfill(width) + suffix for numbers, width in ranges for number in numbers]
             found = [start + ending for start in found for ending in endings]
         names += found
     return names
+
+
+class Allowance:
+    """What the hostlists of one file may expand to between them. Each alone may be within the limit."""
+
+    def __init__(self, most: int = MAX_HOSTS, noun: str = "names") -> None:
+        self._most, self._noun, self._spent = most, noun, 0
+
+    def spend(self, count: int) -> None:
+        self._spent += count
+        if self._spent > self._most:
+            raise RackwiseError(f"the file expands to more than {self._most:,} {self._noun}")
+
+    def expand(self, text: str) -> list[str]:
+        names = expand(text)
+        self.spend(len(names))
+        return names
 
 
 def as_hostlist(value: object, where: str) -> frozenset[str]:

@@ -8,11 +8,11 @@ import os
 import re
 from typing import Any
 
+from ...module_utils._node.bounded import check_depth, not_json, read_bytes
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.values import as_list, as_path
 
-MAX_BYTES = 256 * 2**20
-
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
@@ -22,20 +22,19 @@ def as_files(value: object, where: str) -> tuple[str, ...]:
     paths = tuple(os.path.abspath(os.path.expanduser(as_path(path, where))) for path in given)
     for path in paths:
         if not os.path.isfile(path):
-            raise RackwiseError(f"{where}: there is no file {path} on the controller")
+            kind = "a folder; list the files in it" if os.path.isdir(path) else "a pipe or a device; save it to a file"
+            problem = f"{path} is {kind}" if os.path.exists(path) else f"there is no file {path} on the controller"
+            raise RackwiseError(f"{where}: {problem}")
     return paths
 
 
 def read_input(path: str) -> str:
-    """The text, with no byte-order mark and with ``\\n`` for every line end."""
+    """The text, with no byte-order mark and no terminal's colours, and with ``\\n`` for every line end."""
     try:
-        with open(path, "rb") as file:
-            if os.fstat(file.fileno()).st_size > MAX_BYTES:
-                raise RackwiseError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MiB")
-            content = file.read()
+        content = read_bytes(path)
     except OSError as error:
         raise RackwiseError(f"cannot read {path}: {error.strerror}") from None
-    return _decoded(content).replace("\r\n", "\n").replace("\r", "\n")
+    return _COLOUR.sub("", _decoded(content)).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def json_records(text: str, where: str) -> list[Any]:
@@ -45,11 +44,10 @@ def json_records(text: str, where: str) -> list[Any]:
     try:
         while start := _NOT_SPACE.search(text, position):
             value, position = decoder.raw_decode(text, start.start())
+            check_depth(value, where)
             records += value if isinstance(value, list) else [value]
-    except json.JSONDecodeError as error:
-        raise RackwiseError(f"{where}, line {error.lineno}: not JSON: {error.msg}") from None
     except (ValueError, RecursionError) as error:
-        raise RackwiseError(f"{where}: not usable JSON: {error}") from None
+        raise not_json(error, where) from None
     return records
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...module_utils._node.errors import RackwiseError
 from ...module_utils._node.facts.node import NodeFacts, plain_facts
 from ...module_utils._node.labels.syntax import NAME_RULE, Labels, as_value, is_valid_key, is_valid_value
-from ...module_utils._node.values import as_mapping, as_text, refuse
+from ...module_utils._node.values import as_mapping, as_name, as_text, refuse
 from .libraries import require
 from .query_check import PURPOSE, check_query
 
@@ -57,7 +57,13 @@ def _read_label(key: str, value: object, where: str) -> SiteLabel:
     # YAML reads 550.120 as 550.12, so a float's text can't be recovered.
     if not isinstance(value, (str, int)):
         raise refuse(value, where, "text, a whole number or true or false (put a version in quotes)")
-    text = str(value).lower() if isinstance(value, int) else as_text(value, where)
+    text = (
+        as_text(value, where)
+        if isinstance(value, str)
+        else str(value).lower()
+        if isinstance(value, bool)
+        else as_name(value, where)
+    )
     if not is_valid_value(text):
         raise refuse(text, where, f"a label value: {NAME_RULE}")
     return SiteLabel(key, where, value=text)

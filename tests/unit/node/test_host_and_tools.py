@@ -89,7 +89,7 @@ def test_a_root_with_commands_runs_nothing(tool, tmp_path):
 def test_a_bad_manifest_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "commands").mkdir()
     (tmp_path / "commands/manifest.json").write_text(text)
-    with pytest.raises(RackwiseError, match=f"manifest.json: .*{cause}"):
+    with pytest.raises(RackwiseError, match=f"manifest.json.*{cause}"):
         Host(str(tmp_path))
 
 

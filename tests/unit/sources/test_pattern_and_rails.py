@@ -71,7 +71,7 @@ def test_sources_are_off_until_their_variables_are_set():
         ({"rail_subnets": ["10.0.0.1/8"]}, "rail_subnets: expected"),
         ({"rail_subnets": True, "rail_prefix_length": 200}, "rail_prefix_length: expected"),
         ({"lldp": "maybe"}, "lldp: expected true or false"),
-        ({"cabling_files": "/nonexistent"}, "cabling_files: there is no file"),
+        ({"cabling_files": "/no/such/file"}, "cabling_files: there is no file"),
     ],
 )
 def test_errors_name_the_variable(values, cause):

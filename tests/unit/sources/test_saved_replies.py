@@ -100,7 +100,7 @@ def test_a_display_name_does_not_take_a_host_from_its_instance(tmp_path):
         ("model", "blocks:\n- {switch: a, nodes: n1}\n- {switch: b, nodes: n1}\n", "line 3: .* in .*line 2"),
         ("model", "blocks:\n- nodes: ['n[1']\n", "line 2: hostlist"),
         ("model", "blocks:\n- switch: a\n", "line 2: a block needs"),
-        ("model", "&a {<<: *a}", "line 1: merge keys"),
+        ("model", "&a {<<: *a}", "line 1: the alias .a is within"),
         ("model", "", "no host"),
         ("netq", '[\n{"nodes": ]', "line 2: not JSON"),
         ("netq", {"message": "Unauthorized"}, "neither a topology graph"),

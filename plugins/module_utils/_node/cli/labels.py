@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import sys
 
 from ..host import Host
 from ..labels.options import MIG_STRATEGIES, LabelOptions
@@ -38,6 +39,10 @@ def add_label_arguments(parser: argparse.ArgumentParser) -> None:
 
 def label_options(arguments: argparse.Namespace) -> LabelOptions:
     sets = choose_sets(arguments.sets.replace(",", " ").split(), "--sets")
+    if not sets:  # not an error: the roles pass an empty rackwise_label_sets on like this
+        sys.stderr.write(
+            f"rackwise: warning: --sets names no set, so there are no labels; the sets are {', '.join(SETS)}\n"
+        )
     return LabelOptions(
         sets=sets,
         rbln_family=not arguments.no_rbln_family,

@@ -23,6 +23,8 @@ COMMANDS = {
 }
 # Under one of these names the program is one command, and stands in for another tool.
 ALIASES = {"rbln-npu-feature-discovery": "rbln_discovery"}
+# Those who come from that tool give its flags without a command.
+_LABELER_FLAGS = ("--oneshot", "--no-timestamp", "--sleep-interval", "--output-file", "-o", "--rbln-daemon-url")
 
 
 def main(argv: Sequence[str], load_targets: Callable[[], TargetTable]) -> int:
@@ -53,6 +55,8 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
         # Python compiles a zipped module at every start, so only the chosen command is imported.
         if name in argv[1:2]:
             _add_command(command, name)
+    if argv[1:] and argv[1].partition("=")[0] in _LABELER_FLAGS:
+        parser.error(f"a command must come first, as in: rackwise label {' '.join(argv[1:])}")
     return parser
 
 

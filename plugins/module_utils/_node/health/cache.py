@@ -8,7 +8,7 @@ import time
 from binascii import crc32
 from typing import Any, NamedTuple
 
-from ..errors import RackwiseError
+from ..bounded import read_bytes, read_json
 from ..version import VERSION
 from .plain import restore_report
 from .verdict import Report
@@ -45,26 +45,7 @@ def checksum(data: object) -> int:
 
 
 def load_config(path: str) -> object:
-    """JSON in any Unicode encoding, as editors save it."""
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_CONFIG_BYTES + 1)
-        if len(content) > MAX_CONFIG_BYTES:
-            raise RackwiseError(f"{path} is larger than {MAX_CONFIG_BYTES:,} bytes")
-        return json.loads(content, object_pairs_hook=_without_repeats)
-    except OSError as error:
-        raise RackwiseError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise RackwiseError(f"{path} is not valid JSON: {error}") from None
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    found: dict[str, object] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key {key!r} is there twice")
-        found[key] = value
-    return found
+    return read_json(path, MAX_CONFIG_BYTES)
 
 
 def sealed(data: object) -> bytes:
@@ -75,8 +56,7 @@ def sealed(data: object) -> bytes:
 def unseal(path: str) -> Any:
     """None if there is no file. Raises ValueError for one that is damaged, or of another format."""
     try:
-        with open(path, "rb") as file:
-            stored = json.load(file)
+        stored = json.loads(read_bytes(path))
         if stored["format"] == FORMAT and stored["crc32"] == checksum(stored["data"]):
             return stored["data"]
     except (FileNotFoundError, NotADirectoryError, PermissionError):
@@ -111,7 +91,6 @@ def fresh_report(request: Request) -> Report | None:
 
 def _boot_id(root: str) -> str | None:
     try:
-        with open(os.path.join(root, "proc/sys/kernel/random/boot_id"), encoding="ascii") as file:
-            return file.read().strip() or None
+        return read_bytes(os.path.join(root, "proc/sys/kernel/random/boot_id")).decode("ascii").strip() or None
     except (OSError, ValueError):
         return None

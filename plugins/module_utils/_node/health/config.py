@@ -14,7 +14,18 @@ from ..checks.shapes import read_expect
 from ..errors import RackwiseError
 from ..host import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from ..outputs.features import DEFAULT_FOLDER
-from ..values import as_choice, as_int, as_labels, as_mapping, as_name, as_names, as_number, as_remote_path, refuse
+from ..values import (
+    as_choice,
+    as_int,
+    as_labels,
+    as_mapping,
+    as_name,
+    as_names,
+    as_number,
+    as_remote_path,
+    refuse,
+    shown,
+)
 from .fault_labels import DEFAULT_ALLOWED
 from .outputs import OutputFiles, SlurmSettings
 from .silences import Silence, read_silences
@@ -85,5 +96,5 @@ class HealthConfig:
 def read_config(data: object, where: str) -> HealthConfig:
     given = dict(as_mapping(data, where))
     if (found := given.pop("format", FORMAT)) != FORMAT:
-        raise RackwiseError(f"{where} has format {found!r}, and this release reads format {FORMAT}")
+        raise RackwiseError(f"{where} has format {shown(found)}, and this release reads format {FORMAT}")
     return read_settings(HealthConfig(), given, where)

@@ -9,7 +9,8 @@ from typing import Collection, NamedTuple, Sequence
 from ..checks.settings import as_keys
 from ..errors import RackwiseError
 from ..parsing import attempt, pci_address
-from ..values import as_choice, as_list, as_name, refuse
+from ..values import as_choice, as_list, as_name, refuse, spelling
+from .judging import one_line
 from .verdict import Entity, Finding
 
 
@@ -54,14 +55,20 @@ def _read_silence(value: object, where: str, checks: Collection[str]) -> Silence
     return Silence(
         check=as_choice(given["check"], f"{where}.check", checks),
         device=attempt(pci_address, device) or attempt(pci_address, f"0000:{device}") or device,
-        reason=as_name(given["reason"], f"{where}.reason"),
+        reason=_as_reason(given["reason"], f"{where}.reason"),
         until=_as_day(given["until"], f"{where}.until"),
     )
 
 
+def _as_reason(value: object, where: str) -> str:
+    """Free text, which may be pasted from a ticket, or folded over several lines of YAML."""
+    return as_name(one_line(value) if isinstance(value, str) else value, where)
+
+
 def _as_day(value: object, where: str) -> date:
     """YAML makes a date of it unless it is quoted. Later Pythons take more forms than a node's may."""
-    day = attempt(date.fromisoformat, str(value)) if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", str(value)) else None
+    text = spelling(value)
+    day = attempt(date.fromisoformat, text) if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text) else None
     if day is None:
         raise refuse(value, where, "a day, such as 2030-01-31")
     return day

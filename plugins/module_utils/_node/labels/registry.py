@@ -6,6 +6,7 @@ from typing import Iterable
 
 from ..errors import RackwiseError
 from ..facts.node import NodeFacts
+from ..values import as_name
 from . import amd, archspec, nfd, nvidia, rackwise, rbln
 from .options import LabelOptions
 from .syntax import Labels, valid_labels
@@ -21,7 +22,7 @@ SETS = {
 
 
 def choose_sets(names: Iterable[object], where: str) -> tuple[str, ...]:
-    chosen = [str(name) for name in names]
+    chosen = [as_name(name, where) for name in names]
     for name in chosen:
         if name not in SETS:
             raise RackwiseError(f"{where}: unknown label set {name!r}; the sets are {', '.join(SETS)}")

@@ -7,6 +7,7 @@ import os
 import time
 from typing import NamedTuple
 
+from ..bounded import read_bytes
 from ..errors import RackwiseError
 
 _TEMPORARY_MARK = ".rackwise-tmp-"
@@ -32,8 +33,7 @@ class Change(NamedTuple):
 
 def read_text(path: str) -> str | None:
     try:
-        with open(path, encoding="utf-8", errors="replace", newline="") as file:
-            return file.read()
+        return read_bytes(path).decode("utf-8", "replace")
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -16,7 +16,7 @@ NODES_FILE = "rackwise-nodes.conf"
 MAX_INCLUDE_DEPTH = 10
 
 _NODE_USER_KEYS = ("partitionname", "nodeset", "nodes", "feature", "topology")
-_PAIR = re.compile(r'([A-Za-z0-9_]+)\s*=\s*(?:"([^"]*)"|(\S*))')
+_PAIR = re.compile(r'(?<![A-Za-z0-9_])([A-Za-z0-9_]+)\s*=\s*(?:"([^"]*)"|(\S*))')
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ....module_utils._node.slurm.config import NODES_FILE
 from ....module_utils._node.slurm.install import GRES_FILE
-from ....module_utils._node.values import as_bool, as_choice, as_list, as_name
+from ....module_utils._node.values import as_bool, as_choice, as_line, as_list
 from ..hostlist import as_hostlist, expand, fold, in_order
 from ..slurm.write import HEADER, is_ours
 from ..variables import Variables
@@ -52,7 +52,7 @@ def read_node_file_settings(variables: Variables) -> NodeFileSettings | None:
 
 
 def _as_lines(value: object, where: str) -> tuple[str, ...]:
-    return tuple(as_name(line, where) for line in as_list(value, where))
+    return tuple(as_line(line, where) for line in as_list(value, where))
 
 
 def plan_node_files(
@@ -92,7 +92,7 @@ def read_node_files(files: Mapping[str, str]) -> dict[str, NodeLines]:
         for name in expand(hostlist):
             gres[name].append(line)
     return {
-        name: NodeLines(dict(re.findall(r"(\S+?)=(\S*)", line)), tuple(gres[name]), int(count or 0))
+        name: NodeLines(dict(re.findall(r"(?<!\S)(\S+?)=(\S*)", line)), tuple(gres[name]), int(count or 0))
         for hostlist, line, count in _LINE.findall(nodes_text)
         for name in expand(hostlist)
     }

@@ -7,6 +7,8 @@ import re
 from ....module_utils._node.errors import RackwiseError
 from .subnet import Adapter, Subnet, guid_text
 
+MAX_LINE = 1024  # a description has at most 64 characters
+
 _HEX = "[0-9a-fA-F]{1,16}"
 _DEVICE = re.compile(rf'(?:Switch|Ca|Hca|Rt)\s+[0-9]+\s+"([SHR])-({_HEX})"\s*(?:#[^"]*(?:"(.*)".*)?)?')
 _STANZA_PORT = rf"\[([0-9]{{1,3}})\](?:\[ext [0-9]+\])?\s*(?:\(({_HEX})\))?"
@@ -33,7 +35,7 @@ def parse_ibnetdiscover(text: str, where: str) -> Subnet:
         if not line or line.startswith(_PREAMBLE):
             continue
         had_data = bool(dump.descriptions)
-        if dump.read(line, number):
+        if len(line) <= MAX_LINE and dump.read(line, number):
             if stray and had_data:
                 raise _unreadable(where, *stray)
             stray = None

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from functools import partial
 
 from ....module_utils._node.parsing import attempt
-from ....module_utils._node.values import as_int, as_name, as_pattern, refuse
+from ....module_utils._node.values import as_int, as_name, as_pattern, refuse, spelling
 from ..hostlist import as_hostlist
 from ..insight.incidents import Thresholds, as_min_hosts, as_share
 from ..times import now
@@ -62,9 +62,9 @@ def _as_file_name(value: object, where: str) -> str:
 def _as_since(value: object, where: str) -> datetime | None:
     if value == "":
         return None
-    if days := re.fullmatch(r"([0-9]{1,5})d", str(value)):
+    if days := re.fullmatch(r"([0-9]{1,5})d", spelling(value)):
         return now() - timedelta(days=int(days[1]))
-    time = attempt(datetime.fromisoformat, str(value).replace("Z", "+00:00"))
+    time = attempt(datetime.fromisoformat, spelling(value).replace("Z", "+00:00"))
     if time is None:
         raise refuse(value, where, "a date such as 2030-01-31, a time, or days ago such as 7d")
     return time if time.tzinfo else time.replace(tzinfo=timezone.utc)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_mapping, as_name, refuse
+from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_mapping, as_name, refuse, spelling
 from ..name_pattern import NamePattern, read_name_pattern
 from .sizes import read_sizes
 
@@ -116,7 +116,7 @@ def read_tree_options(raw: Mapping[str, object], prefix: str = "") -> TreeOption
 
 def read_version(value: object, where: str) -> Version:
     """The release in ``24.11``, ``24.11.5`` or what ``slurmctld -V`` prints."""
-    match = _VERSION.fullmatch(str(value).strip())
+    match = _VERSION.fullmatch(spelling(value).strip())
     if not match:
         raise refuse(value, where, 'a Slurm version such as "24.11"')
     return int(match[1]), int(match[2])

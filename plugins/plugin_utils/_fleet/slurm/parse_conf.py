@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.values import as_int, as_items, refuse
-from ..hostlist import MAX_HOSTS, expand
+from ..hostlist import Allowance
 from .layout import Block, BlockLayout, FlatLayout, Layout, Switch, TreeLayout
 from .sizes import check_sizes
 
@@ -27,19 +27,19 @@ _KEYS = {
 class Collector:
     """Gathers the blocks or the switches of one topology as they are read."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: Allowance | None = None) -> None:
         self._blocks: dict[str, Block] = {}
         self._switches: dict[str, Switch] = {}
         self._sizes: tuple[int, ...] = ()
-        self._names_left = MAX_HOSTS
+        self._expand = (allowance or Allowance()).expand
 
     def add_block(self, name: str, nodes: str) -> None:
         self._check_new(name, rivals=bool(self._switches))
-        self._blocks[name] = Block(name, self._expand(nodes))
+        self._blocks[name] = Block(name, tuple(self._expand(nodes)))
 
     def add_switch(self, name: str, nodes: str, children: str) -> None:
         self._check_new(name, rivals=bool(self._blocks))
-        self._switches[name] = Switch(name, self._expand(nodes), self._expand(children))
+        self._switches[name] = Switch(name, tuple(self._expand(nodes)), tuple(self._expand(children)))
 
     def add_sizes(self, value: object) -> None:
         sizes = [*self._sizes, *(as_int(size, "block sizes", least=1) for size in as_items(value, "block sizes"))]
@@ -59,13 +59,6 @@ class Collector:
             raise refuse(name, "a block or switch", "a name")
         if name in self._blocks or name in self._switches:
             raise RackwiseError(f"{name} is defined twice")
-
-    def _expand(self, hostlist: str) -> tuple[str, ...]:
-        names = expand(hostlist)
-        self._names_left -= len(names)
-        if self._names_left < 0:
-            raise RackwiseError(f"the topology holds more than {MAX_HOSTS:,} names")
-        return tuple(names)
 
 
 @contextmanager
@@ -118,7 +111,7 @@ def parse_show_topology(text: str, where: str = "scontrol show topology") -> Lay
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     """Lines without comments, joined where one ends in a backslash, each with the number of its start."""
     parts: list[str] = []
-    for number, physical in enumerate([*text.removeprefix("\ufeff").split("\n"), ""], start=1):
+    for number, physical in enumerate([*re.split(r"\r?\n|\r", text.removeprefix("\ufeff")), ""], start=1):
         parts.append(_COMMENT.sub("", physical).rstrip())
         if not parts[-1].endswith("\\"):
             if line := "".join(part.removesuffix("\\") for part in parts).strip():

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import yaml
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.values import as_bool
+from ..hostlist import Allowance
+from ..yaml_text import compose
 from .layout import Layout
 from .parse_conf import Collector, at_line
-
-MAX_DEPTH = 20
 
 _KINDS = ("block", "tree", "flat", "ring", "torus3d")
 
@@ -57,7 +56,7 @@ class _Value(NamedTuple):
 def parse_topology_yaml(text: str, where: str = "topology.yaml") -> Topologies:
     """The topologies in a file. As in Slurm, the first of two wins, and is the default if none is marked."""
     layouts: dict[str, Layout] = {}
-    names, defaults = [], []
+    names, defaults, allowance = [], [], Allowance()
     for item in _compose(text, where).items():
         fields = item.fields("topology")
         name = fields["topology"].text()
@@ -65,7 +64,7 @@ def parse_topology_yaml(text: str, where: str = "topology.yaml") -> Topologies:
         if len(kinds) != 1:
             raise item.error(f"topology {name} needs exactly one of {', '.join(_KINDS)}")
         if kinds[0] not in ("ring", "torus3d"):
-            layouts.setdefault(name, _read_layout(kinds[0], fields[kinds[0]]))
+            layouts.setdefault(name, _read_layout(kinds[0], fields[kinds[0]], Collector(allowance)))
         names.append(name)
         mark = fields.get("cluster_default")
         if mark and as_bool(mark.text(), f"{where}, line {mark.line}"):
@@ -76,31 +75,13 @@ def parse_topology_yaml(text: str, where: str = "topology.yaml") -> Topologies:
 
 
 def _compose(text: str, where: str) -> _Value:
-    try:
-        _check_events(yaml.parse(text, yaml.BaseLoader), where)
-        root = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise RackwiseError(f"{where}, line {line}: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, OverflowError) as error:  # the last two come from bad escapes
-        raise RackwiseError(f"{where}: {error}") from None
+    root = compose(text, where, for_slurm=True)
     if root is None:
         raise RackwiseError(f"{where}: there is no topology in it")
     return _Value(root, where)
 
 
-def _check_events(events: Iterator[yaml.Event], where: str) -> None:
-    depth = 0
-    for event in events:
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
-            line = event.start_mark.line + 1 if event.start_mark else 1
-            problem = f"nested more than {MAX_DEPTH} deep" if depth > MAX_DEPTH else "Slurm does not read YAML aliases"
-            raise RackwiseError(f"{where}, line {line}: {problem}")
-
-
-def _read_layout(kind: str, body: _Value) -> Layout:
-    found = Collector()
+def _read_layout(kind: str, body: _Value, found: Collector) -> Layout:
     if kind == "block":
         fields = body.fields("blocks")
         if sizes := fields.get("block_sizes"):

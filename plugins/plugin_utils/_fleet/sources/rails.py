@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.parsing import attempt
-from ....module_utils._node.values import as_bool, as_int, as_items, refuse
+from ....module_utils._node.values import as_bool, as_int, as_items, refuse, spelling
 from ..hostlist import abridge
 from ..variables import PREFIX, Variables
 from .finding import Finding, Source, Survey
@@ -31,13 +31,13 @@ def _as_ranges(value: object, where: str) -> tuple[Network, ...]:
     if isinstance(value, int) or (isinstance(value, str) and value.isalpha()):
         return _EVERYTHING if as_bool(value, where) else ()
     try:
-        return tuple(ipaddress.ip_network(str(item).strip()) for item in as_items(value, where))
+        return tuple(ipaddress.ip_network(spelling(item).strip()) for item in as_items(value, where))
     except ValueError as error:
         raise refuse(value, where, f"true, or address ranges such as 10.0.0.0/8 ({error})") from None
 
 
 def _as_prefix_length(value: object, where: str) -> int:
-    length = as_int(str(value).removeprefix("/"), where, least=1)
+    length = as_int(value.removeprefix("/") if isinstance(value, str) else value, where, least=1)
     if length > 126:
         raise refuse(value, where, "a prefix length of at most 126")
     return length

@@ -26,9 +26,10 @@ _PLACEHOLDER = re.compile(
 # Most of the text, and of no use here. Process names are also not always valid XML.
 # A job can put a closing tag in its name, so the one that ends its line is taken, if the text has any such.
 BULKY_ELEMENTS = re.compile(
-    r"<(supported_clocks|processes|accounted_processes)>(?:[^<]*</\1>|.*?</\1>(?=(?:</gpu>)?[ \t\r]*\n)|.*?</\1>)",
+    r"<(supported_clocks|processes|accounted_processes)>(?:[^<]*</\1>|.*?</\1>(?=(?:</gpu>)?[ \t\r]*\n)|.*?</\1>|.*)",
     re.DOTALL,
 )
+_MOST_BULKY = 3 * 64  # each can cost a search to the end of the text
 # Whether a GPU in this mode can be partitioned, and whether it is.
 _MIG_MODES = {"Enabled": (True, True), "Disabled": (True, False), "N/A": (False, False)}
 _ENGINES = {"copy": "copy_engine", "decoder": "decoder", "encoder": "encoder", "jpeg": "jpg", "ofa": "ofa"}
@@ -76,11 +77,12 @@ def hung_after_answering(host: Host, gpus: Sequence[Gpu]) -> bool:
 
 
 def parse_log(text: str) -> Element | None:
+    """The document type is left out, and with it any entity that could expand."""
     start, end = text.find("<nvidia_smi_log"), text.rfind("</nvidia_smi_log>")
     if not 0 <= start < end:
         return None
     try:
-        log = ElementTree.fromstring(BULKY_ELEMENTS.sub("", text[start:end]) + "</nvidia_smi_log>")
+        log = ElementTree.fromstring(BULKY_ELEMENTS.sub("", text[start:end], _MOST_BULKY) + "</nvidia_smi_log>")
     except (ElementTree.ParseError, ValueError):
         return None
     addresses = list(filter(None, map(address_of, log.findall("gpu"))))
@@ -183,9 +185,9 @@ def _parse_capabilities(text: str) -> dict[str | None, str]:
 
 
 def _parse_profiles(text: str) -> dict[int | None, list[str]]:
-    _preamble, *sections = re.split(r"^GPU ([0-9]+):", text, flags=re.MULTILINE)
+    _preamble, *sections = re.split(r"^GPU ([0-9]{1,4}):", text, flags=re.MULTILINE)
     return {
-        int(index): re.findall(r"^\s+MIG (\S+)\s+Device", body, re.MULTILINE)
+        int(index): re.findall(r"^[ \t]+MIG (\S+)\s+Device", body, re.MULTILINE)
         for index, body in zip(sections[::2], sections[1::2])
     }
 

@@ -14,7 +14,7 @@ from ...tools import ToolResult
 
 _SOCKETS = "run/wpa_supplicant"
 _STATE = re.compile(r"AUTHENTICAT(ED|ING)|CONNECTING|DISCONNECTED|HELD|LOGOFF|RESTART|S_FORCE_(UN)?AUTH|UNKNOWN")
-_NOBODY_LISTENS = re.compile(r"Failed to connect to .*(No such file or directory|Connection refused)")
+_NOBODY_LISTENS = re.compile(r"Failed to connect to .{0,300}(No such file or directory|Connection refused)")
 
 
 def probe_wpa(host: Host, fabric: Sequence[FabricPort], declared: int | None) -> Supplicants:

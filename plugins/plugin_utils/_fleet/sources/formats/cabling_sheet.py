@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .....module_utils._node.errors import RackwiseError
-from .....module_utils._node.values import as_name
-from ...hostlist import expand
+from .....module_utils._node.values import as_line, as_name
+from ...hostlist import Allowance, expand
 from ...placement import Placement
 from .cabling_columns import PLACES, Columns, read_columns
 from .spreadsheet import Row, delimiters, read_rows
 
 MAX_TITLE_ROWS = 100
+MAX_CABLES = 5_000_000
 
 _NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", "n/a", "#n/a", "none", "null", "tbd"}
 _SPOILT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)")
@@ -52,6 +53,7 @@ class Sheets:
     host_rows: list[HostRow] = field(default_factory=list)
     cables: list[Cable] = field(default_factory=list)
     _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+    _allowance: Allowance = field(default_factory=lambda: Allowance(MAX_CABLES, "hosts and cables"))
 
     def read(self, text: str, path: str) -> None:
         delimiter, header, columns = _find_header(text, path)
@@ -62,7 +64,7 @@ class Sheets:
             where = f"{path}, line {line}"
             if any(cells[len(header.cells) :]):
                 raise RackwiseError(f"{where}: more cells than headings; quote a cell that holds {delimiter!r}")
-            row = _Cells(dict(enumerate(cells)), where)
+            row = _Cells(dict(enumerate(cells)), where, self._allowance)
             _refuse_dns_domain(row, columns, header.cells)
             if columns.has_cables:
                 self._read_cable(row, columns)
@@ -75,17 +77,15 @@ class Sheets:
         near, far = ({**columns.shared, **end} for end in columns.ends)
         if "port" not in columns.ends[1]:
             far.pop("port", None)
-        sides = [
-            [
-                End(self._spelt("device", name), row.text(roles.get("port")), self._place(row, roles))
-                for name in row.names(roles["device"])
-            ]
-            for roles in (near, far)
-        ]
+        sides = [self._ends(row, roles) for roles in (near, far)]
         if min(map(len, sides)) > 1:
             raise RackwiseError(f"{row.where}: both ends name several devices, so the cables are ambiguous")
         network = row.text(near.get("network"))
         self.cables += [Cable((one, other), network, row.where) for one, other in itertools.product(*sides)]
+
+    def _ends(self, row: _Cells, roles: Mapping[str, int]) -> list[End]:
+        names, port, place = row.names(roles["device"]), row.text(roles.get("port")), self._place(row, roles)
+        return [End(self._spelt("device", name), port, place) for name in names]
 
     def _read_hosts(self, row: _Cells, columns: Columns) -> None:
         tiers = {
@@ -98,6 +98,8 @@ class Sheets:
         roles = columns.shared
         hosts = row.hostlist(roles.get("device"))
         switches = {rank: names for rank, names in tiers.items() if names}
+        counts = map(len, (hosts, *switches.values()))
+        row.spend(sum(lower * upper for lower, upper in itertools.pairwise(counts)))
         if hosts or switches:
             port, network = row.text(roles.get("port")), row.text(roles.get("network"))
             self.host_rows.append(HostRow(hosts, self._place(row, roles), switches, port, network, row.where))
@@ -112,26 +114,39 @@ class Sheets:
 class _Cells(NamedTuple):
     cells: Mapping[int | None, str]
     where: str
+    allowance: Allowance
 
     def text(self, position: int | None) -> str:
+        cell = self._line(position)
+        return cell and as_name(cell, self.where)
+
+    def _line(self, position: int | None) -> str:
         cell = self.cells.get(position, "")
         if _SPOILT.fullmatch(cell):
             raise RackwiseError(f"{self.where}: the spreadsheet turned a name into {cell!r}; format the column as text")
-        return "" if cell.casefold() in _NOTHING else as_name(cell, self.where)
+        return "" if cell.casefold() in _NOTHING else as_line(cell, self.where)
 
     def hostlist(self, position: int | None) -> list[str]:
-        cell = re.sub(r" ?([,-]) ?", r"\1", self.text(position).replace(";", ",").replace("\N{EN DASH}", "-"))
+        cell = re.sub(r" ?([,-]) ?", r"\1", self._line(position).replace(";", ",").replace("\N{EN DASH}", "-"))
         try:
-            return expand(cell)
+            names = expand(cell)
+        except RackwiseError as error:
+            raise RackwiseError(f"{self.where}: {error}") from None
+        self.spend(max(0, len(names) - 1))
+        return names
+
+    def spend(self, count: int) -> None:
+        try:
+            self.allowance.spend(count)
         except RackwiseError as error:
             raise RackwiseError(f"{self.where}: {error}") from None
 
     def names(self, position: int) -> list[str]:
         """Unlike a host's, a switch's name may hold a space."""
-        cell = self.text(position)
+        cell = self._line(position)
         if "[" in cell:
             return self.hostlist(position)
-        return [name.strip() for name in re.split("[,;]", cell) if name.strip()]
+        return [as_name(name, self.where) for name in re.split("[,;]", cell) if name.strip()]
 
 
 def _refuse_dns_domain(row: _Cells, columns: Columns, headings: Sequence[str]) -> None:

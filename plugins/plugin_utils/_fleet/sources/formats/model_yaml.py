@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import yaml
 
 from .....module_utils._node.errors import RackwiseError
-from ...hostlist import expand
+from ...hostlist import Allowance
 from ...placement import Placement
 from ..claims import Claim
 from .yaml_nodes import Document
@@ -19,10 +19,10 @@ _SUB_DOMAIN = "accelerator.topology.test/sub-domain"
 
 
 def parse_model(text: str, path: str) -> list[Claim]:
-    document = Document(text, path)
+    document, allowance = Document(text, path), Allowance()
     top = document.fields(document.root)
     switches = document.fields(top.get("switches"))
-    parents = _read_parents(document, switches)
+    parents = _read_parents(document, switches, allowance)
     for switch, entry in switches.items():
         _chain(switch, parents, document.where(entry))  # a cycle is refused even if no host is below it
 
@@ -37,18 +37,17 @@ def parse_model(text: str, path: str) -> list[Claim]:
         place = Placement(fabric, _inherited(document, ancestry, _DOMAIN), _inherited(document, ancestry, _SUB_DOMAIN))
         for node in document.items(fields["nodes"]):
             where = document.where(node)
-            claims += [Claim((host,), place, where) for host in _expand(document, node)]
+            claims += [Claim((host,), place, where) for host in _expand(document, node, allowance)]
     if not claims:
         raise RackwiseError(f"{path}: there is no host in it; a model lists them under 'blocks', as 'nodes'")
     return claims
 
 
-def _read_parents(document: Document, switches: Mapping[str, yaml.Node]) -> dict[str, str]:
+def _read_parents(document: Document, switches: Mapping[str, yaml.Node], allowance: Allowance) -> dict[str, str]:
     parents: dict[str, str] = {}
     for switch, entry in switches.items():
         for node in document.items(document.fields(entry).get("switches")):
-            name = document.name(node)
-            for child in _expand(document, node) if "[" in name else [name]:
+            for child in _expand(document, node, allowance) if "[" in document.line(node) else [document.name(node)]:
                 if parents.setdefault(child, switch) != switch:
                     raise document.error(node, f"switch {child} has two parents, {parents[child]} and {switch}")
     return parents
@@ -72,9 +71,9 @@ def _inherited(document: Document, ancestry: list[yaml.Node], annotation: str) -
     return next((document.optional_name(each[annotation]) for each in annotations if annotation in each), None)
 
 
-def _expand(document: Document, node: yaml.Node) -> list[str]:
-    hostlist = document.name(node)
+def _expand(document: Document, node: yaml.Node, allowance: Allowance) -> list[str]:
+    hostlist = document.line(node)
     try:
-        return expand(hostlist)
+        return allowance.expand(hostlist)
     except RackwiseError as error:
         raise document.error(node, str(error)) from None

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from .....module_utils._node.errors import RackwiseError
 
+MAX_COLUMNS = 16_384  # as in a spreadsheet
+
 _DECLARATION = re.compile(r'\A"?sep=([^\w"\n ])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([0-9].*)""")  # two ways to stop a spreadsheet from dropping leading zeros
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
@@ -34,6 +36,8 @@ def read_rows(text: str, delimiter: str, path: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
+            if len(cells) > MAX_COLUMNS:
+                raise RackwiseError(f"{path}, line {line}: more than {MAX_COLUMNS:,} columns")
             if cells and cells[-1].endswith(_END):
                 if cells != [_END]:
                     raise RackwiseError(f"{path}, line {line}: a quotation mark is never closed")

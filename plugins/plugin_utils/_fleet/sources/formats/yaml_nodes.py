@@ -5,7 +5,8 @@ from __future__ import annotations
 import yaml
 
 from .....module_utils._node.errors import RackwiseError
-from .....module_utils._node.values import as_name
+from .....module_utils._node.values import as_line, as_name
+from ...yaml_text import compose
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 
@@ -16,13 +17,7 @@ class Document:
     def __init__(self, text: str, path: str) -> None:
         self.path = path
         self._fields: dict[yaml.Node, dict[str, yaml.Node]] = {}  # an alias is read once, however often it is used
-        try:
-            self.root: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise RackwiseError(f"{path}, line {line}: not YAML: {error.problem}") from None
-        except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
-            raise RackwiseError(f"{path}: not usable YAML: {error}") from None
+        self.root = compose(text, path)
 
     def where(self, node: yaml.Node) -> str:
         return f"{self.path}, line {node.start_mark.line + 1}"
@@ -31,9 +26,12 @@ class Document:
         return RackwiseError(f"{self.where(node)}: {message}")
 
     def name(self, node: yaml.Node) -> str:
+        return as_name(self.line(node), self.where(node))
+
+    def line(self, node: yaml.Node) -> str:
         if not isinstance(node, yaml.ScalarNode):
             raise self.error(node, "expected a name, not a list or a mapping (quote a name that starts with a bracket)")
-        return as_name(node.value, self.where(node))
+        return as_line(node.value, self.where(node))
 
     def optional_name(self, node: yaml.Node | None) -> str | None:
         return None if node is None or _is_null(node) or node.value == "" else self.name(node)
@@ -51,7 +49,7 @@ class Document:
             try:
                 self._fields[node] = self._read_fields(node)
             except RecursionError:
-                raise self.error(node, "merge keys go round in a circle") from None
+                raise self.error(node, "too many merge keys lead one to another") from None
         return self._fields[node]
 
     def _read_fields(self, node: yaml.Node) -> dict[str, yaml.Node]:
@@ -63,9 +61,8 @@ class Document:
             if name in fields:
                 raise self.error(key, f"the key {name!r} is given twice")
             fields[name] = value
-        for merged in self.items(fields.pop("<<", None)):
-            fields = self.fields(merged) | fields
-        return fields
+        merged = reversed(self.items(fields.pop("<<", None)))
+        return {key: value for each in merged for key, value in self.fields(each).items()} | fields
 
 
 def _is_null(node: yaml.Node) -> bool:
