@@ -57,7 +57,7 @@ class RackwiseAction(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
         super().run(tmp, task_vars)
-        _, self.arguments = self.validate_argument_spec(dict(self.options))
+        __, self.arguments = self.validate_argument_spec(dict(self.options))
         self.task_vars = task_vars or {}
         self.variables = Variables(self._own_variable)
         self._module_warnings: list[object] = []

@@ -114,7 +114,9 @@ def test_each_hung_tool_is_started_once_and_does_not_hold_our_pipes(tmp_path):
     assert verdicts["GpuDriver"]["status"] == "fault"
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[:40], lambda text: text.replace("fault", "pass"), lambda _: "[]"])
+@pytest.mark.parametrize(
+    "damage", [lambda text: text[:40], lambda text: text.replace("fault", "pass"), lambda __: "[]"]
+)
 def test_a_corrupt_state_file_is_set_aside_and_rebuilt(sick, damage):
     sick.verdicts()
     for name in ("verdicts.json", "history.json"):

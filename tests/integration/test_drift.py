@@ -12,6 +12,6 @@ def test_discovery_records_a_swap_once_and_check_mode_does_not(fleet):
     fleet.run("discover", "--check")
     assert not (fleet.state / "hosts/n1/changes.json").exists()
 
-    assert [fleet.run("discover").changed["n1"] for _ in range(2)] == [1, 0]
+    assert [fleet.run("discover").changed["n1"] for __ in range(2)] == [1, 0]
     changes = changes_since(State(str(fleet.state)), ["n1"], now() - timedelta(days=1))
     assert [each[2:5] for each in changes] == [("swapped", "NIC 0000:0b:00.0", "0000:0000:0000:0777")]

@@ -32,7 +32,9 @@ def root(tmp_path):
 
 def run(*argv, preexec_fn=None, **variables):
     environment = os.environ | {VARIABLE + name: str(value) for name, value in variables.items()}
-    return subprocess.run(argv, env=environment, preexec_fn=preexec_fn, capture_output=True, text=True, timeout=120)
+    return subprocess.run(
+        argv, env=environment, preexec_fn=preexec_fn, capture_output=True, text=True, timeout=120, check=False
+    )
 
 
 def labels_in(file):
@@ -108,7 +110,7 @@ def test_killing_it_at_random_moments_leaves_no_partial_file(program, tmp_path, 
     options = ["--root", model("cpu").write(tmp_path / "cpu")]
     whole = json.loads(run(program, "labels", "--json", *options).stdout)
     moments = random.Random(0)
-    for _ in range(20):
+    for __ in range(20):
         command = [sys.executable, "-c", RESTLESS, program, "label", "-o", file, *options]
         with subprocess.Popen(command, stderr=subprocess.PIPE) as labeler:
             try:

@@ -25,7 +25,9 @@ def installed(name):
 def test_promtool_finds_nothing(tmp_path, checked):
     path = tmp_path / "rackwise.prom"
     write_textfile(str(path), checked)
-    done = subprocess.run([installed("promtool"), "check", "metrics"], input=path.read_bytes(), capture_output=True)
+    done = subprocess.run(
+        [installed("promtool"), "check", "metrics"], input=path.read_bytes(), capture_output=True, check=False
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 

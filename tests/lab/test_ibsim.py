@@ -64,5 +64,5 @@ def test_one_scan_of_a_simulated_fabric(tmp_path, shim):
     for output in (result["fabrics"][0]["output"], (tmp_path / "ports.out").read_text()):
         found = fabric_placements(from_ibnetdiscover(output), hosts)
         assert [found[host]["fabric"] for host in hosts] == [
-            [leaf, "spine-gpu0"] for leaf in ("leaf-gpu0", "leaf-gpu3") for _ in range(3)
+            [leaf, "spine-gpu0"] for leaf in ("leaf-gpu0", "leaf-gpu3") for __ in range(3)
         ]

@@ -73,7 +73,9 @@ def lldp_info(lldpctl, device, folder):
         command = [BIN / "ansible", "localhost", "--check", "-e", f"ansible_python_interpreter={sys.executable}"]
         command += ["-m", f"rackwise.fleet.{name}", "-a", json.dumps(arguments)]
         environment = {**ansible_environment(folder), "PATH": f"{folder}:{os.environ['PATH']}"}
-        done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        done = subprocess.run(
+            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return json.loads(done.stdout.partition("=>")[2])
 

@@ -24,7 +24,7 @@ JSON_VALUES = [
 def examples(seed, count, values=JSON_VALUES):
     """``count`` damaged copies of a text, or of JSON data."""
     rng = random.Random(0)
-    for _ in range(count * EFFORT):
+    for __ in range(count * EFFORT):
         yield damaged_text(seed, rng) if isinstance(seed, str) else damaged_data(seed, rng, values)
 
 
@@ -36,7 +36,7 @@ def damaged_text(text, rng):
             pass
     tokens = re.findall(r"[0-9]+|[^\W0-9]+|\W", text) or [""]
     numbers = [index for index, token in enumerate(tokens) if token.isdigit()]
-    for _ in range(rng.choice([1, 1, 2, 3])):
+    for __ in range(rng.choice([1, 1, 2, 3])):
         at, kind = rng.randrange(len(tokens)), rng.random()
         if kind < 0.35 and numbers:
             tokens[rng.choice(numbers)] = rng.choice(NUMBERS)

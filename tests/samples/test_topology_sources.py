@@ -50,7 +50,8 @@ def test_netq(samples):
     expected = {f"dgx-0{n}": f"net-unit-l{1 if n <= 4 else 2} net-unit-s1" for n in range(1, 9)}
     found = find("netq", [*expected, "node1", "node2"], netq_files=list(map(str, samples.glob("topology/netq/*.json"))))
     assert fabrics(found) == {**expected, "node1": "", "node2": ""}
-    assert found.placements["node1"].domain == found.placements["node2"].domain is not None
+    assert found.placements["node1"].domain == found.placements["node2"].domain
+    assert found.placements["node1"].domain is not None
     assert found.notes == ()
 
 

@@ -68,7 +68,7 @@ def test_irregular_fleets_load_and_refuse_the_predicted_sizes(lab, seed):
     site = RandomFleet(random.Random(seed))
     options = [{}, {"block_sizes": None}, {"spare_hosts": 1}, {"combine_units": True}][seed % 4]
     previous = site.layout(**options)
-    for _ in range(3):
+    for __ in range(3):
         site.change()
     assert_refusals_are_predicted(lab, site.placements, **{"block_sizes": site.sizes, "previous": previous, **options})
 

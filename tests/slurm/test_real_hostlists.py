@@ -9,7 +9,7 @@ def test_slurm_expands_what_we_fold(lab):
     lab.configure(["n1"])
     rng = random.Random(0)
     names = []
-    for _ in range(400):
+    for __ in range(400):
         stem, width = rng.choice(["n", "", "r1n", "a-0.", "n0x"]), rng.randint(1, 4)
         first = rng.choice([0, 7, 97, 998, 2**32 - 2, 10**19 - 6])
         names += [f"{stem}{number:0{width}}" for number in range(first, first + rng.randint(1, 5))]

@@ -71,7 +71,7 @@ def node(name, labels=None):
 @contextlib.contextmanager
 def running_cluster(folder):
     with contextlib.ExitStack() as sockets:
-        servers = [sockets.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
+        servers = [sockets.enter_context(socket.create_server(("127.0.0.1", 0))) for __ in range(3)]
         port, *others = (server.getsockname()[1] for server in servers)
     clients, peers = (f"http://127.0.0.1:{each}" for each in others)
     cluster = Cluster(folder, port)

@@ -113,7 +113,7 @@ class SlurmLab:
             raise RuntimeError("could not set up the lab's namespaces")
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *__):
         self._keeper.communicate(timeout=DEADLINE)
 
     @property
@@ -132,6 +132,7 @@ class SlurmLab:
             capture_output=True,
             text=True,
             timeout=DEADLINE,
+            check=False,
         )
         assert not check or done.returncode == 0, f"{command}: {done.stderr}"
         return done

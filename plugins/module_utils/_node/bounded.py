@@ -43,7 +43,7 @@ def read_json(path: str, most: int = MAX_BYTES) -> Any:
 def check_depth(data: Any, where: str) -> Any:
     """Gives JSON data back, unless it is so deep that to copy or to print it might overflow the stack."""
     level = [data] if isinstance(data, (dict, list)) else []
-    for _ in range(MAX_DEPTH):
+    for __ in range(MAX_DEPTH):
         items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
         level = [item for item in items if isinstance(item, (dict, list))]
         if not level:

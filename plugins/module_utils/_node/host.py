@@ -125,7 +125,7 @@ class Host:
     def resolve(self, path: str, depth: int = 0) -> str:
         """Follow every link in a path. No link leads out of the root."""
         if path not in self._resolved:
-            folder, _, name = path.rpartition("/")
+            folder, __, name = path.rpartition("/")
             self._resolved[path] = self._step(self.resolve(folder, depth), name, depth)
         return self._resolved[path]
 

@@ -63,7 +63,7 @@ def from_key_value(text: str) -> list[Neighbour]:
         interface, key, value = match.groups()
         if key == "via" or not entries or entries[-1]["interface"] != interface:
             entries.append({"interface": interface})
-        part, _, kind = key.partition(".")
+        part, __, kind = key.partition(".")
         if key in _KEY_VALUE_KEYS:
             entries[-1].setdefault(_KEY_VALUE_KEYS[key], value)
         elif kind in _ID_TYPES:
@@ -76,13 +76,13 @@ def from_key_value(text: str) -> list[Neighbour]:
 def from_plain(text: str) -> list[Neighbour]:
     entries: list[dict[str, str]] = []
     for line in map(str.strip, text.split("\n")):
-        key, _, value = line.partition(":")
+        key, __, value = line.partition(":")
         if start := _PLAIN_START.match(line):
             entries.append({"interface": start[1]})
         elif entries and key in _PLAIN_KEYS:
             entries[-1].setdefault(_PLAIN_KEYS[key], value)
         elif entries and key in ("ChassisID", "PortID"):
-            kind, _, identifier = value.strip().partition(" ")
+            kind, __, identifier = value.strip().partition(" ")
             _add_id(entries[-1], key[:-2].lower(), kind, identifier)
     return _neighbours(entries)
 

@@ -121,20 +121,19 @@ def _run(argv: list[str], environment: dict[str, str], timeout: float) -> ToolRe
         )
     except OSError as error:
         return finished(126, "", str(error))
-    assert process.stdout is not None
-    assert process.stderr is not None
+    pipes = [pipe for pipe in (process.stdout, process.stderr) if pipe]
     try:
-        return _collect(process, (process.stdout.fileno(), process.stderr.fileno()), time.monotonic() + timeout)
+        return _collect(process, [pipe.fileno() for pipe in pipes], time.monotonic() + timeout)
     finally:
-        process.stdout.close()
-        process.stderr.close()
+        for pipe in pipes:
+            pipe.close()
         if process.poll() is None:
             with contextlib.suppress(OSError, subprocess.TimeoutExpired):
                 os.killpg(process.pid, signal.SIGKILL)
                 process.wait(0.1)
 
 
-def _collect(process: subprocess.Popen[bytes], pipes: tuple[int, int], deadline: float) -> ToolResult:
+def _collect(process: subprocess.Popen[bytes], pipes: list[int], deadline: float) -> ToolResult:
     """Read until the tool exits. The pipes may never close, if it left a child behind."""
     output = {pipe: bytearray() for pipe in pipes}
     with selectors.DefaultSelector() as selector:

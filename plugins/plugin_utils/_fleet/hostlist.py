@@ -99,7 +99,7 @@ def expand(text: str) -> list[str]:
         if sum(map(len, pieces[::2])) + len(pieces) // 2 > MAX_NAME_LENGTH:
             raise refuse(term, "hostlist", f"names of at most {MAX_NAME_LENGTH} characters")
         brackets = [[_read_range(item, term) for item in inside.split(",")] for inside in pieces[1::2]]
-        if len(names) + math.prod(sum(len(numbers) for numbers, _ in ranges) for ranges in brackets) > MAX_HOSTS:
+        if len(names) + math.prod(sum(len(numbers) for numbers, __ in ranges) for ranges in brackets) > MAX_HOSTS:
             raise RackwiseError(f"hostlist: more than {MAX_HOSTS:,} names")
         found = [pieces[0]]
         for ranges, suffix in zip(brackets, pieces[2::2], strict=True):

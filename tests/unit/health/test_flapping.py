@@ -56,7 +56,7 @@ def test_one_ports_events_are_counted_each_once(count, status):
     machine.files["dev/kmsg"] = kmsg(*flap() * count)
     machine.files["var/log/syslog"] = syslog(LOST_CARRIER, [9] * count) + syslog(f"kernel: {flap()[0]}", [9] * count)
     set_counters(machine, "mlx5_0", link_downed=count)
-    assert [judge(CHECK, machine, memory=memory).status for _ in range(2)] == [status, status]
+    assert [judge(CHECK, machine, memory=memory).status for __ in range(2)] == [status, status]
 
 
 def test_a_fault_names_the_port():

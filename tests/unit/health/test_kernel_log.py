@@ -137,6 +137,6 @@ def test_a_capture_keeps_the_events_and_nothing_of_jobs(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("journalctl"), reason="journalctl is not installed")
 def test_journalctl_takes_the_options(tmp_path):
-    result = subprocess.run([*JOURNAL_QUERY, "--directory", tmp_path], capture_output=True, text=True)
+    result = subprocess.run([*JOURNAL_QUERY, "--directory", tmp_path], capture_output=True, text=True, check=False)
     # It looks for the boot only once it has accepted every option.
     assert result.returncode == 0 or "No such boot ID" in result.stderr, result.stderr

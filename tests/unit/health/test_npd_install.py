@@ -33,7 +33,7 @@ def archive(folder, name="bin/node-problem-detector", kind=tarfile.REGTYPE, keep
 
 
 def command(*texts):
-    *_, reset, line = drop_in_text("npd.service", texts, ["/a.json", "/b.json"]).splitlines()
+    *__, reset, line = drop_in_text("npd.service", texts, ["/a.json", "/b.json"]).splitlines()
     assert reset == "ExecStart="
     return line.removeprefix("ExecStart=").split()
 

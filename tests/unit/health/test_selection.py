@@ -18,8 +18,8 @@ def rails(layer, *rates, **facts):
     return [nic(name, layer, rate, **facts) for name, rate in zip("abcd", rates, strict=False)]
 
 
-def chosen(devices, /, **expected):
-    ports = fabric_ports(RdmaFacts(devices=tuple(devices)), ExpectedRdma(**expected))
+def chosen(present, **expected):
+    ports = fabric_ports(RdmaFacts(devices=tuple(present)), ExpectedRdma(**expected))
     return "".join(sorted(each.device.name for each in ports))
 
 

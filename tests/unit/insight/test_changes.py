@@ -88,7 +88,7 @@ def new_parts(machine):
 
 
 def test_an_unchanged_host_has_no_file(site):
-    assert [site.see("n1", h100()) for _ in range(2)] == [False, False]
+    assert [site.see("n1", h100()) for __ in range(2)] == [False, False]
     assert not site.file("n1").exists()
 
 
@@ -118,7 +118,7 @@ def test_updates(site):
         machine.put(DMI, bios_version="2.0")
 
     assert [site.see("n1", facts) for facts in (h100(), h100(update), h100(update))] == [False, True, False]
-    assert [(event, part, detail) for _, event, part, _, detail in site.changes()] == [
+    assert [(event, part, detail) for __, event, part, __, detail in site.changes()] == [
         ("changed", "BIOS", "version 1.8.2 to 2.0"),
         ("changed", f"NIC {NIC}", "firmware 28.41.1000 to 28.43.1014"),
         ("changed", "nvidia driver", "version 580.105.08 to 590.1.2"),

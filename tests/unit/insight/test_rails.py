@@ -47,7 +47,7 @@ def sheet(cables):
 
 
 def tables(cables):
-    hosts = {host: [] for host, _ in cables}
+    hosts = {host: [] for host, __ in cables}
     for (host, adapter), leaf in cables.items():
         hosts[host].append({"name": adapter, "chassis": [{"id": [{"value": leaf}], "name": [{"value": leaf}]}]})
     return json.dumps([{"hostname": host, "data": {"lldp": [{"interface": links}]}} for host, links in hosts.items()])
@@ -55,7 +55,7 @@ def tables(cables):
 
 def look(folder, cables, source="infiniband", hosts=None, **others):
     text = {"infiniband": dump, "cabling": sheet, "lldp": tables}[source](cables)
-    return survey(folder, hosts or sorted({host for host, _ in cables}), text, source, **others)
+    return survey(folder, hosts or sorted({host for host, __ in cables}), text, source, **others)
 
 
 def nic(name):
@@ -75,7 +75,7 @@ def test_two_swapped_cables_are_one_outlier(tmp_path, source):
 @pytest.mark.parametrize(("rails", "a", "b"), [(2, 3, 3), (2, 8, 3), (4, 3, 8), (4, 8, 3), (8, 4, 4)])
 def test_a_cable_in_any_wrong_leaf_is_named_and_moves_no_host(tmp_path, rails, a, b):
     cables = railed(rails, a=a, b=b)
-    _, before = look(tmp_path, cables)
+    __, before = look(tmp_path, cables)
     for host, leaf in itertools.product(("a1", "b2"), sorted(set(cables.values()))):
         wiring, placements = look(tmp_path, cables | {(host, "mlx5_1"): leaf})
         expected = [] if leaf == cables[host, "mlx5_1"] else [(host, ("mlx5_1",), leaf)]
@@ -101,7 +101,7 @@ def test_no_alarm_without_rails_to_go_by(tmp_path, cables):
 def test_a_storage_fabric_may_group_the_hosts_otherwise(tmp_path):
     cables = railed(a=8, b=8)
     network = Network()
-    for number, host in enumerate(sorted({host for host, _ in cables})):
+    for number, host in enumerate(sorted({host for host, __ in cables})):
         network.plug(number + 1, f"{host} mlx5_9", f"s{number // 7}")
     for leaf in range(3):
         network.link(f"s{leaf}", "s-spine")
@@ -115,12 +115,12 @@ def test_a_storage_fabric_may_group_the_hosts_otherwise(tmp_path):
 @pytest.mark.parametrize("rails", [1, 4])
 def test_a_dead_leaf_is_remembered_until_its_hosts_are_forgotten(tmp_path, rails):
     cables = railed(rails)
-    _, before = look(tmp_path, cables)
+    __, before = look(tmp_path, cables)
     alive = {end: leaf for end, leaf in cables.items() if leaf != "a-r0"}
-    for _ in range(2):
+    for __ in range(2):
         wiring, placements = look(tmp_path, alive, hosts=list(before))
         assert (leaves_of(wiring, "a3", nic("mlx5_0")), miswired_rails(wiring, placements)) == (("a-r0",), [])
-    wiring, _ = look(tmp_path, alive, hosts=list(before), rackwise_topology_forget="a3")
+    wiring, __ = look(tmp_path, alive, hosts=list(before), rackwise_topology_forget="a3")
     assert leaves_of(wiring, "a3", nic("mlx5_0")) == ()
 
 
@@ -128,7 +128,7 @@ def test_records_name_the_adapters_that_the_dump_does_not(tmp_path):
     machine, network = build(), Network()
     network.add_host(machine, rail_leaves(machine, "a"), spines=1, described=False)
     records = {"n1": digest(plain_facts(read(machine).facts), now())}
-    wiring, _ = survey(tmp_path, ["n1"], network.dump(), records=records)
+    wiring, __ = survey(tmp_path, ["n1"], network.dump(), records=records)
     renamed = Entity("nic", NIC, "mlx5_7", 1)
     assert leaves_of(wiring, "n1", [renamed, Entity("gpu", NIC), *nic("mlx5_2")]) == ("leaf-a-r0", "leaf-a-r2")
     assert leaves_of(wiring, "n2", [renamed]) == ()

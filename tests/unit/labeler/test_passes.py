@@ -32,7 +32,7 @@ class Node:
 
     def seen_by_nfd(self, seconds):
         labels, is_live = {}, True
-        for key, _, value in (line.partition("=") for line in self.file.read_text().splitlines()):
+        for key, __, value in (line.partition("=") for line in self.file.read_text().splitlines()):
             if key == "# +expiry-time":
                 is_live = datetime.fromisoformat(value).timestamp() > START + seconds
             elif is_live and not key.startswith("#"):

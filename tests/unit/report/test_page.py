@@ -68,7 +68,7 @@ def test_only_a_narrowed_report_says_so(text):
 def test_hostile_text_stays_text():
     page = Parsed(hostile_report())
     assert all(" ".join(words.split()) in page.text for words in HOSTILE)
-    assert [tag for tag, _ in page.tags if tag in ("script", "img")] == ["script", "script"]
+    assert [tag for tag, __ in page.tags if tag in ("script", "img")] == ["script", "script"]
     assert [host[0] for host in json.loads(page.scripts[0])["hosts"]] == list(HOSTILE)
 
 
@@ -80,7 +80,7 @@ def test_half_a_surrogate_pair_can_be_written():
 
 
 def test_the_page_refers_to_nothing_outside_itself():
-    attributes = [each for _, each in Parsed(fleet_report()).tags]
+    attributes = [each for __, each in Parsed(fleet_report()).tags]
     assert all(each["href"].startswith(("#", "data:")) for each in attributes if "href" in each)
     assert not any("src" in each for each in attributes)
     (policy,) = (each["content"] for each in attributes if each.get("http-equiv") == "Content-Security-Policy")

@@ -65,7 +65,7 @@ class RandomFleet:
         self.placements = {}
         self._away = []
         self._serial = itertools.count(1)
-        for _ in range(rng.randint(1, 5)):
+        for __ in range(rng.randint(1, 5)):
             self._add_domain()
 
     def layout(self, previous=None, **options):
@@ -84,7 +84,7 @@ class RandomFleet:
         self.rng.choice(steps)()
 
     def _add(self, place, count):
-        self.placements |= {f"n{next(self._serial)}": place for _ in range(count)}
+        self.placements |= {f"n{next(self._serial)}": place for __ in range(count)}
 
     def _unit_size(self):
         return self.rng.choice([self.base, self.base, self.base - 1, self.rng.randint(1, 3 * self.base)])

@@ -37,7 +37,7 @@ def histories(**options):
     for seed in range(HISTORIES):
         site = RandomFleet(random.Random(seed))
         layout = site.layout(**options)
-        for _ in range(STEPS):
+        for __ in range(STEPS):
             before, previous = dict(site.placements), json.loads(json.dumps(layout))
             site.change()
             layout = site.layout(previous, **options)
@@ -134,7 +134,7 @@ def test_units_and_domains_that_fit_a_size_do_not_straddle_it():
 
 def test_numbered_racks_sit_at_their_numbers():
     rng = random.Random(0)
-    for _ in range(FLEETS):
+    for __ in range(FLEETS):
         shapes = {name: [*rng.choices([0, 1, 3, 4], k=7), 4] for name in "abc"}
         shapes["a"][:5] = [4] * 5  # so that the slots are eight blocks wide
         layout = slurm_blocks(fleet(**{name: racks(*shape) for name, shape in shapes.items()}), [4, 8, 32])
@@ -146,9 +146,9 @@ def test_near_domains_are_neighbours_whatever_the_order_of_the_input():
         layout = site.layout()
         places = [site.placements[block["hosts"][0]] for block in layout["blocks"] if block["hosts"]]
         for tier in (0, 1):
-            switches = [switch for switch, _ in groupby(place["fabric"][tier] for place in places)]
+            switches = [switch for switch, __ in groupby(place["fabric"][tier] for place in places)]
             assert len(switches) == len(set(switches))
-        for _, under_one_leaf in groupby(places, lambda place: place["fabric"]):
+        for __, under_one_leaf in groupby(places, lambda place: place["fabric"]):
             numbers = [int(place["domain"][1:]) for place in under_one_leaf]
             assert numbers == sorted(numbers)
         assert slurm_blocks(dict(reversed(site.placements.items())), site.sizes) == layout
@@ -156,9 +156,9 @@ def test_near_domains_are_neighbours_whatever_the_order_of_the_input():
 
 def test_inferred_sizes_follow_the_usual_unit():
     rng = random.Random(0)
-    for _ in range(FLEETS):
+    for __ in range(FLEETS):
         usual = rng.randint(4, 20)
-        sizes = [usual] * rng.randint(3, 6) + [rng.randint(1, usual - 1) for _ in range(2)]
+        sizes = [usual] * rng.randint(3, 6) + [rng.randint(1, usual - 1) for __ in range(2)]
         assert slurm_blocks(fleet(**{f"d{index}": size for index, size in enumerate(sizes)}))["sizes"] == [usual]
 
 
@@ -185,7 +185,7 @@ def test_combined_units_leave_no_block_open_to_a_later_one():
 
 @pytest.mark.parametrize("options", VARIANTS, ids=str)
 def test_every_step_of_a_history_is_sound_and_settled(options):
-    for _, _, site, layout in histories(**options):
+    for __, __, site, layout in histories(**options):
         assert sorted(host for block in layout["blocks"] for host in block["hosts"]) == sorted(site.placements)
         assert len(set(names(layout))) == len(layout["blocks"])
         assert all(len({domain(site.placements[host]) for host in block["hosts"]}) < 2 for block in layout["blocks"])
@@ -203,7 +203,7 @@ def test_every_step_of_a_history_is_sound_and_settled(options):
 @pytest.mark.parametrize("options", VARIANTS, ids=str)
 def test_the_moves_are_exactly_the_hosts_that_moved(options):
     compared = slice(1, 2) if "slurm_version" in options else slice(2)  # old Slurm can't keep positions
-    for _, previous, _, layout in histories(**options):
+    for __, previous, __, layout in histories(**options):
         old, new = seats(previous), seats(layout)
         moved = {
             (host, old[host][1], new[host][1])
@@ -240,5 +240,5 @@ def test_the_installed_file_serves_as_previous(options):
 
 
 def test_compacting_gives_the_fresh_layout():
-    for _, previous, site, _ in histories():
+    for __, previous, site, __ in histories():
         assert {**site.layout(previous, compact=True), "moves": []} == site.layout()

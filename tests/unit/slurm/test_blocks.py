@@ -126,7 +126,7 @@ class TestPrevious:
         first = slurm_blocks(fleet(a=racks(4, 4), b=racks(4, 4)))
         layout = slurm_blocks(fleet(a=racks(4, 4, 4), b=racks(4, 4)), previous=first)
         assert (layout["sizes"], counts(layout)) == ([4, 16], [4, 4, 4, 0, 4, 4, 0, 0])
-        assert all(seats(layout)[host][1] == name for host, (_, name) in seats(first).items())
+        assert all(seats(layout)[host][1] == name for host, (__, name) in seats(first).items())
         assert [move["new_block"] for move in layout["moves"]] == ["block003", "block004"]
         assert "4 blocks wide, not 2" in layout["moves"][0]["reason"]
 

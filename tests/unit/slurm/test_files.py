@@ -60,7 +60,7 @@ def test_no_text_escapes_from_a_comment():
 
 def test_yaml():
     text = to_topology_yaml({"on": TREE, 12: BLOCKS, "again": BLOCKS, "any": "flat"}, cluster_default=12)
-    tree, blocks, _, flat = yaml.safe_load(text)
+    tree, blocks, __, flat = yaml.safe_load(text)
     switches = [
         {"switch": "no", "children": "1e3,007"},
         {"switch": "1e3", "nodes": "null"},

@@ -75,8 +75,8 @@ def test_names_are_safe_and_distinct_and_safe_ones_stay():
 
 def test_any_paths_give_one_tree_for_each_fabric():
     rng = random.Random(0)
-    for _ in range(300):
-        paths = [rng.choices("abcdefghij", k=rng.randint(1, 3)) for _ in range(rng.randint(1, 8))]
+    for __ in range(300):
+        paths = [rng.choices("abcdefghij", k=rng.randint(1, 3)) for __ in range(rng.randint(1, 8))]
         fabrics = []
         for path in map(set, paths):
             fabrics = [other for other in fabrics if not other & path] + [path.union(*(f for f in fabrics if f & path))]

@@ -29,7 +29,7 @@ def table(*links):
 def record(state, host, links, roce=None, **values):
     ports = [RdmaPort(1, None, None, rate, "Ethernet", None, (Netdev(name),)) for name, rate in (roce or {}).items()]
     facts = NodeFacts(rdma=RdmaFacts(devices=tuple(RdmaDevice("mlx5", "physical", ports=(port,)) for port in ports)))
-    record_neighbours(host, facts, variables(**{"lldp": True, **values}), state, lambda *_: {"neighbours": links})
+    record_neighbours(host, facts, variables(**{"lldp": True, **values}), state, lambda *__: {"neighbours": links})
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_a_failed_tool_warns_and_keeps_the_last_answer(state, tmp_path, outcome,
     machine = Machine()
     machine.answer(JSON_QUERY, **outcome)
     settings = variables(lldp=True, root=str(machine.write(tmp_path / "root")))
-    record_neighbours("n1", NodeFacts(), settings, state, lambda _, arguments: plain(probe_lldp(Host(**arguments))))
+    record_neighbours("n1", NodeFacts(), settings, state, lambda __, arguments: plain(probe_lldp(Host(**arguments))))
     assert state.warnings == [f"n1: lldpctl {problem}, so its LLDP neighbours stay as last recorded"]
     assert fabrics(find("lldp", "n1", state, lldp=True)) == {"n1": "leaf1"}
 

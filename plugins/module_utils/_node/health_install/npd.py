@@ -42,10 +42,10 @@ WantedBy=multi-user.target
 
 
 def plan_npd(settings: NpdSettings, config: HealthConfig, root: str) -> Bundle:
-    python, *_, program = program_command()
+    python, *__, program = program_command()
     monitors = monitor_files(monitors_of(config), plugin_command(python, program, check_arguments(root)))
     files = {f"{MONITOR_FOLDER}/{name}": text for name, text in monitors.items()}
-    bundle = Bundle(files, own_folders=(MONITOR_FOLDER,))
+    bundle = Bundle(files, own_folders=(CONFIG_FOLDER, MONITOR_FOLDER, PROGRAM_FOLDER))
     if settings.mode == "install":
         command = systemd.command_line([NPD_PROGRAM, *npd_flags(settings, files, config.node_name)])
         unit = {f"{systemd.UNIT_FOLDER}/{UNIT}": HEADER + _UNIT_TEXT.format(command=command)}

@@ -54,7 +54,7 @@ def _values(texts: Iterable[str], key: str) -> list[str]:
     values: list[str] = []
     for text in texts:
         for line in "\n".join([*_lines(text), ""]).replace("\\\n", " ").split("\n"):
-            name, _, value = map(str.strip, line.partition("="))
+            name, __, value = map(str.strip, line.partition("="))
             if name == key:
                 values = [*values, value] if value else []
     return values

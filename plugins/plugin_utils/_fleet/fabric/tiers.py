@@ -78,7 +78,7 @@ def _neighbours(cabling: Cabling) -> Neighbours:
 def _by_fabric(plugs: Plugs, neighbours: Neighbours, names: Mapping[str, str]) -> Iterator[Plugs]:
     fabrics = ranked_fabrics(plugs, neighbours, names)
     rank = {switch: index for index, fabric in enumerate(fabrics) for switch in fabric}
-    split: list[defaultdict[str, dict[str, int]]] = [defaultdict(dict) for _ in fabrics]
+    split: list[defaultdict[str, dict[str, int]]] = [defaultdict(dict) for __ in fabrics]
     for host, switches in plugs.items():
         for switch, cables in switches.items():
             split[rank[switch]][host][switch] = cables

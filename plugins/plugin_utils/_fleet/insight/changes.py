@@ -86,7 +86,7 @@ def _trails(entries: Iterable[tuple[str, Entry]]) -> Iterable[list[_Passage]]:
         for is_arrival, component in ((False, entry.before), (True, entry.after))
         if entry.event != "changed" and component and component.identity
     ]
-    serials = {each.uuid: each.serial for *_, each in passages if each.uuid and each.serial}
+    serials = {each.uuid: each.serial for *__, each in passages if each.uuid and each.serial}
     trails = defaultdict(list)
     for passage in sorted(passages, key=lambda each: (each.time, each.is_arrival, each.place)):
         component = passage.component

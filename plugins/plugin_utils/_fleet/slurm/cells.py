@@ -41,7 +41,7 @@ def inherit_cells(previous: BlockLayout, domains: Domains) -> dict[str, list[Cel
         if owners:
             domain = owners[0][0]
             hosts = [host for host, unit in present.items() if unit in owners]
-            cells[domain].append(Cell(domain, tuple(unit for _, unit in owners), hosts, block.name, index))
+            cells[domain].append(Cell(domain, tuple(unit for __, unit in owners), hosts, block.name, index))
     return dict(cells)
 
 
@@ -51,7 +51,7 @@ def _heirs(
     """The new units that a block's hosts are in now: its own were renamed, or a file did not record them."""
     heirs = [
         (domain, unit)
-        for (domain, unit), _ in Counter(present.values()).most_common()
+        for (domain, unit), __ in Counter(present.values()).most_common()
         if unit not in recorded.get(domain, ())
         and (domain == block.domain or (domain not in recorded and block.domain not in domains))
     ]

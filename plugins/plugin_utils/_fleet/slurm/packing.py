@@ -72,7 +72,7 @@ class Packer:
         cells = self._keep(party, hosts, claimed, count) if claimed else []
         seated = {host for cell in cells for host in cell.hosts}
         waiting = [host for host in hosts if host not in seated] if seated else hosts
-        cells += [Cell(domain, party, []) for _ in range(count - len(cells))]
+        cells += [Cell(domain, party, []) for __ in range(count - len(cells))]
 
         start = 0
         for cell in cells:

@@ -79,8 +79,8 @@ def _attempts(parts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
     left = [list(part) for part in parts]
     ranks = [(sum(part), max(part), index) for index, part in enumerate(left)]
     gapped = [not all(part) for part in left]
-    for _ in range(max(1, _RETRY_EFFORT // len(parts))):
-        order = [index for _, _, index in sorted(ranks, reverse=True)]
+    for __ in range(max(1, _RETRY_EFFORT // len(parts))):
+        order = [index for __, __, index in sorted(ranks, reverse=True)]
         stall = next((place for place, index in enumerate(order) if gapped[index]), len(order))
         yield [ranks[index][0] for index in order[: stall + 1]]
         if all(gapped[index] for index in order[stall:]):  # no later attempt can get further

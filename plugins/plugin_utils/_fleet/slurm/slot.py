@@ -23,7 +23,7 @@ class DomainPlan:
         self.cells = cells
         occupied = [cell for cell in cells if cell.hosts]
         self.count = len(occupied)
-        self._runs = [list(run) for _, run in itertools.groupby(occupied, lambda cell: cell.units)]
+        self._runs = [list(run) for __, run in itertools.groupby(occupied, lambda cell: cell.units)]
         self._widths = widths
         self._declared = _as_declared(self._runs, declared) if declared else None
 
@@ -82,7 +82,7 @@ class DomainPlan:
 
     def _groups(self, offsets: Sequence[int], beside: Sequence[int]) -> Iterator[list[int]]:
         for level in self._widths:
-            for _, grouped in itertools.groupby(offsets, level.__rfloordiv__):
+            for __, grouped in itertools.groupby(offsets, level.__rfloordiv__):
                 group = list(grouped)
                 if all(offset // level == group[0] // level for offset in beside):
                     yield group

@@ -84,7 +84,7 @@ def _choose_parents(by_path: Mapping[tuple[str, ...], list[str]], fabrics: _Fabr
             dropped.append(link)
     for link in dropped:
         fabrics.connect(link)
-    return parents, {switch for switch, _ in dropped}
+    return parents, {switch for switch, __ in dropped}
 
 
 def _grow(by_path: Mapping[tuple[str, ...], list[str]], parents: Mapping[str, str]) -> list[_Node]:

@@ -32,7 +32,7 @@ def join_claims(claims: Iterable[Claim], index: HostIndex, source: str, stranger
                 first, where = said.setdefault(host, {}).setdefault(field, (value, claim.where))
                 if first != value:
                     raise RackwiseError(f"{claim.where}: the {field} of {host} is {value!r}, but {first!r} in {where}")
-    placements = {host: Placement(**{key: value for key, (value, _) in each.items()}) for host, each in said.items()}
+    placements = {host: Placement(**{key: value for key, (value, __) in each.items()}) for host, each in said.items()}
     return Finding(placements, notes=unmatched_notes(source, unmatched))
 
 

@@ -75,9 +75,9 @@ def _switch_names(links: Iterable[Neighbour]) -> dict[str, str]:
 def _wire_hosts(hearings: Mapping[str, Hearing], index: HostIndex, wiring: Wiring) -> set[str]:
     """Give the management switches. One host that has better links shows them up for those that have none."""
     links = {host: host_links(hearing, index) for host, hearing in hearings.items()}
-    leaves = {link.chassis_id for chosen, _ in links.values() for link in chosen if not is_slow(link)}
-    management = {link.chassis_id for _, slow in links.values() for link in slow} - leaves
-    for host, (chosen, _) in links.items():
+    leaves = {link.chassis_id for chosen, __ in links.values() for link in chosen if not is_slow(link)}
+    management = {link.chassis_id for __, slow in links.values() for link in slow} - leaves
+    for host, (chosen, __) in links.items():
         for link in chosen:
             if hearings[host].interfaces or link.chassis_id not in management:
                 wiring.attach(host, link.chassis_id, link.interface)
@@ -88,7 +88,7 @@ def _wire_switches(tables: Sequence[Table], management: Set[str], index: HostInd
     """Give the owners of tables that join nothing. A host's own report counts for more than a saved table."""
     by_name = HostIndex(Identity(chassis_id, (name,)) for chassis_id, name in wiring.names.items())
     owners = [table.chassis_id or by_name.by_name(table.owner) or table.owner for table in tables]
-    reporting, switches = {host for host, _ in wiring.plugs}, {switch for _, switch in wiring.plugs}.union(owners)
+    reporting, switches = {host for host, __ in wiring.plugs}, {switch for __, switch in wiring.plugs}.union(owners)
     adrift = set()
     for owner, table in zip(owners, tables, strict=True):
         is_joined = owner in wiring.names

@@ -60,7 +60,7 @@ class Wiring:
         for name, switch in self.plugs:
             host = survey.index.by_name(name)
             (hosts[host] if host else strangers[name]).add(switch)
-        ids = {switch for _, switch in self.plugs}.union(*self.links)
+        ids = {switch for __, switch in self.plugs}.union(*self.links)
         switches = {switch: self.names.get(switch, switch) for switch in ids}
         tiers = place_hosts(Cabling(switches, self.links, hosts, strangers), survey.previous)
         cabled = (Claim((host,), place, source) for host, place in tiers.placements.items())

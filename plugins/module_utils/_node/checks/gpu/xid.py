@@ -91,7 +91,7 @@ def outstanding_events(events: Iterable[LogEvent], limits: Limits) -> list[LogEv
 
 def _shows_a_reset(event: LogEvent) -> bool:
     """Only the driver's word on this very GPU. That it was loaded anew, or that the GPU answers, shows nothing."""
-    before, _, after = (event.detail or "").partition(" to ")
+    before, __, after = (event.detail or "").partition(" to ")
     return event.kind == "amdgpu-recovered" or (event.code == _RECOVERY and "reset" in before and after == "none")
 
 

@@ -74,7 +74,7 @@ def _possible_rails(reading: Reading, expected: ExpectedRdma) -> Iterator[Findin
 
 
 def _declared_entity(declared: str) -> Entity:
-    name, _, number = declared.partition("/")
+    name, __, number = declared.partition("/")
     port = int(number) if number.isdecimal() else None
     return Entity("nic", address=name, port=port) if ":" in name else Entity("nic", name=name, port=port)
 

@@ -49,7 +49,7 @@ def is_declared(expected: ExpectedRdma) -> bool:
 
 def ports_named(rdma: RdmaFacts, declared: str) -> list[FabricPort]:
     """``declared`` is a device's name or PCI address, with an optional ``/port``."""
-    name, _, number = declared.partition("/")
+    name, __, number = declared.partition("/")
     address = attempt(pci_address, name) or attempt(pci_address, f"0000:{name}")
     return [
         FabricPort(device, port)

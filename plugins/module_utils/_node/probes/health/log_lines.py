@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import datetime
-from typing import Iterable, NamedTuple
+from typing import Iterable, NamedTuple, cast
 
 _LONGEST_LINE = 4096
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -67,8 +67,7 @@ def wall_time(line: Line, now: float) -> float | None:
 
 
 def _split(row: str) -> Line:
-    prefix = _PREFIX.match(row)
-    assert prefix is not None  # every part is optional
+    prefix = cast("re.Match[str]", _PREFIX.match(row))  # every part is optional
     message = row[prefix.end() :].lstrip()
     is_kernels = int(prefix["priority"] or prefix["raw_priority"] or 0) < 8 and prefix["facility"] in (None, "kern")
     if prefix["microseconds"]:
