@@ -30,3 +30,11 @@
     - name: Do the work
       ansible.builtin.command: "{{ rolling_command | default('uptime') }}"
       changed_when: true
+      # any_errors_fatal alone lets the next rack start after a host that gave no answer.
+      ignore_unreachable: true
+      register: rolling_result
+
+    - name: Stop at a host that gave no answer
+      ansible.builtin.fail:
+        msg: "{{ inventory_hostname }} is unreachable"
+      when: rolling_result is unreachable

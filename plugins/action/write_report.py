@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from ..module_utils._node.values import as_name
 from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.fleet_settings import FleetSettings, read_fleet_settings
+from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
 from ..plugin_utils._fleet.insight.history import read_history_days
 from ..plugin_utils._fleet.orphans import find_orphans
 from ..plugin_utils._fleet.report.assemble import assemble, narrowed
@@ -20,19 +20,20 @@ from ..plugin_utils._fleet.report.settings import read_report_settings
 from ..plugin_utils._fleet.sources.merge import Located
 from ..plugin_utils._fleet.stored_placements import load_placements
 from ..plugin_utils._fleet.times import now
-from ..plugin_utils._fleet_action import FleetAction, about
+from ..plugin_utils._fleet_action import FleetAction, about, one_at_a_time
 
 
 class ActionModule(FleetAction):
+    @one_at_a_time
     def act(self) -> Result:
-        fleet, settings = read_fleet_settings(self.variables), read_report_settings(self.variables)
-        hosts = self.select(fleet.hosts, "rackwise_fleet_hosts")
+        settings = read_report_settings(self.variables)
+        hosts = self.select(settings.fleet, "rackwise_fleet_hosts")
         since = settings.since or now() - timedelta(days=read_history_days(self.variables))
         report = replace(
-            assemble(self.state, self._located(hosts, fleet), fleet, settings, since),
+            assemble(self.state, self._located(hosts), settings, since),
             slurm_names={self._slurm_name(host): host for host in hosts},
             orphans=tuple(find_orphans(self.state, self.hosts_matching("all"))),
-            notes=tuple(self.state.warnings),
+            notes=tuple(dict.fromkeys(self.state.warnings)),
         )
         if settings.hostlist and settings.hosts:
             report = narrowed(report, settings.hostlist, settings.hosts)
@@ -43,12 +44,12 @@ class ActionModule(FleetAction):
         counts = {"hosts": report.hosts, "incidents": report.problems, "outliers": report.outliers}
         return {"summary": summary, **self.stats("report", {name: len(each) for name, each in counts.items()})}
 
-    def _located(self, hosts: Sequence[str], fleet: FleetSettings) -> Mapping[str, Located]:
+    def _located(self, hosts: Sequence[str]) -> Mapping[str, Located]:
         """The places that Slurm and the labels have. Hosts that ``topology`` has yet to see are located here."""
         stored = load_placements(self.state)
-        if all(host in stored for host in hosts):
-            return {host: stored[host] for host in hosts}
-        return self.locate(fleet).located
+        if not all(host in stored for host in hosts):
+            stored = {**self.locate(read_fleet_settings(self.variables)).located, **stored}
+        return {host: stored[host] for host in hosts}
 
     def _slurm_name(self, host: str) -> str:
         with about(host):

@@ -7,7 +7,8 @@ DOCUMENTATION:
   description:
     - Faults of one check that cover most of a component become one incident, on the widest component that explains
       them. A component is passed over if a narrower one holds its faults and the rest of it is mostly well.
-    - Hosts on which the check is skipped count neither way. Any other fault is an incident of its own host.
+    - Hosts on which the check is skipped or unknown count neither way.
+    - Any other fault is an incident of its own host.
     - To group unreachable hosts, give them a fault under a name of your own.
   positional: placements
   options:

@@ -126,13 +126,11 @@ class RackwiseAction(ActionBase):
         return result
 
     def ask(self, module: str, arguments: Mapping[str, object]) -> Result:
-        """Runs a module, and notes in the state folder whether the host could be reached."""
-        state, answered = self.state, True
+        """Runs a module, and notes in the state folder whether the host answered. One whose module fails did not."""
+        state, answered = self.state, False
         try:
-            return self.run_module(module, arguments)
-        except AnsibleConnectionFailure:
-            answered = False
-            raise
+            result, answered = self.run_module(module, arguments), True
+            return result
         finally:
             store_contact(state, self.task_vars["inventory_hostname"], answered=answered)
 

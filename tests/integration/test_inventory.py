@@ -187,3 +187,5 @@ def test_rolling_takes_one_rack_at_a_time(fleet):
     assert roll(fleet) == [["a1", "a2"], ["b1", "b2", "b3"], ["c1"]]
     assert roll(fleet, "--limit", "!a1") == [["a2"], ["b1", "b2", "b3"], ["c1"]]
     assert roll(fleet, broken="b2", succeeds=False) == [["a1", "a2"], ["b1", "b2", "b3"]]
+    fleet.unplug("a1")
+    assert len(roll(fleet, succeeds=False)) == 1

@@ -25,6 +25,7 @@ def recorded(tmp_path_factory):
     shutil.rmtree(fleet.root("n5"))
     sick.write(fleet.root("n5"))
     fleet.run("discover")
+    fleet.run("topology")
     fleet.run("health")
     return fleet
 
@@ -90,3 +91,32 @@ def test_a_record_of_a_newer_format_is_refused(fleet):
     edit(fleet, "hosts/n1/health.json", format=2)
     assert "n1/health.json has format 2" in fleet.run("report", succeeds=False).text
     assert not (fleet.state / "report.html").exists()
+
+
+def test_the_report_needs_no_source_and_passes_over_what_it_cannot_read(fleet):
+    (fleet.state / "hosts/n2/health.json").unlink()
+    (fleet.state / "hosts/n2/health.json").mkdir()
+    assert "n2/health.json" in fleet.run("report", rackwise_infiniband_files=["/gone.out"]).text
+    edit(fleet, "placements.json", placements=fleet.stored("placements.json")["placements"] | {"n1": {"rack": [1]}})
+    assert "placements.json.damaged" in fleet.run("report", rackwise_rack="new").text
+    assert [host["rack"] for host in fleet.stored("report.json")["hosts"]][:3] == ["r0", "new", "r0"]
+
+
+def test_a_host_whose_module_fails_is_not_healthy_and_a_part_taken_from_it_has_moved(fleet, recorded):
+    fleet.hosts = {name: dict(variables) for name, variables in recorded.hosts.items()}
+    fleet.hosts["n5"]["ansible_python_interpreter"] = "/gone/python"
+    fleet.hosts["n4"]["rackwise_root"] = str(recorded.root("n5"))
+    fleet.run("discover", "--limit", "n4,n5", succeeds=False)
+    fleet.run("report")
+    assert ("Unreachable", "host", "n5") in incidents(fleet)
+    moved = [each for each in fleet.stored("report.json")["changes"] if each["part"].startswith("GPU 0")]
+    assert [(each["event"], each["host"], each["origin"]) for each in moved] == [("moved", "n4", "n5")] * 8
+
+
+def test_no_damaged_or_newer_file_is_written_over_unnoticed(fleet, recorded):
+    fleet.hosts = recorded.hosts
+    edit(fleet, "hosts/n0/facts.json", facts={"rackwise_gpu": "garbage"})
+    (fleet.state / "hosts/n0/labels.json").write_text("{")
+    edit(fleet, "hosts/n1/labels.json", format=2)
+    assert "labels.json has format 2" in fleet.run("discover", "--limit", "n0,n1", succeeds=False).text
+    assert sorted(path.name for path in fleet.state.rglob("*.damaged")) == ["facts.json.damaged", "labels.json.damaged"]

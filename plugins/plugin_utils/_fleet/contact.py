@@ -13,9 +13,10 @@ SILENT_FILE = "silent.json"
 
 def store_contact(state: State, host: str, *, answered: bool) -> None:
     name = host_file(host, SILENT_FILE)
+    was_silent = state.load_or_set_aside(name, _since) is not None
     if answered:
         state.write_text(name, None, counts=False)
-    elif state.load_or_set_aside(name, _since) is None:
+    elif not was_silent:
         state.write(name, {"since": stamp(now())}, counts=False)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...module_utils._node.facts.node import NodeFacts, plain_facts
 from ...module_utils._node.parsing import guid_number
-from ...module_utils._node.values import as_mapping
+from ...module_utils._node.values import as_mapping, refuse
 from .decode import decode, read_facts
 from .state import DamagedFileError, State, host_file
 from .times import as_time, now, stamp
@@ -122,24 +122,34 @@ def digest(facts: object, seen: datetime) -> Record:
         accelerators=tuple(accelerators) if accelerators or parts.rackwise_gpu.on_bus is not None else None,
         domain=parts.rackwise_topology.domain,
         domain_known=parts.rackwise_topology.domain_known,
-        guids=tuple(sorted(guid_number(guid) for guid in guids if guid)),
+        guids=tuple(sorted(_guid(guid) for guid in guids if guid)),
         roce_addresses=tuple(address for netdev in netdevs for address in netdev.addresses or ()),
         ports=tuple(_known_port(adapter, port) for adapter in adapters for port in adapter.ports),
     )
 
 
+def _guid(text: str) -> int:
+    try:
+        return guid_number(text)
+    except ValueError:
+        raise refuse(text, "facts.rackwise_rdma", "a GUID") from None
+
+
 def _known_port(adapter: _Adapter, port: _Port) -> KnownPort:
-    guids = (guid_number(guid) for guid in (port.guid, adapter.node_guid) if guid)
+    guids = (_guid(guid) for guid in (port.guid, adapter.node_guid) if guid)
     names = [netdev.name for netdev in port.netdevs] + ([adapter.name] if port is adapter.ports[0] else [])
     return KnownPort(adapter.name, adapter.address, port.number, (*guids, *names))
 
 
 def store_record(state: State, host: str, node: NodeFacts) -> None:
-    facts = plain_facts(node)
     name = host_file(host, FACTS_FILE)
-    before = state.read_or_set_aside(name) or {}
-    record = {"host": host, "seen": stamp(now()), "facts": facts}
-    state.write(name, record, counts=before.get("facts") != facts)
+    before = state.load_or_set_aside(name, read_seen_facts)
+    record = {"host": host, "seen": stamp(now()), "facts": plain_facts(node)}
+    state.write(name, record, counts=before is None or before[1] != node)
+
+
+def read_seen_facts(data: dict[str, Any]) -> tuple[datetime, NodeFacts]:
+    return as_time(data.get("seen"), "seen"), read_facts(data.get("facts"))
 
 
 def load_record(state: State, host: str) -> Record | None:

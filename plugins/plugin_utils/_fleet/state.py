@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from ...module_utils._node.errors import RackwiseError
-from ...module_utils._node.outputs.atomic import Change, apply_change, make_folder, read_text
+from ...module_utils._node.outputs.atomic import Change, apply_change, read_text
+from ...module_utils._node.outputs.guarding import holding
+from ...module_utils._node.store.files import make_subfolder, mode_of
 from ...module_utils._node.values import as_name, as_path, as_remote_path
 from .variables import Variables
 
@@ -27,7 +30,7 @@ class DamagedFileError(RackwiseError):
 
 def escape(name: str) -> str:
     """One folder name for any host name, which can't be steered elsewhere."""
-    escaped = quote(name, safe="", errors="surrogatepass")
+    escaped = quote(name, safe="", errors="surrogatepass") or "%"
     if escaped.startswith("."):
         escaped = "%2E" + escaped[1:]
     if len(escaped) > _LONGEST_NAME:
@@ -68,6 +71,19 @@ class State:
         self.check_mode = check_mode
         self.changes: list[Change] = []
         self.warnings: list[str] = []
+        self._held: set[str] = set()
+
+    @contextlib.contextmanager
+    def locked(self, name: str = "") -> Iterator[None]:
+        """One process at a time has a subfolder, or without a name the fleet-wide files. Check mode makes no folder."""
+        if not self.check_mode:
+            make_subfolder(self.folder, name.rstrip("/"))
+        with contextlib.ExitStack() as stack:
+            if name not in self._held and os.path.isdir(self.path(name)):
+                stack.enter_context(holding(os.path.join(self.path(name), "")))
+                self._held.add(name)
+                stack.callback(self._held.remove, name)
+            yield
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -77,7 +93,11 @@ class State:
         return text.replace(self.folder, self._shown_as)
 
     def read(self, name: str) -> dict[str, Any] | None:
-        text, path = read_text(self.path(name)), self.shown(self.path(name))
+        path = self.shown(self.path(name))
+        try:
+            text = read_text(self.path(name))
+        except RackwiseError as error:  # setting it aside fails in the same way, so it is never written over
+            raise DamagedFileError(self.shown(str(error))) from None
         if text is None:
             return None
         try:
@@ -89,6 +109,11 @@ class State:
         if data["format"] > FORMAT:
             raise RackwiseError(
                 f"{path} has format {data['format']}, and this release reads up to {FORMAT}: upgrade rackwise.fleet"
+            )
+        if _is_namesakes(name, data.get("host")):
+            raise RackwiseError(
+                f"{path} is the record of {data['host']}, and this file system may not tell the two names apart: "
+                "rename one host, or move the state folder"
             )
         return data
 
@@ -105,14 +130,20 @@ class State:
         try:
             return self.load(name, read)
         except DamagedFileError as error:
-            self.warnings.append(f"{error}; a copy is kept as {os.path.basename(name)}.damaged")
-            self.write_text(f"{name}.damaged", read_text(self.path(name)) or "", counts=False)
+            self.set_aside(name, str(error))
             return None
+
+    def set_aside(self, name: str, problem: str) -> None:
+        self.write_text(f"{name}.damaged", read_text(self.path(name)) or "", counts=False)
+        if (warning := f"{problem}; a copy is kept as {os.path.basename(name)}.damaged") not in self.warnings:
+            self.warnings.append(warning)
 
     def read_or_set_aside(self, name: str) -> dict[str, Any] | None:
         return self.load_or_set_aside(name, dict)
 
     def write(self, name: str, data: Mapping[str, object], *, counts: bool = True) -> None:
+        """Nothing is written over a file of a newer format, nor over a damaged one unnoticed."""
+        self.read_or_set_aside(name)
         self.write_text(name, json.dumps({"format": FORMAT, **data}, indent=1) + "\n", counts=counts)
 
     def write_text(self, name: str, text: str | None, *, counts: bool = True) -> None:
@@ -123,6 +154,13 @@ class State:
         if counts:
             self.changes.append(change._replace(path=self.shown(change.path)))
         if not self.check_mode:
-            make_folder(self.folder, 0o700)  # records hold serials that only root may read on the nodes
-            make_folder(os.path.dirname(change.path))
-            apply_change(change)
+            make_subfolder(self.folder, os.path.dirname(name))
+            apply_change(change, mode_of(name))
+
+
+def _is_namesakes(name: str, host: object) -> bool:
+    """Whether a host's file says that it belongs to one whose name differs only in case."""
+    if not (isinstance(host, str) and name.startswith("hosts/")):
+        return False
+    own = host_file(host, name.rpartition("/")[2])
+    return own != name and own.lower() == name.lower()

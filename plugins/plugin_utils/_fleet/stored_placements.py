@@ -26,13 +26,19 @@ def store_placements(state: State, located: Mapping[str, Located]) -> None:
 
 
 def load_placements(state: State) -> dict[str, Located]:
-    entries = _entries(state, state.read_or_set_aside(FILE))
-    return {host: _located(state, host, entry) for host, entry in entries.items()}
+    """A damaged entry costs only its own host's place."""
+    located = {}
+    for host, entry in (state.load_or_set_aside(FILE, _entries) or {}).items():
+        try:
+            located[host] = _located(state, host, entry)
+        except DamagedFileError as error:
+            state.set_aside(FILE, str(error))
+    return located
 
 
 def load_placement(state: State, host: str) -> Located | None:
     """None if the host has not been through the topology playbook."""
-    entries = _own_entry(read_text(state.path(FILE)) or "", host) or _entries(state, state.read(FILE))
+    entries = _own_entry(read_text(state.path(FILE)) or "", host) or state.load(FILE, _entries) or {}
     return _located(state, host, entries[host]) if host in entries else None
 
 
@@ -46,8 +52,8 @@ def _own_entry(text: str, host: str) -> Mapping[str, object]:
         return {}
 
 
-def _entries(state: State, data: Mapping[str, Any] | None) -> Mapping[str, object]:
-    return as_mapping(data.get("placements"), f"{state.path(FILE)}: placements") if data else {}
+def _entries(data: Mapping[str, Any]) -> Mapping[str, object]:
+    return as_mapping(data.get("placements"), "placements")
 
 
 def _located(state: State, host: str, entry: object) -> Located:

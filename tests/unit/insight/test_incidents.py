@@ -13,9 +13,10 @@ FLEET = {
 }
 
 
-def found(faulty, check="RdmaLink", fleet=FLEET, skipped=(), **options):
+def found(faulty, check="RdmaLink", fleet=FLEET, skipped=(), unknown=(), **options):
     verdicts = {f"n{n}": {check: {"status": "fault"}} for n in faulty}
     verdicts |= {f"n{n}": {check: {"status": "skipped"}} for n in skipped}
+    verdicts |= {f"n{n}": {check: {"status": "unknown"}} for n in unknown}
     return [(each["scope"], each["name"], len(each["hosts"])) for each in incidents(verdicts, fleet, **options)]
 
 
@@ -50,6 +51,15 @@ def test_a_large_leaf_does_not_blame_its_spine_and_a_lone_leaf_is_not_its_spine(
 def test_hosts_that_the_check_skips_are_no_evidence_and_thresholds_can_be_set():
     assert found([0, 1], skipped=[2, 3]) == [("rack", "r0", 2)]
     assert len(found(range(3), share=0.8)) == len(found(range(3), min_hosts=4)) == 3
+
+
+def test_unknown_hosts_hide_no_cause_and_a_few_hosts_prove_none():
+    assert found([0, 1, 4, 5], unknown=[2, 3, 6]) == [("tier-0", "l0", 4)]
+    assert found([0, 8], skipped=[n for n in range(64) if n not in (0, 8)]) == [("host", "n0", 1), ("host", "n8", 1)]
+
+
+def test_nvlink_faults_do_not_blame_a_switch():
+    assert found(range(16), "NvlinkSpeed") == [("domain", "d0", 8), ("domain", "d1", 8)]
 
 
 def test_sub_domains_of_one_name_are_apart():

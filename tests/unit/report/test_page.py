@@ -30,7 +30,7 @@ def text():
 
 def test_the_action_list_is_plain_html_in_order(text):
     wanted = [
-        "RdmaLink on 14 hosts of leaf switch leaf1",
+        "RdmaLink on 14 hosts that share leaf switch leaf1",
         "NIC mlx5_0: the port is down",
         "Check the link for 3 h · report-only",
         "Faultygpu[00016-00029]",

@@ -30,7 +30,9 @@ class Incident(NamedTuple):
     exposed: tuple[str, ...] = ()
 
 
-class Component(NamedTuple):
+class _Shared(NamedTuple):
+    """A component that hosts share."""
+
     scope: str
     name: str
     within: str | None = None  # sub-domains of different domains may share a name
@@ -68,23 +70,23 @@ class _Fleet:
     def __init__(self, placements: Placements) -> None:
         components = functools.cache(_components)
         self.components_of = {host: components(place) for host, place in placements.items()}
-        self.hosts_of: dict[Component, set[str]] = defaultdict(set)
+        self.hosts_of: dict[_Shared, set[str]] = defaultdict(set)
         for host, shared in self.components_of.items():
             for component in shared:
                 self.hosts_of[component].add(host)
 
-    def tally(self, hosts: Set[str]) -> Counter[Component]:
+    def tally(self, hosts: Set[str]) -> Counter[_Shared]:
         return Counter(component for host in hosts for component in self.components_of.get(host, ()))
 
 
 class _Check:
-    """A host to which the check does not apply is no evidence either way."""
+    """A host on which the check is skipped or unknown is no evidence either way."""
 
     def __init__(self, name: str, statuses: Mapping[str, Status], fleet: _Fleet, thresholds: Thresholds) -> None:
         self._name, self._fleet, self._thresholds = name, fleet, thresholds
         self._faulty = {host for host, status in statuses.items() if status == "fault"}
-        self._skipped = {host for host, status in statuses.items() if status == "skipped"}
-        self._suspects = {each for each in fleet.tally(self._faulty) if self._is_mostly_faulty(self._judged(each))}
+        self._unjudged = {host for host, status in statuses.items() if status in ("skipped", "unknown")}
+        self._suspects = {each for each in fleet.tally(self._faulty) if self._is_suspect(each)}
 
     def incidents(self) -> Iterator[Incident]:
         explained: set[str] = set()
@@ -96,8 +98,16 @@ class _Check:
                 yield Incident(self._name, component.scope, component.name, _in_order(hosts), _in_order(exposed))
         yield from (Incident(self._name, "host", host, (host,)) for host in self._faulty - explained)
 
-    def _judged(self, component: Component) -> set[str]:
-        return self._fleet.hosts_of[component] - self._skipped
+    def _judged(self, component: _Shared) -> set[str]:
+        return self._fleet.hosts_of[component] - self._unjudged
+
+    def _is_suspect(self, component: _Shared) -> bool:
+        """A few hosts can't speak for a large component, and no switch of the fabric carries NVLink."""
+        if self._name.startswith(_DOMAIN_CHECKS) and component.scope.startswith("tier"):
+            return False
+        hosts = self._fleet.hosts_of[component]
+        is_telling = 2 * len(hosts & self._faulty) > self._thresholds.share * len(hosts)
+        return is_telling and self._is_mostly_faulty(self._judged(component))
 
     def _is_mostly_faulty(self, hosts: Set[str]) -> bool:
         faults = len(hosts & self._faulty)
@@ -113,7 +123,7 @@ class _Check:
             if part in self._suspects and sizes[part] < len(hosts)
         )
 
-    def _precedence(self, component: Component) -> tuple[object, ...]:
+    def _precedence(self, component: _Shared) -> tuple[object, ...]:
         """The widest first. Of switches with the same hosts the nearest, since nothing points beyond it."""
         kind, _dash, tier = component.scope.partition("-")
         kinds = ["rack", "domain", "sub_domain", "tier"]
@@ -126,10 +136,10 @@ class _Check:
         return (*ranks, component.name, component.within or "")
 
 
-def _components(place: Placement) -> tuple[Component, ...]:
+def _components(place: Placement) -> tuple[_Shared, ...]:
     named = [("rack", place.rack, None), ("domain", place.domain, None), ("sub_domain", place.sub_domain, place.domain)]
     named += [(f"tier-{tier}", switch, None) for tier, switch in enumerate(place.fabric)]
-    return tuple(Component(scope, name, within) for scope, name, within in named if name)
+    return tuple(_Shared(scope, name, within) for scope, name, within in named if name)
 
 
 def _in_order(hosts: Set[str]) -> tuple[str, ...]:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.ordering import natural_key
 from ..cluster.stored_layouts import load_layout
-from ..fleet_settings import FleetSettings
 from ..hostlist import abridge
-from ..insight.changes import changes_since
+from ..insight.changes import Change, changes_since
 from ..insight.outliers import find_outliers
 from ..insight.rails import load_wiring, miswired_rails
 from ..slurm.layout import BlockLayout
@@ -19,31 +18,48 @@ from ..sources.merge import Located
 from ..state import State
 from ..times import now
 from .hosts import HostReader
-from .model import FleetReport
+from .model import FleetReport, HostView
 from .problems import find_problems
 from .settings import ReportSettings
 
 
-def assemble(
-    state: State, located: Mapping[str, Located], fleet: FleetSettings, settings: ReportSettings, since: datetime
-) -> FleetReport:
+def assemble(state: State, located: Mapping[str, Located], settings: ReportSettings, since: datetime) -> FleetReport:
     """``located`` has every member of the fleet."""
     generated, wiring = now(), load_wiring(state)
-    reader = HostReader(state, fleet.label_schemes, settings.stale_after, generated)
+    reader = HostReader(state, settings.label_schemes, settings.stale_after, generated)
     hosts = {name: reader.view(name, located[name]) for name in sorted(located, key=natural_key)}
     placements = {name: host.placement for name, host in hosts.items()}
     hardware = {name: host.hardware for name, host in hosts.items() if host.hardware}
-    layouts = {name: load_layout(state, name).layout for name in fleet.topologies.named}
+    layouts = {name: load_layout(state, name).layout for name in settings.layouts}
     return FleetReport(
         generated=generated,
         changes_since=since,
         hosts=tuple(hosts.values()),
         problems=tuple(find_problems(hosts, wiring, settings.thresholds, settings.outage_window)),
         outliers=(*miswired_rails(wiring, placements), *find_outliers(hardware)),
-        changes=tuple(changes_since(state, hosts, since)),
+        changes=_with_silent_origins(changes_since(state, hosts, since), hosts.values()),
         layouts={name: layout for name, layout in layouts.items() if isinstance(layout, BlockLayout)},
         fleet_size=len(hosts),
     )
+
+
+def _with_silent_origins(changes: Iterable[Change], hosts: Iterable[HostView]) -> tuple[Change, ...]:
+    """Spare parts are taken from dead hosts, which never report the loss."""
+    donors = {
+        part.serial: host
+        for host in hosts
+        if host.hardware and (host.silent_since or host.is_stale)
+        for part in host.hardware.parts
+        if part.serial
+    }
+
+    def traced(change: Change) -> Change:
+        donor = donors.get(change.serial or "") if change.event in ("added", "swapped") else None
+        if donor is None or donor.name == change.host or (donor.seen or change.time) > change.time:
+            return change
+        return change._replace(event="moved", detail=f"from {donor.name}, {change.detail}", origin=donor.name)
+
+    return tuple(map(traced, changes))
 
 
 def narrowed(report: FleetReport, hostlist: str, names: Collection[str]) -> FleetReport:

@@ -19,6 +19,7 @@ def report_summary(report: FleetReport, page: str) -> list[str]:
             "Problems": shortened(map(_problem, report.problems), "problems"),
             "Outliers": shortened(outliers, "outliers"),
             "Orphans": orphan_lines(report.orphans),
+            "Notes": shortened(report.notes, "notes"),
             "Report": [page],
         }
     )

@@ -10,14 +10,13 @@ from ....module_utils._node.facts.node import NodeFacts
 from ....module_utils._node.health.verdict import Verdict
 from ....module_utils._node.labels.syntax import Labels
 from ..contact import silent_since
-from ..decode import decode, read_facts
+from ..decode import decode
 from ..health.records import HealthRecord, load_health
 from ..insight.hardware import hardware_of
 from ..locating import labels_of
-from ..records import FACTS_FILE
+from ..records import FACTS_FILE, read_seen_facts
 from ..sources.merge import Located
 from ..state import DamagedFileError, State, host_file
-from ..times import as_time
 from ..topology_labels import Schemes
 from .model import HostView
 from .status import health_of, is_stale
@@ -69,9 +68,7 @@ class HostReader:
 
 
 def _load_facts(state: State, host: str) -> tuple[datetime, NodeFacts] | None:
-    return state.load(
-        host_file(host, FACTS_FILE), lambda data: (as_time(data.get("seen"), "seen"), read_facts(data.get("facts")))
-    )
+    return state.load(host_file(host, FACTS_FILE), read_seen_facts)
 
 
 def _load_labels(state: State, host: str) -> Labels | None:

@@ -11,7 +11,6 @@ from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.health.verdict import Action
 from ....module_utils._node.ordering import most_common
 from ..hostlist import counted, fold, in_order
-from ..insight.incidents import Incident
 from ..insight.outliers import Outlier
 from ..times import age
 from .model import UNREACHABLE, FleetReport, Health, HostView, Problem
@@ -103,7 +102,7 @@ def _problem(problem: Problem, now: datetime) -> Item:
         incident.check,
         problem.message,
         incident.hosts,
-        _cause(incident),
+        _cause(problem),
         ADVICE[problem.action],
         " · ".join(filter(None, [lasting, mode])),
         incident.exposed,
@@ -111,7 +110,11 @@ def _problem(problem: Problem, now: datetime) -> Item:
     )
 
 
-def _cause(incident: Incident) -> str:
+def _cause(problem: Problem) -> str:
+    """Tier 0 can be a group of leaves, of which the faulty ports single one out."""
+    incident = problem.incident
+    if incident.scope == "tier-0" and len(problem.leaves) == 1:
+        return f"leaf switch {problem.leaves[0]}"
     if incident.scope == "host":
         return ""
     if incident.scope.startswith("tier-"):

@@ -40,8 +40,9 @@ def find_problems(hosts: Hosts, wiring: Wiring, thresholds: Thresholds, outage_w
 def _statuses(hosts: Hosts) -> dict[str, dict[str, Status]]:
     statuses: dict[str, dict[str, Status]] = defaultdict(dict)
     for name, host in hosts.items():
+        is_outdated = host.is_stale or host.silent_since is not None  # then only a fault still counts
         for check, verdict in host.checks.items():
-            statuses[check][name] = verdict.status
+            statuses[check][name] = "unknown" if is_outdated and verdict.status != "fault" else verdict.status
     return statuses
 
 

@@ -9,9 +9,11 @@ from functools import partial
 
 from ....module_utils._node.parsing import attempt
 from ....module_utils._node.values import as_int, as_name, as_pattern, refuse, spelling
+from ..cluster.topologies import read_topologies
 from ..hostlist import as_hostlist
 from ..insight.incidents import Thresholds, as_min_hosts, as_share
 from ..times import now
+from ..topology_labels import Schemes, read_label_schemes
 from ..variables import Variables
 
 DEFAULT_STALE_HOURS = 24
@@ -21,6 +23,9 @@ _as_span = partial(as_int, least=1, most=100_000)
 @dataclass(frozen=True)
 class ReportSettings:
     name: str  # of the files, without their endings
+    fleet: str  # an inventory pattern
+    label_schemes: Schemes
+    layouts: tuple[str, ...]
     hostlist: str | None
     hosts: frozenset[str] | None
     since: datetime | None  # None for all the history that is kept
@@ -30,10 +35,13 @@ class ReportSettings:
 
 
 def read_report_settings(variables: Variables) -> ReportSettings:
-    defaults = Thresholds()
+    defaults, fleet = Thresholds(), variables.get("fleet_hosts", as_pattern, "all")
     hosts = variables.get("report_hosts", _as_hosts, None)
     return ReportSettings(
         name=variables.get("report_name", _as_file_name, "report"),
+        fleet=fleet,
+        label_schemes=read_label_schemes(variables),
+        layouts=tuple(read_topologies(variables, fleet).named),
         hostlist=variables.get("report_hosts", as_pattern, None) if hosts else None,
         hosts=hosts,
         since=variables.get("report_since", _as_since, None),
