@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..module_utils._node.labels import registry
 from ..module_utils._node.labels.options import LabelOptions
 from ..module_utils._node.labels.syntax import Labels
-from ..module_utils._node.values import as_bool, as_labels, as_mapping
+from ..module_utils._node.values import as_bool, as_labels, as_mapping, as_text
 from ..plugin_utils._filter import as_filter
 from ..plugin_utils._fleet import topology_labels as topology
 from ..plugin_utils._fleet.decode import read_facts
@@ -42,11 +42,10 @@ def topology_labels(
     placements: object, schemes: object = None, keys: object = None, authority: object = None, existing: object = None
 ) -> dict[str, Labels]:
     chosen = topology.read_schemes(schemes, keys, authority)
+    key = as_text(authority, "authority") if authority else None
     known = as_mapping(existing or {}, "existing")
     return {
-        host: topology.topology_labels(
-            place, chosen, authority in as_labels(known.get(host) or {}, f"existing[{host}]")
-        )
+        host: topology.topology_labels(place, chosen, key in as_labels(known.get(host) or {}, f"existing[{host}]"))
         for host, place in read_placements(placements).items()
     }
 

@@ -104,6 +104,12 @@ def test_bad_arguments_get_one_line(program, arguments, cause):
     assert cause in result.stderr
 
 
+def test_no_sets_and_no_command_are_explained(program):
+    assert "--sets names no set" in run(program, "labels", "--sets", "").stderr
+    result = run(program, "--oneshot")
+    assert (result.returncode, result.stderr.endswith("rackwise label --oneshot\n")) == (2, True)
+
+
 def test_it_needs_no_package_and_builds_reproducibly(program):
     assert "archspec.io/cpu.target" in output(sys.executable, "-IS", program, "labels")
     assert program.read_bytes() == build_program()

@@ -39,7 +39,9 @@ def damaged_text(text, rng):
     for __ in range(rng.choice([1, 1, 2, 3])):
         at, kind = rng.randrange(len(tokens)), rng.random()
         if kind < 0.35 and numbers:
-            tokens[rng.choice(numbers)] = rng.choice(NUMBERS)
+            odd = rng.choice(NUMBERS)
+            for index in rng.sample(numbers, min(len(numbers), rng.choice([1, 1, 20]))):
+                tokens[index] = odd
         elif kind < 0.8:
             tokens[at] = rng.choice(rng.choice([PIECES, tokens]))
         elif kind < 0.9:

@@ -47,7 +47,10 @@ def integer(text: str) -> int:
 
 
 def hexadecimal(text: str) -> int:
-    return int(text, 16)
+    number = int(text, 16)
+    if number.bit_length() > 64:
+        raise ValueError(text)
+    return number
 
 
 def guid_number(guid: str) -> int:

@@ -80,7 +80,7 @@ def _decoder(kind: Any) -> Decoder:
 def _ready_types(kind: Any) -> frozenset[type]:
     """Values of exactly these types need no decoding. Most are such, and are spared a call."""
     known = without_none(kind)
-    types: list[type] = [float, int] if known is float else [known] if known in (str, int, bool) else []
+    types: list[type] = [known] if known in (str, int, bool) else []
     return frozenset(types if known is kind else [*types, NoneType])
 
 
@@ -122,6 +122,7 @@ def _record_decoder(record: type) -> Decoder:
 
 
 def _number(kind: type, data: object, where: str) -> object:
-    if isinstance(data, bool) == (kind is bool) and isinstance(data, (int, float) if kind is float else kind):
+    is_its_kind = isinstance(data, bool) == (kind is bool) and (kind is float or isinstance(data, kind))
+    if is_its_kind and isinstance(data, (int, float)) and abs(data) < 1e30:  # which NaN is not
         return int(data) if kind is float and isinstance(data, int) else kind(data)
     raise refuse(data, where, {bool: "true or false", int: "a whole number", float: "a number"}[kind])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple, TypeVar
 
+from ...module_utils._node.bounded import check_depth
 from ...module_utils._node.facts.node import FACT_PREFIX, SUBJECTS
 from ...module_utils._node.values import as_mapping
 from .contact import silent_since
@@ -91,7 +92,10 @@ class Overviews:
         return self._section(host, HEALTH_FILE, "checks") if overview.checked else {}
 
     def _section(self, host: str, file: str, key: str) -> dict[str, Any]:
-        return dict((self._state.read(host_file(host, file)) or {}).get(key, {}))
+        def read(data: dict[str, Any]) -> dict[str, Any]:
+            return dict(as_mapping(check_depth(data, key).get(key, {}), key))
+
+        return self._unless_damaged(self._state.load, host_file(host, file), read) or {}
 
     def _unless_damaged(self, load: Callable[..., Value], *arguments: object) -> Value | None:
         try:

@@ -26,7 +26,7 @@ def check_query(query: str) -> None:
     jmespath = require("jmespath", PURPOSE)
     try:
         kind = _kind_of(jmespath.compile(query).parsed, NodeFacts)
-    except (jmespath.exceptions.JMESPathError, RecursionError) as error:
+    except (jmespath.exceptions.JMESPathError, RecursionError, ValueError) as error:
         raise RackwiseError(" ".join(str(error).rstrip(" ^").split())) from None
     if is_dataclass(kind) or typing.get_origin(kind) in (tuple, dict):
         raise RackwiseError("the query must give one value (try [0], length() or join())")

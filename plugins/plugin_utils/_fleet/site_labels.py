@@ -73,7 +73,7 @@ def _evaluate(rule: SiteLabel, data: Mapping[str, object]) -> str | None:
     jmespath = require("jmespath", PURPOSE)
     try:
         answer = jmespath.search(rule.query, data)
-    except (jmespath.exceptions.JMESPathError, TypeError) as error:
+    except (jmespath.exceptions.JMESPathError, TypeError, ValueError, ArithmeticError) as error:
         if getattr(error, "actual_type", None) in ("null", "NoneType"):  # a function met a fact that is unknown
             return None
         raise RackwiseError(f"{rule.where}: {error}") from None

@@ -1,10 +1,9 @@
 import re
 from xml.sax.saxutils import escape
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.node import model, read
+from support.node import read
 
 from examples.simulated_fleet.amd import add_mi300x
 from examples.simulated_fleet.machine import Machine
@@ -35,19 +34,3 @@ def test_whatever_the_hardware_calls_itself(name, version):
     labels = read(machine).labels(mig_strategy="mixed")
     assert_valid(labels)
     assert labels["rackwise.feature.node.kubernetes.io/gpu.on-bus"] == "2"
-
-
-@pytest.mark.parametrize("name", ["gb200", "h100_mig", "mi300x_cpx", "atom_max"])
-@settings(max_examples=8)
-@given(data=st.data())
-def test_damage_to_any_files_never_stops_the_probes(name, data):
-    machine = model(name)
-    random = data.draw(st.randoms(use_true_random=False, note_method_calls=False))
-    junk = data.draw(st.lists(TEXT | st.sampled_from(["", "-1", "0", "9" * 5000, "0-99999999", "1e9"]), min_size=1))
-    start, step = random.randrange(7), random.randrange(2, 8)
-    for index, path in enumerate(sorted(machine.files)[start::step]):
-        machine.files[path] = junk[index % len(junk)]
-    for call in machine.calls.values():
-        cut = random.randrange(len(call["stdout"]))
-        call["stdout"] = call["stdout"][:cut] + junk[0] + call["stdout"][cut + 5 :]
-    assert_valid(read(machine).labels(mig_strategy="single"))

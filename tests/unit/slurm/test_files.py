@@ -1,6 +1,5 @@
 """Writing layouts as files and as JSON, reading them back, and comparing them."""
 
-import contextlib
 import json
 
 import pytest
@@ -22,8 +21,6 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_yaml import parse_topology_yaml
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.plain import plain_layout, read_layout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.write import is_ours
-from hypothesis import given
-from hypothesis import strategies as st
 from unit.slurm.fleets import counts, fleet, model, names, racks, settings
 
 BLOCKS = slurm_blocks(fleet(a=racks(2, 0, 1)), [2, 8])
@@ -167,16 +164,6 @@ def test_a_hand_written_yaml():
 def test_yaml_errors_give_the_line(item, cause):
     with pytest.raises(RackwiseError, match=f"topology.yaml, line 2: .*{cause}"):
         parse_topology_yaml(f"- {{topology: a, flat: true}}\n- {item}\n")
-
-
-WORDS = "BlockName= SwitchName= Nodes= Switches= BlockSizes= topology: block: blocks: tree: nodes: n 1 4"
-
-
-@given(st.lists(st.sampled_from([*WORDS.split(), *'-[]{},#\\"*! \n']) | st.text(max_size=2)).map("".join))
-def test_parsers_raise_only_our_error(text):
-    for parse in (parse_topology_conf, parse_show_topology, parse_topology_yaml):
-        with contextlib.suppress(RackwiseError):
-            parse(text)
 
 
 @pytest.mark.parametrize(("name", "kind"), [("dual-xclr-irregular", ".block"), ("large.tree", "")])

@@ -84,7 +84,7 @@ def _whole_gpus(gpus: Sequence[Gpu]) -> Proposals:
 
 
 def _family(capability: str | None) -> str | None:
-    numbers = tuple(map(int, re.findall(r"[0-9]+", capability or "")))
+    numbers = tuple(map(int, re.findall(r"[0-9]{1,9}", capability or "")))
     return next((family for first, family in _FAMILIES if numbers >= first), None)
 
 

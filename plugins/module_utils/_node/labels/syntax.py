@@ -6,6 +6,8 @@ import re
 import zlib
 from typing import Dict, Mapping, Union
 
+from ..values import spelling
+
 Labels = Dict[str, str]
 # What a set proposes. None stands for unknown, and gives no label.
 Proposals = Dict[str, Union[str, int, float, None]]
@@ -46,7 +48,7 @@ def fit(text: str) -> str:
 def as_value(value: str | int | float) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return fit(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+    return fit(spelling(int(value) if isinstance(value, float) and value.is_integer() else value))
 
 
 def valid_labels(proposals: Mapping[str, str | int | float | None]) -> Labels:

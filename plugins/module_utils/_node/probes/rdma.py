@@ -25,7 +25,7 @@ _MOST_PHYSICAL_PORTS = 4  # of a NIC; an accelerator with its own network has mo
 _SLOW_LINK_GBPS = 100
 
 _state = matching(r"[0-9]+: ([ -~]+)\Z")
-_rate = matching(r"([0-9]+(?:\.[0-9]+)?) Gb/sec")
+_rate = matching(r"([0-9]{1,9}(?:\.[0-9]+)?) Gb/sec")
 _link_layer = matching(r"(InfiniBand|Ethernet|Unknown)\Z")
 _guid = matching(r"((?:[0-9a-f]{4}:){3}[0-9a-f]{4})\Z")
 _gid_low_half = matching(r"(?:[0-9a-f]{4}:){4}((?:[0-9a-f]{4}:){3}[0-9a-f]{4})\Z")

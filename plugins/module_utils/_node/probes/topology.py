@@ -19,7 +19,7 @@ from .rdma import NETWORK_CLASSES, is_rdma_hardware
 NEAREST_FIRST: tuple[Affinity, ...] = ("PIX", "PXB", "PHB", "NODE", "SYS")
 
 _HOST_BRIDGE = re.compile(r"pci[0-9a-f]{4,}:[0-9a-f]{2}")
-_transfer_rate = matching(r"([0-9]+(?:\.[0-9]+)?) GT/s")
+_transfer_rate = matching(r"([0-9]{1,9}(?:\.[0-9]+)?) GT/s")
 
 
 def probe_topology(host: Host, bus: PciBus, gpus: GpuFacts, npus: NpuFacts, rdma: RdmaFacts) -> TopologyFacts:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from ....module_utils._node.bounded import check_depth
 from ....module_utils._node.health.cache import checksum
 from ....module_utils._node.health.history import held_message
 from ....module_utils._node.health.verdict import Identity, Verdict
@@ -56,7 +57,7 @@ def store_health(state: State, host: str, report: Mapping[str, Any], criteria: o
 
 
 def _checked(data: dict[str, Any]) -> dict[str, Any]:
-    read_health(data)
+    read_health(check_depth(data, "health"))
     return data
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 import json
 from collections import Counter
@@ -46,6 +47,7 @@ def render_page(report: FleetReport) -> str:
     return page.encode(errors="replace").decode()  # a record can hold half a surrogate pair, which no file can
 
 
+@functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),

@@ -14,7 +14,7 @@ from .identity import Processor
 CPUS = "sys/devices/system/cpu"
 
 _package = matching(r"(-1|[0-9]+)\Z")
-_cache_size = matching(r"([0-9]+)K\Z")
+_cache_size = matching(r"([0-9]{1,18})K\Z")
 _cache_type = matching(r"(Data|Instruction|Unified)\Z")
 
 
@@ -95,7 +95,7 @@ def read_caches(host: Host, cpus: list[int]) -> tuple[Cache, ...]:
 
 def nominal_mhz(host: Host, cpus: list[int], model_name: str | None) -> int | None:
     """The rated clock. ``cpu MHz`` is the current one and ``cpuinfo_max_freq`` includes boost, so neither serves."""
-    rated = re.search(r"@ ?([0-9]+\.[0-9]+) ?GHz", model_name or "")
+    rated = re.search(r"@ ?([0-9]{1,3}\.[0-9]+) ?GHz", model_name or "")
     if rated:
         return round(float(rated.group(1)) * 1000)
     for name, per_mhz in (

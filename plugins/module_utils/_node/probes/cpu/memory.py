@@ -8,7 +8,7 @@ from ...parsing import cpu_list, fold_cpus, matching, numbered
 
 NODES = "sys/devices/system/node"
 
-_total_kib = matching(r"(?s).*?MemTotal:\s+([0-9]+) kB")
+_total_kib = matching(r"(?s).*?MemTotal:\s+([0-9]{1,18}) kB")
 
 
 def total_memory_mib(host: Host, meminfo: str) -> int | None:

@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 from typing import Iterable, NamedTuple, cast
 
-_LONGEST_LINE = 4096
+MAX_LINE = 4096
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _TIME = r"\d\d:\d\d:\d\d"
 _BRACKETS = r"(?:\[[^\]\d]*\d[^\]]*\]\ ?)"  # a time in any of dmesg's styles, or the caller's id
@@ -39,10 +39,10 @@ class Line(NamedTuple):
 def read_lines(rows: Iterable[str]) -> list[Line]:
     lines: list[Line] = []
     for row in filter(str.strip, rows):
-        line = _split(row[:_LONGEST_LINE].strip())
+        line = _split(row[:MAX_LINE].strip())
         is_sequel = bool(lines and _SEQUEL.match(line.message) and lines[-1].message.startswith("NVRM: "))
         if is_sequel and line.is_kernels:
-            lines[-1] = lines[-1]._replace(message=f"{lines[-1].message} {line.message}"[:_LONGEST_LINE])
+            lines[-1] = lines[-1]._replace(message=f"{lines[-1].message} {line.message}"[:MAX_LINE])
         elif not row[0].isspace():  # an indented row is a record's property, or the rest of a message
             lines.append(line)
     return lines
