@@ -22,8 +22,12 @@ def require(module: str, purpose: str) -> ModuleType:
 
 
 @functools.cache
-def target_table() -> TargetTable:
-    cpu = require("archspec.cpu", "the archspec label set")
+def target_table(purpose: str = "the archspec label set") -> TargetTable:
+    cpu = require("archspec.cpu", purpose)
+    if not hasattr(cpu.TARGETS["aarch64"], "cpu_part"):
+        raise RackwiseError(
+            f"{purpose} needs archspec 0.2.5 or later on the controller: {sys.executable} -m pip install -U archspec"
+        )
     targets = [
         Target(
             name=target.name,

@@ -39,7 +39,7 @@ def build_program(interpreter: str = "/usr/bin/env python3") -> bytes:
     """The same sources give the same bytes, so installing the program is idempotent."""
     sources = {f"rackwise/{path.relative_to(NODE_PACKAGE)}": path.read_bytes() for path in NODE_PACKAGE.rglob("*.py")}
     sources["__main__.py"] = _ENTRY.encode()
-    sources["targets.py"] = _TARGETS.format(targets=target_table()).encode()
+    sources["targets.py"] = _TARGETS.format(targets=target_table("building the rackwise program")).encode()
     program = io.BytesIO()
     program.write(f"#!{interpreter}\n".encode())
     with zipfile.ZipFile(program, "w") as archive:
