@@ -14,11 +14,11 @@ REPEATS = 5000  # Python's int() takes 4,300 digits
 NUMBERS = ["0", "-1", "1.5", "1e999", "nan", "\u00b2", "\u0663", "9" * 18, "9" * 400, "9" * REPEATS, "0-99999999"]
 PIECES = [*"[]{}<>()\"',;:.&*!#=|%/-\n\r\t\0\\ \x85é", "", "n1", "l1", "<<", "*top", "N/A", "[" * 2000, '"\\ud800"']
 TEXTS = ["", " ", "x", "n1", "a\nb", "\ud800", "{{ 1 }}", "0001-01-01T00:00:00+00:00", "9999-12-31T23:59:59+00:00"]
-JSON_VALUES = [
+JSON_VALUES = (
     *(None, True, False, 0, -1, 1, 1.5, 10**17, 10**400, float("nan"), float("inf")),
     *(*TEXTS, "9" * REPEATS),
     *([], [[]], [None], ["x", 1], [{}], {}, {"id": []}, {"name": "x"}, json.loads("[" * 600 + "]" * 600)),
-]
+)
 
 
 def examples(seed, count, values=JSON_VALUES):
