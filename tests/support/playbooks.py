@@ -11,6 +11,8 @@ from examples.simulated_fleet.machine import Machine
 from examples.simulated_fleet.models import MODELS
 
 BIN = Path(sys.executable).parent
+# ansible-core 2.16 says this of the task that it makes itself, for any role with argument specs.
+ANSIBLES_OWN = "[DEPRECATION WARNING]: Using a mapping for `action` is deprecated."
 
 
 class Run:
@@ -24,10 +26,11 @@ class Run:
 
 
 class Fleet:
-    """``hosts`` and ``variables`` are the inventory, and may be edited between runs."""
+    """``hosts`` and ``variables`` are the inventory, and may be edited between runs. Ansible is in ``programs``."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, programs=BIN):
         self.folder = folder
+        self.programs = programs
         self.state = folder / "state"
         self.hosts = {}
         self.variables = {
@@ -70,7 +73,7 @@ class Fleet:
         name = f"rackwise.fleet.{playbook}" if isinstance(playbook, str) else self.folder / "plays.yml"
         run = Run(
             subprocess.run(
-                [BIN / "ansible-playbook", "-i", inventory, name, "-e", json.dumps(extra), *arguments],
+                [self.programs / "ansible-playbook", "-i", inventory, name, "-e", json.dumps(extra), *arguments],
                 env=ansible_environment(self.folder),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -80,7 +83,8 @@ class Fleet:
             )
         )
         assert (run.code == 0) == succeeds, run.output[-1500:]
-        assert "DEPRECATION" not in run.output, run.output
+        ours = run.text if self.programs == BIN else run.text.replace(ANSIBLES_OWN, "")
+        assert "DEPRECATION" not in ours, run.output
         return run
 
 
