@@ -13,14 +13,16 @@ class ActionModule(RackwiseAction):
     def act(self) -> Result:
         settings = read_node_settings(self.variables)
         removed: dict[str, Labels] = {name: {} for name in (NODE_FILE, SITE_FILE, TOPOLOGY_FILE)}
-        files = self._label_files(settings) if settings.features_state == "present" else removed
-        return self.run_module("feature_files", {"path": settings.features_dir, "files": files})
+        wanted = self._wanted(settings) if settings.features_state == "present" else {"files": removed}
+        return self.run_module("feature_files", {"path": settings.features_dir, **wanted})
 
-    def _label_files(self, settings: NodeSettings) -> dict[str, Labels]:
+    def _wanted(self, settings: NodeSettings) -> Result:
         topology = self.topology_labels()
         facts = discovered_facts(self.task_vars)
         if facts is None:
             facts = self.run_module("node_facts", settings.probe_arguments())["ansible_facts"]
-        files = settings.label_files(read_facts(facts))
-        # A controller that knows nothing of a host's place must not take its topology labels away.
-        return files if topology is None else {**files, TOPOLOGY_FILE: topology}
+        node = read_facts(facts)
+        files = settings.label_files(node)
+        if topology is not None:  # a controller that knows nothing of a host's place must not take its labels away
+            files[TOPOLOGY_FILE] = topology
+        return {"files": files, "in_doubt": settings.doubts(node)}

@@ -9,6 +9,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ._node.errors import RackwiseError
 from ._node.install.installer import FileNeededError, Installer, Program
+from ._node.install.turn import own_turn
 
 _ARGUMENT_SPEC = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
@@ -31,11 +32,12 @@ def run_install_module(
     content = module.params["program"]
     program = Program(module.params["program_sha256"], base64.b64decode(content) if content else None)
     try:
-        installer = Installer(role, module.check_mode)
-        if module.params["state"] == "present":
-            install(installer, module.params, program)
-        else:
-            remove(installer, module.params)
+        with own_turn(module.check_mode):
+            installer = Installer(role, module.check_mode)
+            if module.params["state"] == "present":
+                install(installer, module.params, program)
+            else:
+                remove(installer, module.params)
     except FileNeededError as needed:
         module.exit_json(changed=False, **{f"needs_{needed.what}": True})
     except RackwiseError as error:

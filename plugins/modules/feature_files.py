@@ -24,6 +24,12 @@ options:
       - A file without labels is removed. Files that are not named are left alone.
     type: dict
     required: true
+  in_doubt:
+    description:
+      - For each file's name, a list of how the keys start that a failed probe may have lost.
+      - Such a label that the file has and O(files) lacks is kept, until a run 24 hours after the first that missed it.
+    type: dict
+    default: {}
 attributes:
   check_mode:
     description: Can run in check mode.
@@ -56,14 +62,17 @@ from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.labeler.handover import plan_beside_labeler
 from ..module_utils._node.outputs.features import DEFAULT_FOLDER, write_features
 
+OPTIONS = {
+    "path": {"type": "path", "default": DEFAULT_FOLDER},
+    "files": {"type": "dict", "required": True},
+    "in_doubt": {"type": "dict", "default": {}},
+}
+
 
 def main() -> None:
-    module = AnsibleModule(
-        {"path": {"type": "path", "default": DEFAULT_FOLDER}, "files": {"type": "dict", "required": True}},
-        supports_check_mode=True,
-    )
+    module = AnsibleModule(OPTIONS, supports_check_mode=True)
     try:
-        changes = plan_beside_labeler(module.params["path"], module.params["files"])
+        changes = plan_beside_labeler(module.params["path"], module.params["files"], module.params["in_doubt"])
         if not module.check_mode:
             write_features(changes)
     except RackwiseError as error:

@@ -74,6 +74,7 @@ import os
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._node.errors import RackwiseError
+from ..module_utils._node.install.turn import own_turn
 from ..module_utils._node.slurm.controller import Controller
 from ..module_utils._node.slurm.install import back_up, files_after, install, plan_files
 from ..module_utils._node.slurm.rehearsal import rehearse
@@ -110,14 +111,15 @@ def main() -> None:
     given = module.params
     copies, loaded = [], {}
     try:
-        controller = open_controller(given)
-        changes = plan_files(controller.config.folder, given["files"])
-        has_work = bool(changes or given["reconfigure"])
-        checked = has_work and given["check"] != "never" and check(module, controller)
-        if has_work and not module.check_mode:
-            copies = [back_up(os.path.join(controller.config.folder, name)) for name in given["backup"]]
-            install(controller, changes, given["reconfigure"])
-            loaded = controller.loaded_topologies(given["show"] if given["reconfigure"] else ())
+        with own_turn(module.check_mode):
+            controller = open_controller(given)
+            changes = plan_files(controller.config.folder, given["files"])
+            has_work = bool(changes or given["reconfigure"])
+            checked = has_work and given["check"] != "never" and check(module, controller)
+            if has_work and not module.check_mode:
+                copies = [back_up(os.path.join(controller.config.folder, name)) for name in given["backup"]]
+                install(controller, changes, given["reconfigure"])
+                loaded = controller.loaded_topologies(given["show"] if given["reconfigure"] else ())
     except RackwiseError as error:
         module.fail_json(msg=str(error))
     diff = [change.as_diff() for change in changes] if module._diff else []

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...module_utils._node.facts.node import NodeFacts
 from ...module_utils._node.host import DEFAULT_TIMEOUT, MAX_TIMEOUT
+from ...module_utils._node.labels.doubts import doubted_prefixes
 from ...module_utils._node.labels.options import MIG_STRATEGIES, LabelOptions
 from ...module_utils._node.labels.registry import SETS, choose_sets, node_labels
 from ...module_utils._node.labels.syntax import Labels
@@ -32,6 +33,11 @@ class NodeSettings:
 
     def label_files(self, facts: NodeFacts) -> dict[str, Labels]:
         return {NODE_FILE: node_labels(facts, self.labels), SITE_FILE: site_labels(self.site_labels, facts)}
+
+    def doubts(self, facts: NodeFacts) -> dict[str, list[str]]:
+        """For each file, how the keys start that a failed probe may have lost."""
+        in_doubt = list(doubted_prefixes(facts, self.labels))
+        return {NODE_FILE: in_doubt, SITE_FILE: [label.key for label in self.site_labels if label.query and in_doubt]}
 
 
 def as_sets(value: object, where: str) -> tuple[str, ...]:

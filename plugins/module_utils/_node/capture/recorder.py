@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import posixpath
 import shutil
-import tempfile
 from dataclasses import replace
 
 from ..errors import RackwiseError
 from ..host import MAX_FILE_BYTES, Host
+from ..outputs.atomic import make_folder, scratch_folder, usual_umask
 from ..probes.health.kernel import JOURNAL_QUERY
 from ..recorded_tools import COMMANDS_FOLDER, MANIFEST_NAME, manifest_text
 from .masking import Masker, recognised_lines
@@ -31,8 +31,8 @@ class RecordingHost(Host):
         try:
             if os.path.lexists(destination) and (not os.path.isdir(destination) or os.listdir(destination)):
                 raise RackwiseError(f"{destination} already exists")
-            os.makedirs(os.path.dirname(destination), exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".rackwise-", dir=os.path.dirname(destination)) as scratch:
+            make_folder(os.path.dirname(destination))
+            with usual_umask(), scratch_folder(os.path.dirname(destination)) as scratch:
                 name = os.path.basename(destination)[: -len(ARCHIVE_SUFFIX)] if is_archive else "root"
                 made = os.path.join(scratch, name)
                 self._write(made)

@@ -54,8 +54,11 @@ def sealed(data: object) -> bytes:
 
 
 def unseal(path: str) -> Any:
-    """None if there is no file. Raises ValueError for one that is damaged, or of another format."""
+    """None if there is no file. Raises ValueError for one that is damaged, of another format, or open to others."""
     try:
+        status = os.lstat(path)
+        if status.st_uid not in (0, os.geteuid()) or status.st_mode & 0o022:
+            raise ValueError(path)
         stored = json.loads(read_bytes(path))
         if stored["format"] == FORMAT and stored["crc32"] == checksum(stored["data"]):
             return stored["data"]

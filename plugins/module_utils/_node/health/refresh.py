@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from functools import partial
+from typing import Callable
 
 from ..errors import RackwiseError
 from ..host import Host
@@ -14,7 +14,6 @@ from .cache import VERDICTS_FILE, Request, fresh_report, last_report
 from .config import HealthConfig, longest_pass, read_config, tool_budget
 from .history import held_message, restore_history
 from .one_pass import make_report
-from .outputs import OutputFiles
 from .plain import plain_report, restore_report
 from .reader import read_clock
 from .state import BusyError, NodeState
@@ -51,22 +50,28 @@ def _run(request: Request, config: HealthConfig, state: NodeState, read_only: bo
     before = restore_report(cached["report"]) if cached else None
     report = make_report(host, clock, config, history, before)
     state.write(HISTORY_FILE, vars(history))
-    state.write(VERDICTS_FILE, {"key": request.key, "report": plain_report(report)})
-    problems = [] if read_only or request.state_dir is None else _publish(config.outputs, report, before)
+    kept: dict[str, object] = {"key": request.key, "report": plain_report(report)}
+    problems: list[str] = []
+    if not read_only and request.state_dir is not None:
+        # Events come before the verdicts are kept, so that a pass that is killed may repeat one but loses none.
+        announced = cached.get("announced", cached["report"]) if cached else None
+        last = restore_report(announced) if announced else None
+        problems = _publish(config.outputs.events, lambda path: append_events(path, report, last))
+        if problems:
+            kept["announced"] = announced
+        problems += _publish(config.outputs.textfile, lambda path: write_textfile(path, report))
+    state.write(VERDICTS_FILE, kept)
     return report._replace(warnings=(*report.warnings, *state.warnings, *problems))
 
 
-def _publish(outputs: OutputFiles, report: Report, before: Report | None) -> list[str]:
+def _publish(path: str | None, write: Callable[[str], None]) -> list[str]:
     """Gives what went wrong. One output's failure stops no other."""
-    problems = []
-    writers = ((outputs.textfile, write_textfile), (outputs.events, partial(append_events, before=before)))
-    for path, write in writers:
-        try:
-            if path:
-                write(path, report)
-        except RackwiseError as error:
-            problems.append(str(error))
-    return problems
+    try:
+        if path:
+            write(path)
+    except RackwiseError as error:
+        return [str(error)]
+    return []
 
 
 def _outdated(verdict: Verdict, reason: str) -> Verdict:

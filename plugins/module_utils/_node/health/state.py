@@ -9,7 +9,8 @@ import time
 from typing import Any, Iterator
 
 from ..errors import RackwiseError
-from ..outputs.atomic import make_folder, replace_file
+from ..outputs.atomic import replace_file
+from ..outputs.guarding import make_private_folder, open_lock
 from .cache import sealed, unseal
 
 _LOCK_FILE = "lock"
@@ -66,11 +67,14 @@ class NodeState:
     def _open_lock(self) -> int | None:
         if self._folder is None:
             return None
+        path = os.path.join(self._folder, _LOCK_FILE)
         try:
-            if not self._read_only:
-                make_folder(self._folder, 0o700)
-            flags = os.O_RDONLY | os.O_NOFOLLOW | (0 if self._read_only else os.O_CREAT)
-            return os.open(os.path.join(self._folder, _LOCK_FILE), flags, 0o600)
+            if self._read_only:
+                return os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+            make_private_folder(self._folder)
+            if os.path.lexists(path) and (os.path.islink(path) or os.lstat(path).st_uid != os.geteuid()):
+                os.unlink(path)  # it dates from when others could write here
+            return open_lock(path)
         except (OSError, RackwiseError) as error:
             if not self._read_only:
                 self.warnings.append(f"nothing is kept for the next pass: {error}")

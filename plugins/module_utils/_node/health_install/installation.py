@@ -105,7 +105,7 @@ def remove_health_checks(installer: Installer, slurm_name: str | None) -> None:
     if not installer.check_mode:
         shutil.rmtree(DEFAULT_STATE, ignore_errors=True)
         for path in installer.receipt.outputs:
-            remove_abandoned(os.path.dirname(path), age=0)
+            remove_abandoned(os.path.dirname(path))
     installer.remove()
 
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
-import stat
 import sys
 from dataclasses import dataclass
-from typing import Iterable, Iterator, Mapping, NamedTuple
+from typing import Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from ..errors import RackwiseError
-from ..outputs.atomic import Change, apply_change, make_folder, read_text, replace_file
+from ..outputs.atomic import Change, apply_change, make_folder, read_text, remove_abandoned, replace_file
 from ..tools import LiveTools
 from . import receipts, systemd
 from .receipts import Receipt
+from .trust import is_roots, make_roots, others_can_write, refuse_exposed
 
 PROGRAM = "/usr/local/bin/rackwise"
 _SYSTEM_PYTHON = "/usr/bin/python3"
 _LONGEST_DIFF = 2**18
+_RECEIPT_FOLDERS = (os.path.dirname(receipts.FOLDER), receipts.FOLDER)
 
 
 class Program(NamedTuple):
@@ -27,7 +28,7 @@ class Program(NamedTuple):
     path: str = PROGRAM  # any other belongs to one role alone
 
     def is_installed(self) -> bool:
-        return file_sha256(self.path) == self.sha256 and _is_roots(self.path, 0o755)
+        return file_sha256(self.path) == self.sha256 and is_roots(self.path, 0o755)
 
 
 class FileNeededError(Exception):
@@ -55,6 +56,8 @@ class Bundle:
 class Installer:
     def __init__(self, role: str, check_mode: bool) -> None:
         self.role, self.check_mode = role, check_mode
+        if os.path.lexists(receipts.receipt_path(role)):  # it says what root removes
+            refuse_exposed(receipts.receipt_path(role), _RECEIPT_FOLDERS)
         self.receipt = receipts.read_receipt(role)
         self.changed = False
         self.changes: list[Change] = []
@@ -67,16 +70,22 @@ class Installer:
         self.changed |= part.changed
         self.changes += part.changes
 
-    def install(self, bundle: Bundle, program: Program | None, before_start: Iterable[Change] = ()) -> None:
+    def install(
+        self,
+        bundle: Bundle,
+        program: Program | None,
+        before_start: Iterable[Change] = (),
+        after_start: Iterable[Change] = (),
+    ) -> None:
         if not (self.check_mode or systemd.is_booted()):
             raise RackwiseError(f"the {self.role} role needs systemd, and this host does not run it")
         old = self.receipt or Receipt()
         digest = hashlib.sha256(repr((program and program.sha256, sorted(bundle.files.items()))).encode()).hexdigest()
         missing = [path for folder in (*bundle.folders, *bundle.own_folders) for path in _missing_folders(folder)]
-        exposed = [folder for folder in bundle.own_folders if _others_can_write(folder)]
+        exposed = _exposed_folders(bundle, program)
         changes = [Change(path, read_text(path), text) for path, text in bundle.files.items()]
         changes = [
-            each for each in changes if each.before != each.after or not _is_roots(each.path, bundle.mode(each.path))
+            each for each in changes if each.before != each.after or not is_roots(each.path, bundle.mode(each.path))
         ]
         lacking = program if program and not program.is_installed() else None
         is_current = not (lacking or changes or missing or exposed) and old.running == digest
@@ -92,15 +101,19 @@ class Installer:
         new = Receipt(files, bundle.started, folders, bundle.outputs, digest, bundle.borrowed)
         both = _joined(old, new)
         if not self.check_mode:
+            for folder in exposed:
+                make_roots(folder)
             # Noted first, so that an install that is cut short can be finished or removed.
             receipts.write_receipt(self.role, both)
-            _prepare(missing, exposed, lacking)
+            _prepare(missing, lacking)
         self.stop_units(unit for unit in old.started if unit not in new.started)
         for change in changes:
             self.apply([change], bundle.mode(change.path))
         self.apply([*before_start, *removals(path for path in old.files if path not in new.files)])
         if not self.check_mode:
             _restart(bundle.started, both.borrowed)
+        self.apply(after_start)
+        if not self.check_mode:
             receipts.write_receipt(self.role, new)
 
     def stop(self) -> None:
@@ -118,10 +131,11 @@ class Installer:
         if self.check_mode:
             return
         _restart((), self.receipt.borrowed)
-        apply_change(Change(receipts.receipt_path(self.role), None, None))
-        for folder in (*reversed(self.receipt.made_folders), receipts.FOLDER, os.path.dirname(receipts.FOLDER)):
-            with contextlib.suppress(OSError):  # it holds someone else's files
-                os.rmdir(folder)
+        for path in (*self.receipt.files, PROGRAM):
+            remove_abandoned(os.path.dirname(path))
+        _remove_empty(self.receipt.made_folders)
+        apply_change(Change(receipts.receipt_path(self.role), None, None))  # last, or the rest would be forgotten
+        _remove_empty(_RECEIPT_FOLDERS)
 
     def apply(self, changes: Iterable[Change], mode: int = 0o644) -> None:
         for change in changes:
@@ -173,15 +187,24 @@ def _joined(old: Receipt, new: Receipt) -> Receipt:
     )
 
 
-def _prepare(missing: Iterable[str], exposed: Iterable[str], program: Program | None) -> None:
+def _exposed_folders(bundle: Bundle, program: Program | None) -> list[str]:
+    """Those of our own that others can write to. Any other on the way to our files is refused."""
+    own = (*_RECEIPT_FOLDERS, *bundle.own_folders)
+    files = [*bundle.files, *([program.path] if program else [])]
+    for folder in _union(map(os.path.dirname, files), [*_RECEIPT_FOLDERS, *bundle.own_folders]):
+        refuse_exposed(folder, own)
+    return list(filter(others_can_write, (*_RECEIPT_FOLDERS, *bundle.own_folders)))
+
+
+def _remove_empty(folders: Sequence[str]) -> None:
+    for folder in reversed(folders):
+        with contextlib.suppress(OSError):  # it holds someone else's files
+            os.rmdir(folder)
+
+
+def _prepare(missing: Iterable[str], program: Program | None) -> None:
     for folder in missing:
         make_folder(folder)
-    for folder in exposed:
-        try:
-            os.chown(folder, 0, -1)
-            os.chmod(folder, stat.S_IMODE(os.stat(folder).st_mode) & ~0o022)
-        except OSError as error:
-            raise RackwiseError(f"cannot make {folder} root's alone: {error.strerror}") from None
     if program and program.content:
         make_folder(os.path.dirname(program.path))
         replace_file(program.path, program.content, 0o755)
@@ -202,12 +225,3 @@ def _union(first: Iterable[str], second: Iterable[str]) -> list[str]:
 
 def _missing_folders(folder: str) -> list[str]:
     return [] if os.path.isdir(folder) else [*_missing_folders(os.path.dirname(folder)), folder]
-
-
-def _is_roots(path: str, mode: int) -> bool:
-    status = os.stat(path)
-    return (status.st_uid, stat.S_IMODE(status.st_mode)) == (0, mode)
-
-
-def _others_can_write(folder: str) -> bool:
-    return os.path.isdir(folder) and (os.stat(folder).st_uid != 0 or bool(os.stat(folder).st_mode & 0o022))

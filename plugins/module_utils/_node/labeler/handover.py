@@ -1,6 +1,7 @@
 """How the features role and the labeler share one file.
 
-The labeler has it while its receipt names it. Meanwhile a hidden file, the claim, says that the role wants it back.
+The labeler has it once its service has started. While it is installed a hidden file, the claim, says that the role
+wants the file back.
 """
 
 from __future__ import annotations
@@ -10,23 +11,25 @@ import time
 from typing import Mapping
 
 from ..install.receipts import read_receipt
+from ..install.systemd import is_active
 from ..labels.syntax import Labels
 from ..outputs.atomic import Change, read_text
 from ..outputs.expiring import live_labels
-from ..outputs.features import HEADER, NODE_FILE, feature_text, plan_features
+from ..outputs.features import HEADER, NODE_FILE, Doubts, feature_text, plan_features
 
 ROLE = "labeler"
 _CLAIM_FILE = ".rackwise-features"
 _CLAIM = f"# The features role takes {NODE_FILE} back when the labeler is removed.\n"
 
 
-def plan_beside_labeler(folder: str, files: Mapping[str, Labels]) -> list[Change]:
+def plan_beside_labeler(folder: str, files: Mapping[str, Labels], doubts: Doubts) -> list[Change]:
     path = os.path.realpath(os.path.join(folder, NODE_FILE))
     receipt = read_receipt(ROLE) if NODE_FILE in files else None
     if receipt is None or path not in map(os.path.realpath, receipt.outputs):
-        return plan_features(folder, files)
-    others = {name: labels for name, labels in files.items() if name != NODE_FILE}
-    return [*plan_features(folder, others), *_change(_claim_path(path), _CLAIM if files[NODE_FILE] else None)]
+        return plan_features(folder, files, doubts)
+    has_started = receipt.running is not None or any(map(is_active, receipt.started))
+    ours = {name: labels for name, labels in files.items() if name != NODE_FILE or not has_started}
+    return [*plan_features(folder, ours, doubts), *_change(_claim_path(path), _CLAIM if files[NODE_FILE] else None)]
 
 
 def plan_takeover(path: str) -> list[Change]:

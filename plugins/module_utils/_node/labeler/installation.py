@@ -59,23 +59,23 @@ WantedBy=multi-user.target
 
 def install_labeler(installer: Installer, settings: LabelerSettings, program: Program) -> None:
     earlier = installer.receipt.outputs if installer.receipt else ()
-    takeover = [] if settings.path in earlier else plan_takeover(settings.path)
     bundle = Bundle(
         files={f"{UNIT_FOLDER}/{UNIT}": unit_text(settings)},
         started=(UNIT,),
         folders=(os.path.dirname(settings.path),),
         outputs=(settings.path,),
     )
-    installer.install(bundle, program, takeover)
-    for path in earlier:
-        if path != settings.path:
-            _release(installer, path)
+    # Planned only once the old service has stopped writing there.
+    releases = (change for path in earlier if path != settings.path for change in plan_release(path))
+    installer.install(bundle, program, plan_takeover(settings.path), releases)
 
 
 def remove_labeler(installer: Installer) -> None:
     installer.stop()
     for path in installer.receipt.outputs if installer.receipt else ():
-        _release(installer, path)
+        installer.apply(plan_release(path))
+        if not installer.check_mode:
+            remove_abandoned(os.path.dirname(path))
     installer.remove()
 
 
@@ -87,9 +87,3 @@ def unit_text(settings: LabelerSettings) -> str:
         start_seconds=90 + int(_TOOL_CALLS * settings.timeout),
         private_tmp="no" if needs_tmp else "yes",
     )
-
-
-def _release(installer: Installer, path: str) -> None:
-    installer.apply(plan_release(path))
-    if not installer.check_mode:
-        remove_abandoned(os.path.dirname(path), age=0)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import os
-import time
-from typing import NamedTuple
+import shutil
+import stat
+from typing import Callable, Iterator, NamedTuple
 
 from ..bounded import read_bytes
 from ..errors import RackwiseError
 
 _TEMPORARY_MARK = ".rackwise-tmp-"
-_ABANDONED_SECONDS = 600
 
 
 class Change(NamedTuple):
@@ -46,36 +47,50 @@ def make_folder(path: str, mode: int = 0o755) -> None:
         return
     make_folder(os.path.dirname(os.path.abspath(path)))
     try:
-        os.mkdir(path, mode)
-        os.chmod(path, mode)
+        with usual_umask():  # a chmod afterwards would never come if the process were killed
+            os.mkdir(path, mode)
     except OSError as error:
         if not os.path.isdir(path):  # another job may have made it meanwhile
             raise RackwiseError(f"cannot make the folder {path}: {error.strerror}") from None
 
 
-def replace_file(path: str, content: bytes, mode: int = 0o644) -> None:
-    """The new file is hidden until it is complete and has its mode, since NFD reads every name without a dot."""
-    folder = os.path.dirname(os.path.abspath(path))
-    temporary = os.path.join(folder, _TEMPORARY_MARK + os.urandom(8).hex())
+@contextlib.contextmanager
+def usual_umask() -> Iterator[None]:
+    earlier = os.umask(0o022)
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fchmod(file.fileno(), mode)
-            os.fsync(file.fileno())
-        os.replace(temporary, path)
+        yield
+    finally:
+        os.umask(earlier)
+
+
+def replace_file(path: str, content: bytes, mode: int = 0o644, owner: tuple[int, int] | None = None) -> None:
+    """The new file is hidden until it is complete and has its mode, since NFD reads every name without a dot."""
+    try:
+        with _temporary(os.path.dirname(os.path.abspath(path)), _new_file) as (temporary, descriptor):
+            with open(descriptor, "wb", closefd=False) as file:
+                file.write(content)
+            if owner:
+                with contextlib.suppress(OSError):  # only root can give a file away
+                    os.fchown(descriptor, *owner)
+            os.fchmod(descriptor, mode)
+            os.fsync(descriptor)
+            os.replace(temporary, path)
     except OSError as error:
         raise RackwiseError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(temporary)
-    remove_abandoned(folder)
 
 
-def apply_change(change: Change, mode: int = 0o644) -> None:
+@contextlib.contextmanager
+def scratch_folder(parent: str) -> Iterator[str]:
+    """Hidden and private. Raises OSError."""
+    with _temporary(parent, _new_folder) as (path, _descriptor):
+        yield path
+
+
+def apply_change(change: Change, mode: int = 0o644, owner: tuple[int, int] | None = None) -> None:
     if change.after is not None:
-        replace_file(change.path, change.after.encode(), mode)
+        replace_file(change.path, change.after.encode(), mode, owner)
         return
+    remove_abandoned(os.path.dirname(change.path))
     try:
         os.unlink(change.path)
     except FileNotFoundError:
@@ -84,9 +99,52 @@ def apply_change(change: Change, mode: int = 0o644) -> None:
         raise RackwiseError(f"cannot remove {change.path}: {error.strerror}") from None
 
 
-def remove_abandoned(folder: str, age: float = _ABANDONED_SECONDS) -> None:
-    """Clear up after writers that were killed."""
-    with contextlib.suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.startswith(_TEMPORARY_MARK) and time.time() - entry.stat().st_mtime > age:
-                os.unlink(entry.path)
+def remove_abandoned(folder: str) -> None:
+    """Clear up after writers that were killed. One that lives holds a lock on its work."""
+    try:
+        paths = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(_TEMPORARY_MARK)]
+    except OSError:
+        return
+    for path in paths:
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            _remove(path)
+
+
+@contextlib.contextmanager
+def _temporary(folder: str, create: Callable[[str], int | None]) -> Iterator[tuple[str, int]]:
+    remove_abandoned(folder)  # first, since they may be what fills the disk
+    while True:
+        path = os.path.join(folder, _TEMPORARY_MARK + os.urandom(8).hex())
+        with contextlib.ExitStack() as stack:
+            stack.callback(_remove, path)
+            if (descriptor := create(path)) is None:
+                continue
+            stack.callback(os.close, descriptor)
+            with contextlib.suppress(OSError):  # without locks, nobody can take it for abandoned either
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if os.path.lexists(path):  # until it had its lock, it looked abandoned
+                yield path, descriptor
+                return
+
+
+def _new_file(path: str) -> int:
+    return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+
+
+def _new_folder(path: str) -> int | None:
+    os.mkdir(path, 0o700)
+    with contextlib.suppress(FileNotFoundError):
+        return os.open(path, os.O_RDONLY)
+    return None
+
+
+def _remove(path: str) -> None:
+    with contextlib.suppress(OSError):
+        status = os.lstat(path)
+        if not stat.S_ISDIR(status.st_mode):
+            os.unlink(path)
+        elif status.st_uid == os.geteuid():
+            shutil.rmtree(path)

@@ -27,7 +27,7 @@ _WELL = ("pass", "skipped")
 
 
 def append_events(path: str, report: Report, before: Report | None) -> None:
-    """``before`` is the previous pass, from this boot or an earlier one. Callers hold the pass's lock."""
+    """``before`` is the last pass that was announced, in whichever boot. Callers hold the pass's lock."""
     earlier = before.checks if before else {}
     lines = [
         json.dumps(_event(name, verdict, earlier.get(name), report)) + "\n"
@@ -107,9 +107,16 @@ def _append(path: str, lines: bytes) -> None:
         with contextlib.suppress(FileNotFoundError):
             if os.path.getsize(path) + len(lines) > ROTATE_AT_BYTES:
                 os.replace(path, f"{path}.1")
-        with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o644), "ab") as file:
+        flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW
+        with open(os.open(path, flags, 0o644), "ab", buffering=0) as file:
             size = file.tell()
             is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-            file.write(b"\n" + lines if is_torn else lines)
+            rest = b"\n" + lines if is_torn else lines
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+            except OSError:
+                file.truncate(size)  # a full disk must leave no half of a line
+                raise
     except OSError as error:
         raise RackwiseError(f"cannot write {path}: {error.strerror}") from None

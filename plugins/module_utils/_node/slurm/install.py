@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import os
-import shutil
 import stat
 from typing import Mapping, Sequence
 
+from ..bounded import read_bytes
 from ..errors import RackwiseError
-from ..outputs.atomic import Change, apply_change, read_text
+from ..outputs.atomic import Change, apply_change, read_text, replace_file
 from .config import NODES_FILE
 from .controller import Controller
 
@@ -43,10 +42,14 @@ def back_up(path: str) -> str:
     earlier = backups(path)
     if earlier and read_text(earlier[-1]) == read_text(path):
         return earlier[-1]
+    copy = _backup_path(path, len(earlier) + 1)
     try:
-        return shutil.copy2(path, _backup_path(path, len(earlier) + 1))
+        status = os.stat(path)
+        replace_file(copy, read_bytes(path), _mode(status))
+        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
     except OSError as error:
         raise RackwiseError(f"cannot back up {path}: {error.strerror}") from None
+    return copy
 
 
 def _backup_path(path: str, number: int) -> str:
@@ -70,8 +73,13 @@ def install(controller: Controller, changes: Sequence[Change], reconfigure: bool
 
 def _replace(change: Change) -> None:
     """A file that is there keeps its owner and mode."""
-    before = os.stat(change.path) if os.path.exists(change.path) else None
-    apply_change(change, stat.S_IMODE(before.st_mode) if before else 0o644)
-    if before and change.after is not None:
-        with contextlib.suppress(OSError):
-            os.chown(change.path, before.st_uid, before.st_gid)
+    if os.path.exists(change.path):
+        status = os.stat(change.path)
+        apply_change(change, _mode(status), (status.st_uid, status.st_gid))
+    else:
+        apply_change(change)
+
+
+def _mode(status: os.stat_result) -> int:
+    """A site may let a group of administrators edit these files, but not everyone."""
+    return stat.S_IMODE(status.st_mode) & ~stat.S_IWOTH

@@ -1,10 +1,11 @@
-"""Cuts a child process off from the network."""
+"""Cuts a child process off from the network, and ties it to its parent."""
 
 from __future__ import annotations
 
 import ctypes
 import fcntl
 import os
+import signal
 import socket
 import struct
 
@@ -13,6 +14,13 @@ _CLONE_NEWNET = 0x40000000
 _SIOCSIFFLAGS = 0x8914
 _SIOCSIFADDR = 0x8916
 _IFF_UP = 1
+_PR_SET_PDEATHSIG = 1
+
+
+def isolate() -> None:
+    """A parent that is killed can't stop its child, so the kernel is asked to."""
+    enter_private_network()  # first, since a change of user namespace would undo the request
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 def enter_private_network() -> None:

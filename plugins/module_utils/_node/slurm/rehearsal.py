@@ -15,7 +15,7 @@ from typing import Mapping, NamedTuple, Sequence
 from ..outputs.atomic import read_text
 from .config import NODES_FILE
 from .controller import Controller
-from .isolation import enter_private_network
+from .isolation import isolate
 
 # It trusts anyone who can connect, so it runs only where nobody can.
 _CONFIG = """\
@@ -83,7 +83,7 @@ def _watch(controller: Controller, folder: str) -> str | None:
             stdout=output,
             stderr=output,
             start_new_session=True,
-            preexec_fn=enter_private_network,
+            preexec_fn=isolate,
         )
     try:
         deadline = time.monotonic() + controller.timeout

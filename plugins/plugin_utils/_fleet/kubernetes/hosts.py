@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ....module_utils._node.facts.node import NodeFacts
-from ....module_utils._node.labels.doubts import doubted_prefixes
 from ....module_utils._node.labels.syntax import Labels
 from ..node_settings import NodeSettings
 
@@ -23,6 +22,5 @@ def describe_host(name: str, node: str, settings: NodeSettings, facts: NodeFacts
     if facts is None:
         return Host(name, node)
     labels = {key: value for file in settings.label_files(facts).values() for key, value in file.items()}
-    in_doubt = doubted_prefixes(facts, settings.labels)
-    queried = tuple(label.key for label in settings.site_labels if label.query and in_doubt)
-    return Host(name, node, labels=labels, in_doubt=in_doubt + queried)
+    in_doubt = tuple(start for starts in settings.doubts(facts).values() for start in starts)
+    return Host(name, node, labels=labels, in_doubt=in_doubt)
