@@ -18,12 +18,13 @@ from ..plugin_utils._fleet.decode import decode
 from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
 from ..plugin_utils._fleet.hostlist import fold, in_order
 from ..plugin_utils._fleet.locating import store_fleet
-from ..plugin_utils._fleet_action import FleetAction
+from ..plugin_utils._fleet_action import FleetAction, one_at_a_time
 
 
 class ActionModule(FleetAction):
     _requires_connection = True
 
+    @one_at_a_time
     def act(self) -> Result:
         self._settings, fleet_settings = read_role_settings(self.variables), read_fleet_settings(self.variables)
         topologies = fleet_settings.topologies

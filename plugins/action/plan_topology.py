@@ -13,10 +13,11 @@ from ..plugin_utils._fleet.locating import store_fleet
 from ..plugin_utils._fleet.orphans import find_orphans
 from ..plugin_utils._fleet.stats import topology_stats
 from ..plugin_utils._fleet.summary import summarise
-from ..plugin_utils._fleet_action import FleetAction
+from ..plugin_utils._fleet_action import FleetAction, one_at_a_time
 
 
 class ActionModule(FleetAction):
+    @one_at_a_time
     def act(self) -> Result:
         settings = read_fleet_settings(self.variables)
         fleet = self.locate(settings)

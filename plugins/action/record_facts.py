@@ -18,9 +18,10 @@ class ActionModule(RackwiseAction):
         settings = read_node_settings(self.variables)
         result = self.ask("node_facts", settings.probe_arguments())
         facts = read_facts(result["ansible_facts"])
-        record_changes(self.state, host, load_facts(self.state, host), facts, read_history_days(self.variables))
-        store_record(self.state, host, facts)
-        self.state.write(host_file(host, "labels.json"), {"files": settings.label_files(facts)})
+        with self.state.locked(host_file(host, "")):  # or two runs would each add to the same history
+            record_changes(self.state, host, load_facts(self.state, host), facts, read_history_days(self.variables))
+            store_record(self.state, host, facts)
+            self.state.write(host_file(host, "labels.json"), {"files": settings.label_files(facts)})
         scan_fabrics(host, facts, self.variables, self.state, self.run_module)
         record_neighbours(host, facts, self.variables, self.state, self.run_module)
         return result

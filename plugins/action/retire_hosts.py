@@ -14,12 +14,13 @@ from ..plugin_utils._fleet.kubernetes.outcome import Outcome
 from ..plugin_utils._fleet.kubernetes.retiring import clear_nodes, likely_nodes
 from ..plugin_utils._fleet.kubernetes.settings import ClusterSettings, configured_cluster
 from ..plugin_utils._fleet.retirement import Retirement, named_hosts, summarise_retirement
-from ..plugin_utils._fleet_action import FleetAction, about
+from ..plugin_utils._fleet_action import FleetAction, about, one_at_a_time
 
 CLEARING = "__rackwise_clearing"  # where the playbook registers each node's answer
 
 
 class ActionModule(FleetAction):
+    @one_at_a_time
     def act(self) -> Result:
         hosts = named_hosts(self.variables.lookup("target"), self.task_vars["groups"], self.state)
         inventory = set(self.hosts_matching("all"))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.facts.node import NodeFacts
@@ -67,6 +68,20 @@ class FleetAction(RackwiseAction):
             self.state.warnings.append(f"{error}; {host} keeps its last placement")
             record = None
         return replace(member, record=record, answered=facts is not None if DISCOVERY in hostvars.raw else None)
+
+
+Action = TypeVar("Action", bound=FleetAction)
+
+
+def one_at_a_time(act: Callable[[Action], Result]) -> Callable[[Action], Result]:
+    """For an action that writes fleet-wide files, which must all come from one run."""
+
+    @functools.wraps(act)
+    def locked(action: Action) -> Result:
+        with action.state.locked():
+            return act(action)
+
+    return locked
 
 
 @contextlib.contextmanager

@@ -45,24 +45,28 @@ def refuse_newer_formats(state: State, host: str) -> None:
 def archive_hosts(state: State, hosts: Collection[str]) -> list[str]:
     """Gives those that had anything to archive. Nothing is removed until all of it has been copied."""
     located = load_placements(state)
-    files = {host: host_files(state, host) for host in hosts}
-    archived = [host for host in hosts if files[host] or host in located]
-    for host in archived:
-        archive = _new_archive(state, host)
-        for name in files[host]:
-            state.write_text(f"{archive}/{name}", read_text(state.path(host_file(host, name))), counts=False)
+    archives = {host: _new_archive(state, host) for host in hosts if host_files(state, host) or host in located}
+    for host, archive in archives.items():
+        _copy_files(state, host, archive)
         if host in located:
             place, sources = located[host]
             state.write(f"{archive}/{PLACEMENT_FILE}", {"placement": plain_placement(place), "sources": sources})
-    if placed := located.keys() & files.keys():
+    if placed := located.keys() & archives.keys():
         store_placements(state, {host: each for host, each in located.items() if host not in placed})
-    for host in archived:
-        for name in files[host]:
-            state.write_text(host_file(host, name), None)
-        if not state.check_mode:
-            with contextlib.suppress(OSError):  # a job has written to it meanwhile
-                os.rmdir(state.path(host_file(host, "")))
-    return archived
+    for host, archive in archives.items():
+        with state.locked(host_file(host, "")):
+            _copy_files(state, host, archive)  # again, since another job may have added a change meanwhile
+            for name in host_files(state, host):
+                state.write_text(host_file(host, name), None)
+            if not state.check_mode:
+                with contextlib.suppress(OSError):  # a job has written to it meanwhile
+                    os.rmdir(state.path(host_file(host, "")))
+    return list(archives)
+
+
+def _copy_files(state: State, host: str, archive: str) -> None:
+    for name in host_files(state, host):
+        state.write_text(f"{archive}/{name}", read_text(state.path(host_file(host, name))), counts=False)
 
 
 def _new_archive(state: State, host: str) -> str:

@@ -11,6 +11,8 @@ import zlib
 from typing import Any, Iterator
 
 from ..errors import RackwiseError
+from ..outputs.atomic import Change, apply_change, make_folder
+from ..outputs.guarding import make_private_folder
 
 _MANIFEST = ".manifest.json"
 
@@ -20,6 +22,20 @@ def path_in(folder: str, name: str) -> str:
     if "\0" in name or any(not part or part.startswith(".") for part in name.split("/")):
         raise RackwiseError(f"{name!r} is not a name within the state folder")
     return os.path.join(folder, name)
+
+
+def mode_of(name: str) -> int:
+    """Records hold serials that only root may read on the nodes. A copy of a proposal must be readable by Slurm."""
+    return 0o644 if name.endswith((".conf", ".yaml")) else 0o600
+
+
+def make_subfolder(folder: str, name: str) -> None:
+    """Makes the state folder too."""
+    if name:
+        make_subfolder(folder, os.path.dirname(name))
+        make_folder(os.path.join(folder, name), 0o700)
+    else:
+        make_private_folder(folder)
 
 
 def list_files(folder: str, under: str = "", omit: tuple[str, ...] = ()) -> Iterator[str]:
@@ -48,8 +64,7 @@ def read_file(folder: str, name: str) -> bytes | None:
 
 def remove_file(folder: str, name: str) -> None:
     """The folders that this leaves empty go too."""
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(path_in(folder, name))
+    apply_change(Change(path_in(folder, name), None, None))
     with contextlib.suppress(OSError):
         while name := os.path.dirname(name):
             os.rmdir(path_in(folder, name))

@@ -5,14 +5,19 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
+import stat
 import zipfile
 from typing import Iterator, NamedTuple
 
-from ..outputs.atomic import make_folder, replace_file
+from ..errors import RackwiseError
+from ..outputs.atomic import replace_file
+from ..outputs.guarding import holding, make_private_folder
 from .files import (
     checksum,
     explaining,
     list_files,
+    make_subfolder,
+    mode_of,
     new_archive,
     path_in,
     read_file,
@@ -34,7 +39,7 @@ class Request(NamedTuple):
 def pack(folder: str, path: str) -> None:
     """Replaces the request in the archive at ``path`` with its answer."""
     with explaining(f"read {folder}"):
-        with zipfile.ZipFile(path) as archive:
+        with _received(path) as archive:
             request = Request(*read_manifest(archive))
         with _reading(folder), new_archive(path) as archive:
             names = list(list_files(folder, omit=tuple(request.omit)))
@@ -51,7 +56,7 @@ def pack(folder: str, path: str) -> None:
 
 def take_in(folder: str, path: str) -> list[str]:
     """Gives the files of the plan that another job has changed, in which case no part of the plan was written."""
-    with explaining(f"write to {folder}"), zipfile.ZipFile(path) as archive, _writing(folder):
+    with explaining(f"write to {folder}"), _received(path) as archive, _writing(folder):
         updates = {name: Update(*fields) for name, fields in read_manifest(archive).items()}
         found = {name: checksum(read_file(folder, name)) for name in updates}
         pending = {name: update for name, update in updates.items() if found[name] != update.checksum}
@@ -66,6 +71,13 @@ def take_in(folder: str, path: str) -> list[str]:
         return sorted(overtaken)
 
 
+def _received(path: str) -> zipfile.ZipFile:
+    """For an unprivileged user anyone may write the archive, so only its folder keeps others out."""
+    if os.stat(path).st_mode & stat.S_IWOTH and os.stat(os.path.dirname(path)).st_mode & stat.S_IXOTH:
+        raise RackwiseError(f"Ansible has opened {os.path.dirname(path)} to every user: install setfacl on this host")
+    return zipfile.ZipFile(path)
+
+
 def _stored(folder: str, name: str) -> Version:
     content = read_file(folder, name)
     return Version(content, 0 if content is None else os.path.getmtime(path_in(folder, name)))
@@ -76,8 +88,8 @@ def _store(folder: str, name: str, version: Version) -> None:
         remove_file(folder, name)
         return
     path = path_in(folder, name)
-    make_folder(os.path.dirname(path))
-    replace_file(path, version.content)
+    make_subfolder(folder, os.path.dirname(name))
+    replace_file(path, version.content, mode_of(name))
     os.utime(path, (version.written, version.written))
 
 
@@ -92,7 +104,6 @@ def _reading(folder: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _writing(folder: str) -> Iterator[None]:
-    make_folder(folder, 0o700)
-    with open(os.path.join(folder, _LOCK), "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    make_private_folder(folder)
+    with holding(os.path.join(folder, _LOCK)):
         yield

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import functools
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.facts.node import NodeFacts
 from ....module_utils._node.host import MAX_TIMEOUT
-from ....module_utils._node.outputs.atomic import make_folder
 from ....module_utils._node.values import as_bool, as_int, as_path
 from ..decode import decode
 from ..state import State
@@ -58,7 +56,7 @@ def scan_fabrics(host: str, facts: NodeFacts, variables: Variables, state: State
     settings, ports = read_scan_settings(variables), _active_ports(facts)
     if not settings.enabled or not ports or state.check_mode:
         return
-    with _turn(state):
+    with state.locked(FOLDER):  # hosts are served by parallel processes
         progress = _load_progress(state)
         scanned = [port for port in ports if port in progress.ports]
         if len(scanned) == len(ports) or progress.failures >= MOST_FAILURES:
@@ -89,20 +87,6 @@ def _active_ports(facts: NodeFacts) -> list[str]:
         for port in device.ports
         if device.is_adapter and port.active and port.link_layer == "InfiniBand" and port.guid
     ]
-
-
-@contextlib.contextmanager
-def _turn(state: State) -> Iterator[None]:
-    """Hosts are served by parallel processes. The kernel frees the lock of one that dies."""
-    folder = state.path(FOLDER)
-    make_folder(state.folder, 0o700)
-    make_folder(folder)
-    with contextlib.ExitStack() as stack:
-        try:
-            fcntl.flock(stack.enter_context(open(os.path.join(folder, ".lock"), "ab")), fcntl.LOCK_EX)
-        except OSError as error:
-            raise RackwiseError(f"cannot lock {folder}: {error.strerror}") from None
-        yield
 
 
 def _load_progress(state: State) -> _Progress:

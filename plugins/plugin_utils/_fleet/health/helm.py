@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import hashlib
 import json
 import os
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import yaml
 
 from ....module_utils._node.checks.registry import CHECKS
-from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.health.config import read_config
 from ....module_utils._node.install.installer import PROGRAM
-from ....module_utils._node.outputs.atomic import make_folder
 from ....module_utils._node.outputs.features import HEADER
 from ....module_utils._node.outputs.npd import Monitors, check_arguments, monitor_files, monitors_of, plugin_command
 from ..node_settings import read_node_settings
@@ -120,20 +117,9 @@ class Profiles:
         profiles = self.in_use(host, profile)
         self._state.write_text(VALUES_FILE, chart_values(profiles) if profiles else None)
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> contextlib.AbstractContextManager[None]:
         """Hosts are installed side by side, each by a process of its own."""
-        if not self._state.check_mode:
-            make_folder(self._state.folder, 0o700)
-        with contextlib.ExitStack() as stack:
-            if os.path.isdir(self._state.folder):
-                try:
-                    descriptor = os.open(self._state.folder, os.O_RDONLY)
-                    stack.callback(os.close, descriptor)
-                    fcntl.flock(descriptor, fcntl.LOCK_EX)
-                except OSError as error:
-                    raise RackwiseError(f"cannot lock {self._state.folder}: {error.strerror}") from None
-            yield
+        return self._state.locked()
 
     def _folders(self) -> list[str]:
         path = self._state.path(_INSTALLED)

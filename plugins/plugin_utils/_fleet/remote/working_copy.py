@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ....module_utils._node.outputs.atomic import make_folder
 from ....module_utils._node.store.files import (
     checksum,
     explaining,
@@ -56,7 +57,8 @@ class WorkingCopy:
     def locked(self) -> Iterator[None]:
         """Under the free strategy, hosts fetch and save side by side."""
         with explaining("keep a copy of the state folder on the controller"):
-            os.makedirs(self.folder, exist_ok=True)
+            make_folder(str(self._place), 0o700)
+            make_folder(self.folder, 0o700)
             with open(self._place / "lock", "ab") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 yield
