@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ansible import constants
@@ -12,6 +13,7 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._node.checks.registry import CHECKS
 from ..module_utils._node.errors import RackwiseError
+from ..module_utils._node.health_install.settings import is_url
 from ..module_utils._node.values import as_bool
 from ..plugin_utils._action import Result
 from ..plugin_utils._fleet.health.helm import Profile, Profiles, read_profile
@@ -54,11 +56,13 @@ class ActionModule(InstallAction):
 
     def _install(self, role: HealthRole, host: str) -> Result:
         labels = self.topology_labels()
+        url = role.npd.archive if is_url(role.npd.archive or "") else None  # it travels apart, to stay out of logs
         arguments = {
             "config": {**node_config(self.variables, host, labels or {}), **role.config_sections()},
             "keep_labels": labels is None,
             "root": read_node_settings(self.variables).root,
-            "npd": as_json(role.npd),
+            "npd": as_json(replace(role.npd, archive=None) if url else role.npd),
+            "npd_url": url,
         }
         result = self.install("health_service", arguments)
         if result.get("needs_archive"):
@@ -97,7 +101,7 @@ class ActionModule(InstallAction):
 
     def _remove_conditions(self, node: str, checks: Collection[str]) -> None:
         cluster = read_kubernetes_settings(self.variables).cluster
-        api = Api(functools.partial(load_access, cluster.kubeconfig, cluster.context), cluster.timeout)
+        api = Api(functools.partial(load_access, cluster.kubeconfig, cluster.context, cluster.timeout), cluster.timeout)
         try:
             change = remove_conditions(api, node, checks, self.state.check_mode)
         except ApiError as error:

@@ -23,7 +23,7 @@ from ..plugin_utils._fleet.label_keys import LabelKeys, read_label_keys
 from ..plugin_utils._fleet.members import Member, read_member, refuse_duplicate_names
 from ..plugin_utils._fleet.node_settings import read_node_settings
 from ..plugin_utils._fleet.site_labels import as_label_key
-from ..plugin_utils._fleet_action import FleetAction, about
+from ..plugin_utils._fleet_action import FleetAction, about, one_at_a_time
 from ..plugin_utils._host_variables import HostVariables
 
 # Set by the site playbook, whose play has hosts that never asked for this role.
@@ -31,6 +31,7 @@ ONLY_ENABLED = "__rackwise_only_enabled"
 
 
 class ActionModule(FleetAction):
+    @one_at_a_time
     def act(self) -> Result:
         self._in_play = _PlayVariables(self._task, self._templar, self.task_vars)
         chosen = self._chosen()
@@ -43,7 +44,9 @@ class ActionModule(FleetAction):
         outcome = Outcome(self.state.check_mode)
         hosts = self._describe(chosen, outcome)
 
-        api = Api(functools.partial(load_access, settings.kubeconfig, settings.context), settings.timeout)
+        api = Api(
+            functools.partial(load_access, settings.kubeconfig, settings.context, settings.timeout), settings.timeout
+        )
         self._nodes, self._source_keys = list_nodes(api), self._read_source_keys()
         fleet = self.locate(fleet_settings)
         takeover = Takeover(settings.topograph_keys, self._source_keys)

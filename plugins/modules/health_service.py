@@ -20,6 +20,7 @@ options:
   keep_labels: {description: Add the labels of the installed config to those of O(config)., type: bool, default: false}
   root: {description: The folder under which the machine's files are read., type: path, default: /}
   npd: {description: The role's C(rackwise_health_npd_*) variables without that prefix., type: dict, default: {}}
+  npd_url: {description: The address of NPD's archive. Unlike O(npd) it is never logged., type: str}
   upload: {description: Where on the node the controller has put NPD's archive., type: path}
   slurm_name: {description: The node that a removal resumes if the checks drained it., type: str}
 attributes:
@@ -62,13 +63,14 @@ ARGUMENT_SPEC = {
     "keep_labels": {"type": "bool", "default": False},
     "root": {"type": "path", "default": "/"},
     "npd": {"type": "dict", "default": {}},
+    "npd_url": {"type": "str", "no_log": True},
     "upload": {"type": "path"},
     "slurm_name": {"type": "str"},
 }
 
 
 def install(installer: Installer, given: Mapping[str, Any], program: Program) -> None:
-    npd = read_settings(NpdSettings(), given["npd"], "npd")
+    npd = read_settings(NpdSettings(archive=given["npd_url"]), given["npd"], "npd")
     order = Order(given["config"], given["keep_labels"], given["root"], npd, given["upload"])
     install_health_checks(installer, order, program)
 

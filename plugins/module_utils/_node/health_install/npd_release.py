@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import http.client
 import io
 import posixpath
 import tarfile
+import urllib.error
 import urllib.request
 import zlib
+from typing import BinaryIO
+from urllib.parse import unquote, urlsplit
 
 from ..errors import RackwiseError
 from .settings import is_url
@@ -40,13 +44,27 @@ def read_program(archive: str, checksum: str) -> bytes:
 def _fetch(archive: str) -> bytes:
     content = bytearray()
     try:
-        with urllib.request.urlopen(archive, timeout=_TIMEOUT) if is_url(archive) else open(archive, "rb") as file:
+        with _download(archive) if is_url(archive) else open(archive, "rb") as file:
             while chunk := file.read(2**20):
                 content += chunk
                 if len(content) > MAX_BYTES:
                     raise RackwiseError(f"{_VARIABLE} is larger than {MAX_BYTES:,} bytes")
+    except urllib.error.HTTPError as error:  # its text may quote a redirect's address
+        raise RackwiseError(f"cannot fetch {_VARIABLE}: HTTP Error {error.code}") from None
     except OSError as error:
         raise RackwiseError(f"cannot fetch {_VARIABLE}: {error}") from None
     except (http.client.HTTPException, ValueError) as error:
         raise RackwiseError(f"cannot fetch {_VARIABLE}: {type(error).__name__}") from None
     return bytes(content)
+
+
+def _download(url: str) -> BinaryIO:
+    """urllib would take a user and a password for part of the host's name. They don't follow a redirect."""
+    parts = urlsplit(url)
+    user, _, host = parts.netloc.rpartition("@")
+    request = urllib.request.Request(parts._replace(netloc=host).geturl())
+    if user:
+        credentials = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}".encode()
+        request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(credentials).decode()}")
+    reply: BinaryIO = urllib.request.urlopen(request, timeout=_TIMEOUT)
+    return reply

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..checks.settings import setting
+from ..errors import RackwiseError
 from ..values import as_choice, as_int, as_list, as_name, as_path, refuse
 
 ROLE = "health_checks"
@@ -37,10 +38,31 @@ def _as_checksum(value: object, where: str) -> str:
 
 
 def _as_server(value: object, where: str) -> str:
-    server = as_name(value, where)
-    if not re.fullmatch(r"https?://[^\s?#@]+", server):
-        raise refuse(value, where, "an http or https address, without a user or a query")
-    return server
+    if not (isinstance(value, str) and re.fullmatch(r"https?://[^\s?#@]+", value.strip())):
+        raise _refuse_unseen(where, "an http or https address, without a user or a query")
+    return as_name(value, where)
+
+
+def _as_archive(value: object, where: str) -> str:
+    try:
+        return as_path(value, where)
+    except RackwiseError:
+        raise _refuse_unseen(where, "an address or a path, on one line") from None
+
+
+def as_kubeconfig(value: object, where: str) -> str:
+    """Other collections also take the file's content here."""
+    if not (isinstance(value, str) and value.isprintable()) or value.lstrip().startswith("{"):
+        raise _refuse_unseen(where, "the path of a kubeconfig, not its content")
+    return as_path(value, where)
+
+
+def _as_nodes_kubeconfig(value: object, where: str) -> str:
+    return as_absolute_path(as_kubeconfig(value, where), where)
+
+
+def _refuse_unseen(where: str, expected: str) -> RackwiseError:
+    return RackwiseError(f"{where}: expected {expected}; the value is not shown, since it may hold a credential")
 
 
 def _as_words(value: object, where: str) -> tuple[str, ...]:
@@ -55,10 +77,10 @@ def is_url(archive: str) -> bool:
 class NpdSettings:
     mode: str = setting("files", partial(as_choice, choices=NPD_MODES))
     unit: str = setting("node-problem-detector.service", _as_unit)  # the existing one
-    archive: str | None = setting(None, as_path)
+    archive: str | None = setting(None, _as_archive)
     checksum: str | None = setting(None, _as_checksum)
     api_server: str | None = setting(None, _as_server)
-    kubeconfig: str | None = setting(None, as_absolute_path)
+    kubeconfig: str | None = setting(None, _as_nodes_kubeconfig)
     prometheus_address: str = setting("127.0.0.1", as_name)
     prometheus_port: int = setting(20257, partial(as_int, most=65535))
     arguments: tuple[str, ...] = setting((), _as_words)

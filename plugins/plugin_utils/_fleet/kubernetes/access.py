@@ -1,9 +1,10 @@
-"""Turns a kubeconfig into a pool of connections. The only file that knows the ``kubernetes`` package."""
+"""Turns a kubeconfig into a pool of connections. With ``exec_plugin``, all that knows the ``kubernetes`` package."""
 
 from __future__ import annotations
 
 import logging
 import os
+import re
 import ssl
 import tempfile
 from dataclasses import dataclass, field
@@ -13,12 +14,16 @@ from urllib.parse import urlsplit
 from ....module_utils._node.errors import RackwiseError
 from ..libraries import require
 from ..variables import PREFIX
+from .exec_plugin import plugin_deadline
 
 PURPOSE = "the kubernetes role"
 CONNECTIONS = 8
+DEFAULT_TIMEOUT = 30
 
 _MEMORY = "/dev/shm"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+# A key that was given where its file's name belongs.
+_KEY = re.compile(r"(-----BEGIN|LS0tLS1CRUdJTi).*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Access:
     is_anonymous: bool = False
 
 
-def load_access(kubeconfig: str | None, context: str | None) -> Access:
+def load_access(kubeconfig: str | None, context: str | None, timeout: float = DEFAULT_TIMEOUT) -> Access:
     """There is no fallback to a pod's service account or to localhost, since the user configured neither."""
     path = os.path.expanduser(kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config")
     if not any(os.path.isfile(os.path.expanduser(part)) for part in path.split(os.pathsep)):
@@ -43,10 +48,12 @@ def load_access(kubeconfig: str | None, context: str | None) -> Access:
         try:
             # In the releases that distributions ship, load_kube_config takes no folder.
             merged = config.KubeConfigMerger(path).config
-            config.KubeConfigLoader(merged, context, config_base_path=None, temp_file_path=folder).load_and_set(found)
+            loader = config.KubeConfigLoader(merged, context, config_base_path=None, temp_file_path=folder)
+            with plugin_deadline(require("kubernetes.config.exec_provider", PURPOSE), timeout):
+                loader.load_and_set(found)
             return _access(found)
         except (config.ConfigException, RackwiseError, OSError) as error:
-            raise RackwiseError(f"{path}: {error}") from None
+            raise RackwiseError(f"{path}: {_KEY.sub('(a key, which is not shown)', str(error))}") from None
         except Exception as error:  # its text may quote the file
             raise RackwiseError(f"{path} is not a usable kubeconfig ({type(error).__name__})") from None
         finally:
@@ -56,8 +63,8 @@ def load_access(kubeconfig: str | None, context: str | None) -> Access:
 
 def _access(found: Any) -> Access:
     address = urlsplit(found.host)
-    if address.scheme not in ("http", "https") or not address.hostname or address.username:
-        raise RackwiseError("the cluster's server must be an http or https address, without a user name")
+    if address.scheme not in ("http", "https") or not address.hostname or "@" in found.host or address.query:
+        raise RackwiseError("the cluster's server must be an http or https address, without a user name or a query")
     token = (found.api_key.get("BearerToken") or found.api_key.get("authorization") or "").strip()
     if not (token.isascii() and token.isprintable()):
         raise RackwiseError("the token has characters that a header can't carry")

@@ -112,10 +112,10 @@ class Api:
             else:
                 if reply.status == 401:
                     failure = _refusal(reply, access)
-                    if renewed:
+                    if renewed or (problem := self._renew(access)):
+                        failure = failure if renewed else ApiError(401, str(problem))
                         break  # counts as given up, or a credential plugin would run for every node
                     renewed = True
-                    self._renew(access)
                     continue
                 if reply.status not in _TRANSIENT:
                     self._given_up = 0
@@ -126,11 +126,15 @@ class Api:
         self._given_up += 1
         raise failure
 
-    def _renew(self, expired: Access) -> None:
-        """A credential plugin's token may run out in the middle of a run."""
+    def _renew(self, expired: Access) -> str | None:
+        """A credential plugin's token may run out in the middle of a run. Gives what went wrong."""
         with self._renewal:
-            if self._access is expired:
-                self._access = self._connect()
+            try:
+                if self._access is expired:
+                    self._access = self._connect()
+            except RackwiseError as error:
+                return str(error)
+        return None
 
 
 def in_parallel(work: Callable[[Item], None], items: Iterable[Item]) -> None:

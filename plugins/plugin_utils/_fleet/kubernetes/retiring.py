@@ -29,7 +29,7 @@ def clear_nodes(
     settings: ClusterSettings, names: Mapping[str, Sequence[str]], in_use: Set[str], outcome: Outcome
 ) -> dict[str, str]:
     """``names`` has what each host's Node may be called. Gives the Node of each host that turned out to have one."""
-    api = Api(functools.partial(load_access, settings.kubeconfig, settings.context), settings.timeout)
+    api = Api(functools.partial(load_access, settings.kubeconfig, settings.context, settings.timeout), settings.timeout)
     nodes = list_nodes(api)
     free = nodes.keys() - in_use
     found = {host: node for host, each in names.items() if (node := next((n for n in each if n in free), None))}

@@ -8,9 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_labels, as_name, as_path, refuse
+from ....module_utils._node.health_install.settings import as_kubeconfig
+from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_labels, as_name, refuse
 from ..site_labels import as_label_key
 from ..variables import PREFIX, Variables
+from .access import DEFAULT_TIMEOUT
 
 HOSTNAME = "kubernetes.io/hostname"
 MAX_LEVELS = 16
@@ -59,9 +61,9 @@ class KubernetesSettings:
 
 def read_kubernetes_settings(variables: Variables) -> KubernetesSettings:
     cluster = ClusterSettings(
-        kubeconfig=variables.get("kubernetes_kubeconfig", as_path, None),
+        kubeconfig=variables.get("kubernetes_kubeconfig", as_kubeconfig, None),
         context=variables.get("kubernetes_context", as_name, None),
-        timeout=variables.get("kubernetes_timeout", functools.partial(as_int, least=1, most=3600), 30),
+        timeout=variables.get("kubernetes_timeout", functools.partial(as_int, least=1, most=3600), DEFAULT_TIMEOUT),
         labels=variables.get("kubernetes_labels", _one_of("nodes", "nfd", "none"), "nodes"),
         topograph_keys=variables.get("kubernetes_topograph_keys", _one_of("keep", "take_over", "remove"), "keep"),
         hold_hours=variables.get("kubernetes_hold_hours", functools.partial(as_int, most=8760), 24),
