@@ -24,7 +24,7 @@ from ._fleet.state import Home, State, read_home
 from ._fleet.stored_placements import load_placement
 from ._fleet.topology_labels import read_label_schemes
 from ._fleet.variables import Variables
-from ._host_variables import HostVariables, naming
+from ._host_variables import HostVariables, naming, within_limits
 
 Result = dict[str, Any]
 
@@ -174,8 +174,9 @@ class RackwiseAction(ActionBase):
         return {**result, "changed": bool(result.get("changed") or changes)}
 
     def _own_variable(self, name: str) -> object:
+        value = within_limits(self.task_vars.get(name), name)
         with naming(name):
-            return self._templar.template(self.task_vars[name]) if name in self.task_vars else None
+            return None if value is None else self._templar.template(value)
 
 
 def discovered_facts(variables: Mapping[str, Any]) -> Mapping[str, object] | None:

@@ -8,8 +8,11 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
+from ..module_utils._node.bounded import check_depth
 from ..module_utils._node.errors import RackwiseError
 from ._fleet.variables import Variables
+
+MAX_VALUES = 1_000_000
 
 
 class HostVariables:
@@ -22,13 +25,18 @@ class HostVariables:
         self._templated: dict[str, object] = {}
 
     def _lookup(self, name: str) -> object:
-        value = self.raw.get(name)
+        value = within_limits(self.raw.get(name), name)
         if _is_literal(value):
             return value
         if name not in self._templated:
             with naming(name):
                 self._templated[name] = _evaluated(self._hostvars[self._host][name])
         return self._templated[name]
+
+
+def within_limits(value: object, variable: str) -> object:
+    """For a variable that is yet to be templated, which would write out all of its aliases."""
+    return check_depth(value, variable, MAX_VALUES) if isinstance(value, (dict, list)) else value
 
 
 def _is_literal(value: object) -> bool:

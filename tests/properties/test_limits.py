@@ -4,8 +4,10 @@ import csv
 import os
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import yaml
 from ansible.errors import AnsibleFilterError
 from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_blocks
 from ansible_collections.rackwise.fleet.plugins.module_utils._node import bounded, host, parsing, tools, values
@@ -16,6 +18,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gpu.nv
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_lines
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.recorded_tools import MANIFEST_NAME, RecordedTools
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm import config
+from ansible_collections.rackwise.fleet.plugins.plugin_utils import _host_variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet import hostlist, yaml_text
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fabric import ibnetdiscover
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.input_files import as_files, read_input
@@ -42,6 +45,7 @@ STATED = {  # by a few words of each row, in the page's order
     "A line of an": ibnetdiscover.MAX_LINE,
     "Tiers": model_yaml.MAX_TIERS,
     "Include": config.MAX_INCLUDE_DEPTH,
+    "A variable": _host_variables.MAX_VALUES,
     "A name": values.MAX_NAME,
     "A whole number": values.MAX_DIGITS,
     "One range": hostlist.MAX_RANGE,
@@ -133,6 +137,15 @@ def test_a_source_refuses_what_is_beyond_a_limit(tmp_path, name):
     source, text, cause = BEYOND[name]
     with pytest.raises(RackwiseError, match=f"input.*{cause}"):
         find(source, "n1", **{f"{source}_files": saved(tmp_path, "input", text)})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(BOMB, "more than 1,000,000 values"), ("a30: &a [*a]", "nested more than")]
+)
+def test_a_variable_is_refused_before_its_aliases_are_written_out(text, cause):
+    hostvars = SimpleNamespace(raw_get=lambda _host: {"rackwise_aliases": yaml.safe_load(text)["a30"]})
+    with pytest.raises(RackwiseError, match=f"rackwise_aliases: {cause}"):
+        _host_variables.HostVariables(hostvars, "n1").variables.raw("aliases")
 
 
 def test_a_hostlist_may_be_longer_than_a_name(tmp_path):

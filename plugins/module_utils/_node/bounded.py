@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import json
+import math
 import os
 import stat
 from typing import Any
@@ -40,10 +41,13 @@ def read_json(path: str, most: int = MAX_BYTES) -> Any:
         raise not_json(error, path) from None
 
 
-def check_depth(data: Any, where: str) -> Any:
-    """Gives JSON data back, unless it is so deep that to copy or to print it might overflow the stack."""
-    level = [data] if isinstance(data, (dict, list)) else []
-    for __ in range(MAX_DEPTH):
+def check_depth(data: Any, where: str, most: float = math.inf) -> Any:
+    """Gives data back, unless it is so deep that a copy might overflow the stack, or has over ``most`` values."""
+    level, count = [data] if isinstance(data, (dict, list)) else [], 0
+    for _ in range(MAX_DEPTH):
+        count += sum(map(len, level))
+        if count > most:
+            raise RackwiseError(f"{where}: more than {most:,} values, with every YAML alias written out")
         items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
         level = [item for item in items if isinstance(item, (dict, list))]
         if not level:
