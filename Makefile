@@ -7,7 +7,7 @@ export ANSIBLE_DISPLAY_OK_HOSTS ?= false
 export ANSIBLE_DISPLAY_SKIPPED_HOSTS ?= false
 export ANSIBLE_INJECT_FACT_VARS := false
 
-.PHONY: run setup program test quick bench lint clean
+.PHONY: run setup program test suites quick bench lint clean
 
 run: $(if $(INVENTORY),setup,.venv/run.stamp)
 ifdef INVENTORY
@@ -41,14 +41,21 @@ setup: .venv/setup.stamp
 	$(PIP) -r requirements/run.txt
 	touch $@
 
-.venv/test.stamp: .venv/setup.stamp requirements/test.txt
+.venv/quick.stamp: .venv/setup.stamp requirements/quick.txt
+	$(PIP) -r requirements/quick.txt
+	touch $@
+
+.venv/test.stamp: .venv/quick.stamp requirements/test.txt requirements/awx.txt
 	$(PIP) -r requirements/test.txt
 	touch $@
 
-test: lint
-	$(BIN)/pytest -n auto
+test: lint suites
 
-quick: .venv/test.stamp
+# Workers take whole files, which share their fixtures, in the order that tests/conftest.py gives.
+suites: .venv/test.stamp
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder --durations 10
+
+quick: .venv/quick.stamp
 	$(BIN)/pytest -q tests/unit
 
 bench: export RACKWISE_LAB ?= $(CURDIR)/build/lab

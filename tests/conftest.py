@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-NPD_SUITE = Path(__file__).parent / "npd"
+TESTS = Path(__file__).parent
+NPD_SUITE = TESTS / "npd"
+SLOWEST_FIRST = ("molecule", "sanity", "install", "slurm", "awx", "kubernetes", "faults", "integration", "browser")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -17,6 +19,18 @@ def samples():
     if not folder:
         pytest.skip("RACKWISE_SAMPLES is not set")
     return Path(folder)
+
+
+def pytest_collection_modifyitems(items):
+    """The quick suites come last, so that the workers finish together."""
+    ranks = {TESTS / suite: rank for rank, suite in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: ranks.get(item.path.parent, len(ranks)))
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a server or a timer."""
+    return (yield) + 1
 
 
 @pytest.hookimpl(wrapper=True)
