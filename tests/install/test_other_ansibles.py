@@ -12,7 +12,7 @@ from support.slurm_lab import NEW, SlurmLab
 from support.versions_lab import programs_of, succeed
 
 HOSTS = {"tray": "gb200", "npu": "atom"}
-TIME = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(:?\d\d)?|\b\d{10}\b")
+TIME = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(:?\d\d)?|\b\d{10}\b|\b\d+ min\b")  # or seconds, or an age
 # The role must see the play's variables as each host would, for which Ansible has no public interface.
 KUBERNETES_PLAY = {
     "hosts": "all",
@@ -49,7 +49,8 @@ def inventory(fleet):
     source = fleet.folder / "sources"
     source.mkdir()
     (source / "2-hosts.json").write_text(json.dumps({"all": {"hosts": dict.fromkeys(HOSTS)}}))
-    options = {"compose": {"cores": "rackwise_cpu.cores"}, "keyed_groups": [{"key": "rackwise_record.faults"}]}
+    # Text, since before 2.19 Ansible makes text of a composed number.
+    options = {"compose": {"cores": "rackwise_cpu.cores | string"}, "keyed_groups": [{"key": "rackwise_record.faults"}]}
     options |= {"plugin": "rackwise.fleet.records", "state_dir": "../state", "strict": True}
     (source / "1-rackwise.yml").write_text(json.dumps(options))
     listing = succeed(
