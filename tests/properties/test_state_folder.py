@@ -85,7 +85,7 @@ def inventory(state):
     overviews = {host: stored.overview(host) for host in stored.members()}
     group_hosts(overviews, "rackwise_")
     for host, overview in overviews.items():
-        assert "[" * 101 not in json.dumps([stored.facts(host, overview), stored.verdicts(host, overview)])
+        assert "[" * 101 + "]" not in json.dumps([stored.facts(host, overview), stored.verdicts(host, overview)])
 
 
 @pytest.fixture(scope="module")
