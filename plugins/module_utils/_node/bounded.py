@@ -44,7 +44,7 @@ def read_json(path: str, most: int = MAX_BYTES) -> Any:
 def check_depth(data: Any, where: str, most: float = math.inf) -> Any:
     """Gives data back, unless it is so deep that a copy might overflow the stack, or has over ``most`` values."""
     level, count = [data] if isinstance(data, (dict, list)) else [], 0
-    for _ in range(MAX_DEPTH):
+    for __ in range(MAX_DEPTH):
         count += sum(map(len, level))
         if count > most:
             raise RackwiseError(f"{where}: more than {most:,} values, with every YAML alias written out")

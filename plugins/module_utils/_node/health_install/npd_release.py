@@ -61,7 +61,7 @@ def _fetch(archive: str) -> bytes:
 def _download(url: str) -> BinaryIO:
     """urllib would take a user and a password for part of the host's name. They don't follow a redirect."""
     parts = urlsplit(url)
-    user, _, host = parts.netloc.rpartition("@")
+    user, __, host = parts.netloc.rpartition("@")
     request = urllib.request.Request(parts._replace(netloc=host).geturl())
     if user:
         credentials = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}".encode()
