@@ -69,14 +69,13 @@ loaded:
   type: dict
 """
 
-import os
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._node.errors import RackwiseError
 from ..module_utils._node.install.turn import own_turn
 from ..module_utils._node.slurm.controller import Controller
-from ..module_utils._node.slurm.install import back_up, files_after, install, plan_files
+from ..module_utils._node.slurm.install import back_up_replaced, files_after, install, plan_files
 from ..module_utils._node.slurm.rehearsal import rehearse
 from ..module_utils._slurm_module import ARGUMENT_SPEC, open_controller
 
@@ -117,7 +116,7 @@ def main() -> None:
             has_work = bool(changes or given["reconfigure"])
             checked = has_work and given["check"] != "never" and check(module, controller)
             if has_work and not module.check_mode:
-                copies = [back_up(os.path.join(controller.config.folder, name)) for name in given["backup"]]
+                copies = back_up_replaced(controller.config.folder, given["backup"], changes)
                 install(controller, changes, given["reconfigure"])
                 loaded = controller.loaded_topologies(given["show"] if given["reconfigure"] else ())
     except RackwiseError as error:

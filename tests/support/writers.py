@@ -22,6 +22,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.servi
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.settings import LabelerSettings
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.options import LabelOptions
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.features import NODE_FILE, write_features
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.guarding import holding
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm import install as slurm
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.store.folder import pack, take_in
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.tools import finished
@@ -55,9 +56,10 @@ def labeler(folder, version):
 def slurm_files(folder, version):
     """Version 1 is the site's own, which later ones adopt."""
     files = {"topology.conf": f"# {version}\n" * 2000, "gres.conf": f"# {version}\n"}
-    if version > 1 and (folder / "topology.conf").read_text().startswith("# 1"):
-        slurm.back_up(str(folder / "topology.conf"))
-    slurm.install(SimpleNamespace(reconfigure=lambda: None), slurm.plan_files(str(folder), files), reconfigure=True)
+    with holding(str(folder)):  # the module's own lock is in /run
+        changes = slurm.plan_files(str(folder), files)
+        slurm.back_up_replaced(str(folder), ["topology.conf"] if version > 1 else [], changes)
+        slurm.install(SimpleNamespace(reconfigure=lambda: None), changes, reconfigure=True)
 
 
 @functools.cache

@@ -76,14 +76,27 @@ class State:
     @contextlib.contextmanager
     def locked(self, name: str = "") -> Iterator[None]:
         """One process at a time has a subfolder, or without a name the fleet-wide files. Check mode makes no folder."""
-        if not self.check_mode:
-            make_subfolder(self.folder, name.rstrip("/"))
-        with contextlib.ExitStack() as stack:
-            if name not in self._held and os.path.isdir(self.path(name)):
-                stack.enter_context(holding(os.path.join(self.path(name), "")))
-                self._held.add(name)
-                stack.callback(self._held.remove, name)
+        path, is_new = os.path.join(self.path(name), ""), not os.path.isdir(self.path(name))
+        if name in self._held or (is_new and self.check_mode):
             yield
+            return
+        while True:
+            if not self.check_mode:
+                make_subfolder(self.folder, name.rstrip("/"))
+            with holding(path) as descriptor:
+                if not os.fstat(descriptor).st_nlink and not self.check_mode:  # its last holder removed it
+                    continue
+                self._held.add(name)
+                try:
+                    yield
+                except RackwiseError:
+                    if is_new:  # a first run that is refused leaves nothing
+                        with contextlib.suppress(OSError):
+                            os.rmdir(path)
+                    raise
+                finally:
+                    self._held.remove(name)
+                return
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)

@@ -36,7 +36,7 @@ def open_lock(path: str) -> int:
 
 
 @contextlib.contextmanager
-def holding(path: str) -> Iterator[None]:
+def holding(path: str) -> Iterator[int]:
     """Waits for the lock on a folder, or on a file made for it. The kernel frees the lock of a job that dies."""
     with contextlib.ExitStack() as stack:
         try:
@@ -45,4 +45,4 @@ def holding(path: str) -> Iterator[None]:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         except OSError as error:
             raise RackwiseError(f"cannot lock {path}: {error.strerror}") from None
-        yield
+        yield descriptor

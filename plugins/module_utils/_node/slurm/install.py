@@ -38,7 +38,14 @@ def backups(path: str) -> list[str]:
     return list(itertools.takewhile(os.path.exists, (_backup_path(path, number) for number in itertools.count(1))))
 
 
-def back_up(path: str) -> str:
+def back_up_replaced(folder: str, names: Sequence[str], changes: Sequence[Change]) -> list[str]:
+    """A file that needs no change was adopted by another job meanwhile, and is no longer the site's."""
+    changing = {change.path for change in changes}
+    paths = (os.path.join(folder, name) for name in names)
+    return [_back_up(path) for path in paths if os.path.realpath(path) in changing]
+
+
+def _back_up(path: str) -> str:
     earlier = backups(path)
     if earlier and read_text(earlier[-1]) == read_text(path):
         return earlier[-1]
