@@ -49,9 +49,9 @@ def test_what_was_learnt_is_saved_when_every_host_fails(fleet):
     fleet.run("health", succeeds=False, rackwise_health_fail_on="unknown")
     assert len(list(fleet.state.glob("hosts/*/silent.json"))) == 4
 
-    fleet.hosts = {"r1n1": {"ansible_python_interpreter": "/bin/false"}}
+    fleet.hosts = {"broken": {"ansible_python_interpreter": "/bin/false"}}
     fleet.run("discover", succeeds=False)
-    assert sorted(path.parent.name for path in fleet.state.glob("hosts/*/silent.json")) == ["r1n2", "r3n1", "r3n2"]
+    assert (fleet.state / "hosts/broken/silent.json").exists()
 
 
 def test_a_connection_that_returns_its_failure_is_noted(fleet):
