@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ....module_utils._node.facts.node import NodeFacts
 from ....module_utils._node.health.verdict import Verdict
 from ....module_utils._node.labels.syntax import Labels
+from ....module_utils._node.values import as_mapping
 from ..contact import silent_since
 from ..decode import decode
 from ..health.records import HealthRecord, load_health
@@ -22,6 +23,9 @@ from .model import HostView
 from .status import health_of, is_stale
 
 Value = TypeVar("Value")
+
+# Long lists that no report shows, and that would take much of the time to decode.
+_UNSHOWN = (("rackwise_cpu", "numa_nodes"), ("rackwise_cpu", "caches"), ("rackwise_topology", "pci"))
 
 
 class HostReader:
@@ -68,7 +72,15 @@ class HostReader:
 
 
 def _load_facts(state: State, host: str) -> tuple[datetime, NodeFacts] | None:
-    return state.load(host_file(host, FACTS_FILE), read_seen_facts)
+    return state.load(host_file(host, FACTS_FILE), lambda data: read_seen_facts(_without_unshown(data)))
+
+
+def _without_unshown(record: dict[str, Any]) -> dict[str, Any]:
+    facts = as_mapping(record.get("facts"), "facts")
+    for subject, key in _UNSHOWN:
+        if isinstance(found := facts.get(subject), dict):
+            found.pop(key, None)
+    return record
 
 
 def _load_labels(state: State, host: str) -> Labels | None:
