@@ -18,7 +18,9 @@ else
 		$(BIN)/ansible-playbook -i build/simulated/inventory.yml rackwise.fleet.site $(ARGS)
 endif
 
+# The records of an earlier simulated fleet would show as swapped hardware.
 build/simulated/inventory.yml: $(wildcard examples/simulated_fleet/*.*)
+	rm -rf build/demo
 	$(BIN)/python -m examples.simulated_fleet build/simulated build/demo
 
 program: .venv/run.stamp
@@ -58,9 +60,13 @@ suites: .venv/test.stamp
 quick: .venv/quick.stamp
 	$(BIN)/pytest -q tests/unit
 
+measures = $(filter $1,$(or $(ARGS),$1))
+
+# A benchmark whose lab could not be built says so, and the others still run.
 bench: export RACKWISE_LAB ?= $(CURDIR)/build/lab
 bench: .venv/test.stamp
-	.ci/kubernetes-root "$(RACKWISE_LAB)"
+	-$(if $(call measures,kubernetes),.ci/kubernetes-root "$(RACKWISE_LAB)")
+	-$(if $(call measures,site),.ci/systemd-root "$(RACKWISE_LAB)")
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/test.stamp

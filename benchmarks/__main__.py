@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import controller, facts, health, kubernetes, layout, site
+from .figure import CannotMeasureError
 
 BENCHMARKS = {
     module.__name__.partition(".")[2]: module.measure
@@ -17,9 +18,12 @@ def main(names: list[str]) -> int:
         sys.exit(f"the benchmarks are: {', '.join(BENCHMARKS)}")
     missed = False
     for name in names or BENCHMARKS:
-        for figure in BENCHMARKS[name]():
-            print(f"{name}: {figure}", flush=True)
-            missed |= not figure.is_met
+        try:
+            for figure in BENCHMARKS[name]():
+                print(f"{name}: {figure}", flush=True)
+                missed |= not figure.is_met
+        except CannotMeasureError as error:
+            print(f"{name}: skipped: {error}", flush=True)
     return int(missed)
 
 

@@ -22,3 +22,7 @@ class Figure(NamedTuple):
             f"{self.what}: {self.value:.4g} {self.unit}; {self.baseline_name}: {self.baseline:.4g} {self.unit}; "
             f"{self.value / self.baseline:.2f} times, of {self.times:.3g} allowed: {'met' if self.is_met else 'MISSED'}"
         )
+
+
+class CannotMeasureError(Exception):
+    """This machine lacks what the benchmark needs."""

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from support.node import model
 from support.stand_ins import LiveNode
@@ -21,18 +22,24 @@ MOST_LAUNCHES = 75
 
 
 def measure() -> Iterator[Figure]:
-    if shutil.which("strace") is None:
-        sys.exit("counting launches needs strace")
     with tempfile.TemporaryDirectory() as folder:
         node = LiveNode(Path(folder), model("oci_h100"), expect={"shape": "BM.GPU.H100.8"})
         rules = node.npd_rules()
-        launches = node.traced_launches(list(rules.values()))
-        queries = sum('"-q", "-x"' in launch for launch in launches)
+        launches = _launches(node, list(rules.values()))
+        queries = node.launches().count("nvidia-smi -q -x")
         commands = (rules["GpuCount"], node.command("--json"), [sys.executable, "-I", "-c", "pass"])
         runs = (partial(subprocess.run, each, stdout=subprocess.DEVNULL, check=True) for each in commands)
         rule, report, empty = (1000 * seconds for seconds in medians(*runs, rounds=41))
     what = f"a cycle of {len(rules)} rules"
-    yield Figure(what, len(launches), "launches", "OKE's", OKE_LAUNCHES, MOST_LAUNCHES / OKE_LAUNCHES)
+    yield Figure(what, launches, "launches", "OKE's", OKE_LAUNCHES, MOST_LAUNCHES / OKE_LAUNCHES)
     yield Figure("full nvidia-smi queries in it", queries, "launches", "the least", 1, 1)
     yield Figure("a cached verdict, for NPD", rule, "ms", "an empty Python", empty, 5)
     yield Figure("a cached report, as JSON", report, "ms", "an empty Python", empty, 5)
+
+
+def _launches(node: Any, rules: list[list[str]]) -> int:
+    """Without strace, only the rules and the stand-in tools can be counted."""
+    if shutil.which("strace"):
+        return len(node.traced_launches(rules))
+    node.run_together(rules)
+    return len(rules) + len(node.launches())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from typing import Any
 from support.kubernetes_lab import MISSING, node, programs, running_cluster
 from support.playbooks import Fleet
 
-from .figure import Figure
+from .figure import CannotMeasureError, Figure
 
 NODES = 1000
 PLAY = [{"hosts": "all", "gather_facts": False, "roles": [{"role": "rackwise.fleet.kubernetes", "run_once": True}]}]
@@ -22,7 +21,7 @@ PLAY = [{"hosts": "all", "gather_facts": False, "roles": [{"role": "rackwise.fle
 
 def measure() -> Iterator[Figure]:
     if programs() is None:
-        sys.exit(MISSING)
+        raise CannotMeasureError(MISSING)
     with tempfile.TemporaryDirectory() as folder, running_cluster(Path(folder)) as cluster:
         fleet = _recorded_fleet(Path(folder))
         fleet.variables["rackwise_kubernetes_kubeconfig"] = str(cluster.kubeconfig)

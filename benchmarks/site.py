@@ -17,7 +17,7 @@ from support.node import model
 from support.playbooks import Fleet
 
 from .cpu_time import cpu_seconds
-from .figure import Figure
+from .figure import CannotMeasureError, Figure
 
 HOSTS = 4
 ROLES = ("labeler", "features", "health_checks")
@@ -25,8 +25,8 @@ _SCRIPTS = Path(__file__).parents[1] / "extensions/molecule/shared"
 
 
 def measure() -> Iterator[Figure]:
-    if os.geteuid() != 0:
-        sys.exit("the hosts of this benchmark need root, for their namespaces")
+    if os.geteuid() != 0 or not Path(os.environ.get("RACKWISE_LAB", ""), "systemd-trixie/.ready").exists():
+        raise CannotMeasureError("its hosts need root, and RACKWISE_LAB as .ci/systemd-root fills it")
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
         fleet = Fleet(Path(folder))
         fleet.variables = {"rackwise_state_dir": str(fleet.state), "rackwise_domain": "one"}
