@@ -1,9 +1,8 @@
 ---
-# A starting point for a real fleet: make run INVENTORY=examples/inventory/hosts.yml
+# A starting point for a real fleet: ansible-playbook -i hosts.yml rackwise.fleet.site
 all:
   vars:
     ansible_become: true
-    rackwise_state_dir: ~/.local/state/rackwise/example
     rackwise_slurm_hosts: compute
     rackwise_site_labels:
       example.org/cluster: example

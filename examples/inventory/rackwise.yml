@@ -1,7 +1,7 @@
 ---
 # Adds groups from the records: ansible-inventory -i hosts.yml -i rackwise.yml --graph
 plugin: rackwise.fleet.records
-state_dir: ~/.local/state/rackwise/example
+state_dir: ~/.local/state/rackwise
 compose:
   memory_gib: rackwise_cpu.memory_mib // 1024
 groups:

@@ -19,7 +19,7 @@ options:
     type: dict
     required: true
   backup:
-    description: The files to copy to C(<name>.before-rackwise) first.
+    description: The files to copy to C(<name>.before-rackwise) first, if they exist, will change and are not ours.
     type: list
     elements: str
     default: []

@@ -90,7 +90,7 @@ class State:
                 try:
                     yield
                 except RackwiseError:
-                    if is_new:  # a first run that is refused leaves nothing
+                    if is_new:  # work that is refused leaves no empty folder of its own
                         with contextlib.suppress(OSError):
                             os.rmdir(path)
                     raise

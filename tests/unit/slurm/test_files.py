@@ -12,6 +12,7 @@ from ansible_collections.rackwise.fleet.plugins.filter.slurm import (
     to_topology_yaml,
 )
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm.mark import is_ours
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.compare import compare_layouts, mismatches
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout import Block, FlatLayout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_conf import (
@@ -20,7 +21,6 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_yaml import parse_topology_yaml
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.plain import plain_layout, read_layout
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.write import is_ours
 from unit.slurm.fleets import counts, fleet, model, names, racks, settings
 
 BLOCKS = slurm_blocks(fleet(a=racks(2, 0, 1)), [2, 8])

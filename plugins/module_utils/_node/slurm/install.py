@@ -12,6 +12,7 @@ from ..errors import RackwiseError
 from ..outputs.atomic import Change, apply_change, read_text, replace_file
 from .config import NODES_FILE
 from .controller import Controller
+from .mark import is_ours
 
 GRES_FILE = "gres.conf"
 FILES = ("topology.conf", "topology.yaml", NODES_FILE, GRES_FILE)
@@ -39,8 +40,8 @@ def backups(path: str) -> list[str]:
 
 
 def back_up_replaced(folder: str, names: Sequence[str], changes: Sequence[Change]) -> list[str]:
-    """A file that needs no change was adopted by another job meanwhile, and is no longer the site's."""
-    changing = {change.path for change in changes}
+    """Only a file that is still the site's: another job may have adopted it meanwhile."""
+    changing = {change.path for change in changes if change.before is not None and not is_ours(change.before)}
     paths = (os.path.join(folder, name) for name in names)
     return [_back_up(path) for path in paths if os.path.realpath(path) in changing]
 

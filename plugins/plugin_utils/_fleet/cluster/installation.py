@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.slurm.config import NODES_FILE
+from ....module_utils._node.slurm.mark import is_ours
 from ..hostlist import abridge
 from ..members import Member
 from ..placement import Placements
 from ..slurm.compare import compare_layouts, homes, hosts_in, mismatches
 from ..slurm.layout import FlatLayout, Layout
 from ..slurm.options import read_version
-from ..slurm.write import is_ours
 from ..variables import PREFIX
 from .controller import CONF_PLUGINS, Controller, RoleSettings
 from .safeguards import REMOVAL_ADVICE, is_foreign, refuse_losses

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from ....module_utils._node.slurm.config import NODES_FILE
 from ....module_utils._node.slurm.install import GRES_FILE
+from ....module_utils._node.slurm.mark import is_ours
 from ....module_utils._node.values import as_bool, as_choice, as_line, as_list
 from ..hostlist import as_hostlist, expand, fold, in_order
-from ..slurm.write import HEADER, is_ours
+from ..slurm.write import HEADER
 from ..variables import Variables
 from .nodes import NodeLines, SlurmHost, describe_nodes
 from .sockets import SOCKET_KINDS

@@ -8,8 +8,9 @@ from dataclasses import replace
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.slurm.config import NODES_FILE
 from ....module_utils._node.slurm.install import GRES_FILE
+from ....module_utils._node.slurm.mark import is_ours
 from ..hostlist import abridge, counted, fold, in_order
-from ..slurm.write import HEADER, is_ours
+from ..slurm.write import HEADER
 from ..variables import PREFIX
 from .controller import Controller, RoleSettings
 from .installation import Installation

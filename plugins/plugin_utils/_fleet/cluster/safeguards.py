@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence, Set
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.slurm.mark import is_ours
 from ..hostlist import abridge
-from ..slurm.write import is_ours
 from ..variables import PREFIX
 from .controller import Controller, RoleSettings
 

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.health.config import read_choices
 from ....module_utils._node.health.outputs import OutputFiles, SlurmSettings
-from ....module_utils._node.health_install.settings import NpdSettings, as_absolute_path, as_kubeconfig, is_url
+from ....module_utils._node.health_install.settings import NpdSettings, as_absolute_path, is_url
 from ....module_utils._node.values import as_bool, as_state, refuse
+from ..kubernetes.settings import is_configured
 from ..variables import PREFIX, Variables
 
 Settings = TypeVar("Settings")
@@ -44,8 +45,7 @@ def read_health_role(variables: Variables) -> HealthRole:
         slurm=_read_prefixed(SlurmSettings(), variables, "health_slurm_"),
         npd=_read_prefixed(NpdSettings(), variables, "health_npd_"),
         helm_python=variables.get("health_helm_python", as_absolute_path, "/usr/bin/python3"),
-        reaches_kubernetes=variables.get("kubernetes_enabled", as_bool, False)
-        or bool(variables.get("kubernetes_kubeconfig", as_kubeconfig, None)),
+        reaches_kubernetes=is_configured(variables),
         clean_conditions=variables.get("health_clean_conditions", as_bool, False),
     )
     if role.clean_conditions and not role.reaches_kubernetes:

@@ -79,10 +79,14 @@ def read_kubernetes_settings(variables: Variables) -> KubernetesSettings:
     return KubernetesSettings(variables.get("kubernetes_state", _one_of("present", "absent"), "present"), cluster)
 
 
+def is_configured(variables: Variables) -> bool:
+    """Whether the user has asked for Kubernetes. A kubeconfig that merely exists is no consent."""
+    is_enabled = variables.get("kubernetes_enabled", as_bool, False)
+    return is_enabled or bool(variables.get("kubernetes_kubeconfig", as_kubeconfig, None))
+
+
 def configured_cluster(variables: Variables) -> ClusterSettings | None:
-    """None unless the user has asked for Kubernetes. A kubeconfig that merely exists is no consent."""
-    is_configured = variables.get("kubernetes_enabled", as_bool, False) or variables.raw("kubernetes_kubeconfig")
-    return read_kubernetes_settings(variables).cluster if is_configured else None
+    return read_kubernetes_settings(variables).cluster if is_configured(variables) else None
 
 
 def _read_labeler(variables: Variables) -> LabelerSettings:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.outputs.atomic import Change, read_text
+from ....module_utils._node.slurm.mark import is_ours
 from ..cluster.controller import Controller, RoleSettings
 from ..cluster.installation import plan_installation
 from ..cluster.stored_layouts import load_layout, store_layout
@@ -15,7 +16,6 @@ from ..hostlist import abridge
 from ..members import Member
 from ..placement import Placements
 from ..slurm.compare import hosts_in
-from ..slurm.write import is_ours
 from ..state import State
 from ..variables import PREFIX
 from .api import MANAGER, Api

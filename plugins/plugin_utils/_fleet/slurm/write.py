@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.slurm.mark import MARK
 from ....module_utils._node.values import as_choice, refuse
 from ..hostlist import fold
 from .checks import check_layout
@@ -14,17 +15,11 @@ from .layout import Block, BlockLayout, FlatLayout, Layout, TreeLayout, unit_lab
 
 FORMAT = 1
 
-_MARK = "# Written by rackwise.fleet"
-HEADER = f"{_MARK}, format {FORMAT}. Changes made by hand are lost at the next run."
+HEADER = f"{MARK}{FORMAT}. Changes made by hand are lost at the next run."
 _TOPOLOGY_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 # In topology.conf a backslash at the end of a comment would join the next line to it.
 _UNSAFE_IN_COMMENT = re.compile(r"[^ -\[\]-~]")
 _MAX_COMMENT = 200
-
-
-def is_ours(text: str) -> bool:
-    """Whether this collection, in any release, wrote a topology file."""
-    return text.startswith(f"{_MARK}, format ")
 
 
 def to_topology_conf(layout: Layout) -> str:
