@@ -13,6 +13,7 @@ from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_blocks
 from ansible_collections.rackwise.fleet.plugins.module_utils._node import bounded, host, parsing, tools, values
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health import cache
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install import npd_release
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs import features
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gpu.nvidia_smi import parse_log
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_lines
@@ -59,6 +60,7 @@ STATED = {  # by a few words of each row, in the page's order
     "Blocks": positions.MAX_BLOCKS,
     "/sys": host.MAX_FILE_BYTES,
     "output": tools.MAX_OUTPUT_BYTES,
+    "NPD's release": npd_release.MAX_BYTES,
     "deadline": host.MAX_TIMEOUT,
     "CPUs": parsing.MAX_CPUS,
     "a log": log_lines.MAX_LINE,
