@@ -7,7 +7,7 @@ from ..plugin_utils._fleet.decode import read_facts
 from ..plugin_utils._fleet.fabric.scanning import scan_fabrics
 from ..plugin_utils._fleet.insight.history import read_history_days, record_changes
 from ..plugin_utils._fleet.node_settings import read_node_settings
-from ..plugin_utils._fleet.records import load_facts, store_record
+from ..plugin_utils._fleet.records import HOST_LABELS_FILE, load_facts, store_record
 from ..plugin_utils._fleet.sources.lldp_records import record_neighbours
 from ..plugin_utils._fleet.state import host_file
 
@@ -21,7 +21,7 @@ class ActionModule(RackwiseAction):
         with self.state.locked(host_file(host, "")):  # or two runs would each add to the same history
             record_changes(self.state, host, load_facts(self.state, host), facts, read_history_days(self.variables))
             store_record(self.state, host, facts)
-            self.state.write(host_file(host, "labels.json"), {"files": settings.label_files(facts)})
+            self.state.write(host_file(host, HOST_LABELS_FILE), {"files": settings.label_files(facts)})
         scan_fabrics(host, facts, self.variables, self.state, self.run_module)
         record_neighbours(host, facts, self.variables, self.state, self.run_module)
         return result

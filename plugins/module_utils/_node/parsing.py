@@ -8,6 +8,7 @@ from typing import Callable, Iterable, TypeVar
 Value = TypeVar("Value")
 
 MAX_CPUS = 65536
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _PCI_ADDRESS = re.compile(r"([0-9a-f]{4,8}):([0-9a-f]{2}:[0-9a-f]{2}\.[0-7])")
 
 
@@ -63,6 +64,15 @@ def pci_address(text: str) -> str:
     if match is None:
         raise ValueError(text)
     return f"{int(match.group(1), 16):04x}:{match.group(2)}"
+
+
+def typed_address(text: str | None) -> str | None:
+    """The PCI address that a user means, who may leave out the domain. None for any other text."""
+    return attempt(pci_address, text) or attempt(pci_address, f"0000:{text}")
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def address_order(address: str) -> tuple[int, str]:

@@ -10,9 +10,9 @@ from typing import Any
 
 from ...module_utils._node.bounded import check_depth, not_json, read_bytes
 from ...module_utils._node.errors import RackwiseError
+from ...module_utils._node.parsing import without_colour
 from ...module_utils._node.values import as_list, as_path
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
@@ -34,7 +34,7 @@ def read_input(path: str) -> str:
         content = read_bytes(path)
     except OSError as error:
         raise RackwiseError(f"cannot read {path}: {error.strerror}") from None
-    return _COLOUR.sub("", _decoded(content)).replace("\r\n", "\n").replace("\r", "\n")
+    return without_colour(_decoded(content)).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def json_records(text: str, where: str) -> list[Any]:

@@ -14,6 +14,7 @@ from .state import DamagedFileError, State, host_file
 from .times import as_time, now, stamp
 
 FACTS_FILE = "facts.json"
+HOST_LABELS_FILE = "labels.json"
 
 
 # These mirror parts of the facts. Decoding the whole of 10,000 records would take most of a run.

@@ -12,7 +12,7 @@ from .cluster.topologies import YAML, describe
 from .hostlist import abridge, counted
 from .locating import Fleet
 from .members import Member
-from .records import Record
+from .records import HOST_LABELS_FILE, Record
 from .state import State
 from .times import age
 
@@ -108,7 +108,7 @@ def _slurm(proposal: Proposal, state: State) -> Iterator[str]:
 
 
 def _labels(members: Sequence[Member], state: State) -> Iterator[str]:
-    yield f"{'would be ' if state.check_mode else ''}proposed in {state.path('hosts/*/labels.json')}"
+    yield f"{'would be ' if state.check_mode else ''}proposed in {state.path('hosts/*/' + HOST_LABELS_FILE)}"
     enabled = sum(member.features_enabled for member in members)
     yield (
         f"features.d is enabled on {counted(enabled, 'host')}"

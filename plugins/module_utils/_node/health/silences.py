@@ -8,7 +8,7 @@ from typing import Collection, NamedTuple, Sequence
 
 from ..checks.settings import as_keys
 from ..errors import RackwiseError
-from ..parsing import attempt, pci_address
+from ..parsing import attempt, typed_address
 from ..values import as_choice, as_list, as_name, refuse, spelling
 from .judging import one_line
 from .verdict import Entity, Finding
@@ -54,7 +54,7 @@ def _read_silence(value: object, where: str, checks: Collection[str]) -> Silence
     device = as_name(given["device"], f"{where}.device") if "device" in given else None
     return Silence(
         check=as_choice(given["check"], f"{where}.check", checks),
-        device=attempt(pci_address, device) or attempt(pci_address, f"0000:{device}") or device,
+        device=typed_address(device) or device,
         reason=_as_reason(given["reason"], f"{where}.reason"),
         until=_as_day(given["until"], f"{where}.until"),
     )

@@ -16,7 +16,7 @@ MAX_NAME_LENGTH = 63
 MAX_PREFIX_LENGTH = 253
 
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?")
-_PREFIX = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
+DNS_NAME = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
 NAME_RULE = "at most 63 letters, digits, '-', '_' and '.', starting and ending with a letter or digit"
 
 
@@ -26,7 +26,7 @@ def is_valid_value(value: str) -> bool:
 
 def is_valid_key(key: str) -> bool:
     prefix, slash, name = key.rpartition("/")
-    if slash and not (len(prefix) <= MAX_PREFIX_LENGTH and _PREFIX.fullmatch(prefix)):
+    if slash and not (len(prefix) <= MAX_PREFIX_LENGTH and DNS_NAME.fullmatch(prefix)):
         return False
     return name != "" and is_valid_value(name)
 

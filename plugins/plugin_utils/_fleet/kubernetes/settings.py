@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ....module_utils._node.errors import RackwiseError
 from ....module_utils._node.health_install.settings import as_kubeconfig
+from ....module_utils._node.labels.syntax import DNS_NAME
 from ....module_utils._node.values import as_bool, as_choice, as_int, as_items, as_labels, as_name, refuse
 from ..site_labels import as_label_key
 from ..variables import PREFIX, Variables
@@ -19,8 +19,6 @@ MAX_LEVELS = 16
 MAX_NAME = 253
 NFD_NAMESPACE = "node-feature-discovery"
 DEFAULT_IMAGE = "python:3.13-slim"
-
-_NAME = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
 
 
 @dataclass(frozen=True)
@@ -109,14 +107,14 @@ def _one_of(*choices: str) -> Callable[[object, str], str]:
 
 def _as_object_name(value: object, where: str) -> str:
     name = as_name(value, where)
-    if len(name) > MAX_NAME or not _NAME.fullmatch(name):
+    if len(name) > MAX_NAME or not DNS_NAME.fullmatch(name):
         raise refuse(value, where, "a name of lower-case letters, digits, '-' and '.'")
     return name
 
 
 def _as_namespace(value: object, where: str) -> str:
     name = as_name(value, where)
-    if len(name) > 63 or "." in name or not _NAME.fullmatch(name):
+    if len(name) > 63 or "." in name or not DNS_NAME.fullmatch(name):
         raise refuse(value, where, "a namespace: at most 63 lower-case letters, digits and '-'")
     return name
 

@@ -15,7 +15,7 @@ from ..decode import decode
 from ..health.records import HealthRecord, load_health
 from ..insight.hardware import hardware_of
 from ..locating import labels_of
-from ..records import FACTS_FILE, read_seen_facts
+from ..records import FACTS_FILE, HOST_LABELS_FILE, read_seen_facts
 from ..sources.merge import Located
 from ..state import DamagedFileError, State, host_file
 from ..topology_labels import Schemes
@@ -85,6 +85,6 @@ def _without_unshown(record: dict[str, Any]) -> dict[str, Any]:
 
 def _load_labels(state: State, host: str) -> Labels | None:
     files = state.load(
-        host_file(host, "labels.json"), lambda data: decode(dict[str, Labels], data.get("files"), "files")
+        host_file(host, HOST_LABELS_FILE), lambda data: decode(dict[str, Labels], data.get("files"), "files")
     )
     return {key: value for labels in (files or {}).values() for key, value in labels.items()}

@@ -7,7 +7,7 @@ from typing import Callable, Hashable, Iterable, Sequence
 
 from ...facts.rdma import RdmaFacts
 from ...health.verdict import Finding
-from ...parsing import attempt, pci_address
+from ...parsing import typed_address
 from ...readings.fabric import FabricPort
 from ...readings.node import Reading
 from ..check import cleared
@@ -50,7 +50,7 @@ def is_declared(expected: ExpectedRdma) -> bool:
 def ports_named(rdma: RdmaFacts, declared: str) -> list[FabricPort]:
     """``declared`` is a device's name or PCI address, with an optional ``/port``."""
     name, __, number = declared.partition("/")
-    address = attempt(pci_address, name) or attempt(pci_address, f"0000:{name}")
+    address = typed_address(name)
     return [
         FabricPort(device, port)
         for device in rdma.devices

@@ -7,13 +7,12 @@ import re
 from typing import Sequence
 
 from ...host import Host
-from ...parsing import attempt, integer, matching, pairs
+from ...parsing import attempt, integer, matching, pairs, without_colour
 from ...readings.fabric import FabricPort
 from ...readings.links import Link, Links, Signal
 from ...tools import ToolResult
 from ..rdma import DEVICES
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _STATE = re.compile(
     r"(?i)Active|Polling|Disabled?|Down|Physical LinkUp|Port PLL Down|Close port|Sleep|Rx disable"
     r"|(Signal|Receiver) detect|Sync peer|Negotiation|Training|SubFSM active"
@@ -46,7 +45,7 @@ def probe_links(host: Host, fabric: Sequence[FabricPort]) -> Links:
 
 
 def _with_signal(width: int | None, result: ToolResult) -> Link:
-    text = _COLOUR.sub("", result.stdout)
+    text = without_colour(result.stdout)
     fields = _fields(text) if result.status == "ok" else {}
     if not _STATE.fullmatch(fields.get("State", "")):
         return Link(width, problem=f"mlxlink {_problem(result)}")
