@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import yaml
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.hostlist import expand
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand
 
 from .infiniband import Network, rail_leaves
 from .machine import Machine

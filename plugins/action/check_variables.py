@@ -5,28 +5,28 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.outputs.features import is_refused_by_nfd
-from ..module_utils._node.values import as_batches
-from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.cluster.controller import read_role_settings
-from ..plugin_utils._fleet.cluster.nodes import read_node_choices
-from ..plugin_utils._fleet.distinct import DistinctReader
-from ..plugin_utils._fleet.fabric.scanning import read_scan_settings
-from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
+from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._node.base.values import as_batches
+from ..module_utils._node.features.files import is_refused_by_nfd
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.fleet_action import FleetAction, about
 from ..plugin_utils._fleet.health.role import read_health_role
 from ..plugin_utils._fleet.health.settings import check_health_variables
-from ..plugin_utils._fleet.insight.history import read_history_days
+from ..plugin_utils._fleet.inputs.distinct import DistinctReader
+from ..plugin_utils._fleet.inputs.variables import PREFIX
 from ..plugin_utils._fleet.kubernetes.settings import read_kubernetes_settings
-from ..plugin_utils._fleet.labeler_settings import read_labeler_role
-from ..plugin_utils._fleet.members import read_member, refuse_duplicate_names
-from ..plugin_utils._fleet.node_settings import read_node_settings
+from ..plugin_utils._fleet.labels.labeler_settings import read_labeler_role
+from ..plugin_utils._fleet.labels.node_settings import read_node_settings
+from ..plugin_utils._fleet.labels.topology_labels import refuse_taken_keys
+from ..plugin_utils._fleet.model.members import read_member, refuse_duplicate_names
 from ..plugin_utils._fleet.report.settings import read_report_settings
-from ..plugin_utils._fleet.sources.lldp_records import read_lldp_settings
-from ..plugin_utils._fleet.state import Home, read_home
-from ..plugin_utils._fleet.topology_labels import refuse_taken_keys
-from ..plugin_utils._fleet.variables import PREFIX
-from ..plugin_utils._fleet_action import FleetAction, about
+from ..plugin_utils._fleet.slurm.site.controller import read_role_settings
+from ..plugin_utils._fleet.slurm.site.nodes import read_node_choices
+from ..plugin_utils._fleet.state.changes import read_history_days
+from ..plugin_utils._fleet.state.folder import Home, read_home
+from ..plugin_utils._fleet.state.lldp import read_lldp_settings
+from ..plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
+from ..plugin_utils._fleet.topology.fabric.scanning import read_scan_settings
 
 FLEET_CHECKS = (read_role_settings, read_report_settings)
 HOST_CHECKS = (

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..module_utils._node.outputs.features import NODE_FILE, SITE_FILE, TOPOLOGY_FILE
-from ..plugin_utils._action import ModuleFailedError, RackwiseAction, Result
-from ..plugin_utils._fleet.node_settings import read_node_settings
+from ..module_utils._node.features.files import NODE_FILE, SITE_FILE, TOPOLOGY_FILE
+from ..plugin_utils._ansible.action import ModuleFailedError, RackwiseAction, Result
+from ..plugin_utils._fleet.labels.node_settings import read_node_settings
 
 
 class ActionModule(RackwiseAction):

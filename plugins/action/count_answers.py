@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._action import DISCOVERY, Result, discovered_facts
-from ..plugin_utils._fleet.stats import some_hosts
-from ..plugin_utils._fleet_action import FleetAction
+from ..plugin_utils._ansible.action import DISCOVERY, Result, discovered_facts
+from ..plugin_utils._ansible.fleet_action import FleetAction
+from ..plugin_utils._fleet.report.stats import some_hosts
 
 
 class ActionModule(FleetAction):

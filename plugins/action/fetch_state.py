@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ..plugin_utils._action import Result
-from ..plugin_utils._transfer_action import TransferAction
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.transfer_action import TransferAction
 
 
 class ActionModule(TransferAction):

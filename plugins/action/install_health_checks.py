@@ -11,11 +11,13 @@ from pathlib import Path
 from ansible import constants
 from ansible.errors import AnsibleError
 
+from ..module_utils._manage.health.settings import is_url
+from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._node.base.values import as_bool
 from ..module_utils._node.checks.registry import CHECKS
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.health_install.settings import is_url
-from ..module_utils._node.values import as_bool
-from ..plugin_utils._action import Result
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.fleet_action import about
+from ..plugin_utils._ansible.install_action import InstallAction
 from ..plugin_utils._fleet.health.helm import Profile, Profiles, read_profile
 from ..plugin_utils._fleet.health.role import HealthRole, as_json, read_health_role
 from ..plugin_utils._fleet.health.settings import node_config
@@ -23,10 +25,8 @@ from ..plugin_utils._fleet.kubernetes.access import load_access
 from ..plugin_utils._fleet.kubernetes.api import Api, ApiError
 from ..plugin_utils._fleet.kubernetes.conditions import remove_conditions
 from ..plugin_utils._fleet.kubernetes.settings import read_kubernetes_settings
-from ..plugin_utils._fleet.members import read_member
-from ..plugin_utils._fleet.node_settings import read_node_settings
-from ..plugin_utils._fleet_action import about
-from ..plugin_utils._install_action import InstallAction
+from ..plugin_utils._fleet.labels.node_settings import read_node_settings
+from ..plugin_utils._fleet.model.members import read_member
 
 
 class ActionModule(InstallAction):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.labeler_settings import read_labeler_role
-from ..plugin_utils._fleet.node_settings import read_node_settings
-from ..plugin_utils._install_action import InstallAction
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.install_action import InstallAction
+from ..plugin_utils._fleet.labels.labeler_settings import read_labeler_role
+from ..plugin_utils._fleet.labels.node_settings import read_node_settings
 
 
 class ActionModule(InstallAction):

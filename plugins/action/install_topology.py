@@ -6,19 +6,19 @@ from collections.abc import Mapping
 
 from ansible.utils.display import Display
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.slurm.controller import UNNAMED
-from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.cluster.controller import Controller, read_role_settings
-from ..plugin_utils._fleet.cluster.installation import Installation, plan_installation, plan_removal
-from ..plugin_utils._fleet.cluster.node_installation import our_nodes, plan_nodes
-from ..plugin_utils._fleet.cluster.stored_layouts import load_layout, store_layout
-from ..plugin_utils._fleet.cluster.topologies import YAML, placements_by_topology
-from ..plugin_utils._fleet.decode import decode
-from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
-from ..plugin_utils._fleet.hostlist import fold, in_order
-from ..plugin_utils._fleet.locating import store_fleet
-from ..plugin_utils._fleet_action import FleetAction, one_at_a_time
+from ..module_utils._manage.slurm.controller import UNNAMED
+from ..module_utils._node.base.errors import RackwiseError
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.fleet_action import FleetAction, one_at_a_time
+from ..plugin_utils._fleet.inputs.decode import decode
+from ..plugin_utils._fleet.inputs.hostlist import fold, in_order
+from ..plugin_utils._fleet.slurm.site.controller import Controller, read_role_settings
+from ..plugin_utils._fleet.slurm.site.installation import Installation, plan_installation, plan_removal
+from ..plugin_utils._fleet.slurm.site.node_installation import our_nodes, plan_nodes
+from ..plugin_utils._fleet.slurm.site.topologies import YAML, placements_by_topology
+from ..plugin_utils._fleet.state.layouts import load_layout, store_layout
+from ..plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
+from ..plugin_utils._fleet.topology.locating import store_fleet
 
 
 class ActionModule(FleetAction):

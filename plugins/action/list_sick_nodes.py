@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 
-from ..plugin_utils._action import HEALTH, Result
-from ..plugin_utils._fleet.health.records import HealthRecord, load_health, read_health
+from ..plugin_utils._ansible.action import HEALTH, Result
+from ..plugin_utils._ansible.fleet_action import FleetAction
 from ..plugin_utils._fleet.health.settings import read_fail_on
 from ..plugin_utils._fleet.health.sick_list import failing_hosts, preview, sick_list
-from ..plugin_utils._fleet.hostlist import abridge, counted
-from ..plugin_utils._fleet.state import DamagedFileError
-from ..plugin_utils._fleet.stats import health_stats
-from ..plugin_utils._fleet_action import FleetAction
+from ..plugin_utils._fleet.inputs.hostlist import abridge, counted
+from ..plugin_utils._fleet.report.stats import health_stats
+from ..plugin_utils._fleet.state.folder import DamagedFileError
+from ..plugin_utils._fleet.state.health import HealthRecord, load_health, read_health
 
 
 class ActionModule(FleetAction):

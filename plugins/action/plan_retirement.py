@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ..module_utils._node.errors import RackwiseError
-from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.hostlist import abridge
+from ..module_utils._node.base.errors import RackwiseError
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.fleet_action import FleetAction, about
+from ..plugin_utils._fleet.inputs.hostlist import abridge
 from ..plugin_utils._fleet.kubernetes.settings import configured_cluster
-from ..plugin_utils._fleet.node_settings import read_node_settings
-from ..plugin_utils._fleet.retirement import named_hosts
-from ..plugin_utils._fleet.state import read_home
-from ..plugin_utils._fleet_action import FleetAction, about
+from ..plugin_utils._fleet.labels.node_settings import read_node_settings
+from ..plugin_utils._fleet.state.folder import read_home
+from ..plugin_utils._fleet.steps.retirement import named_hosts
 
 
 class ActionModule(FleetAction):

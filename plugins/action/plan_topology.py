@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.cluster.proposal import propose, propose_nodes
-from ..plugin_utils._fleet.cluster.topologies import placements_by_topology
-from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
-from ..plugin_utils._fleet.locating import store_fleet
-from ..plugin_utils._fleet.orphans import find_orphans
-from ..plugin_utils._fleet.stats import topology_stats
-from ..plugin_utils._fleet.summary import summarise
-from ..plugin_utils._fleet_action import FleetAction, one_at_a_time
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.fleet_action import FleetAction, one_at_a_time
+from ..plugin_utils._fleet.report.stats import topology_stats
+from ..plugin_utils._fleet.report.summary import summarise
+from ..plugin_utils._fleet.slurm.site.proposal import propose, propose_nodes
+from ..plugin_utils._fleet.slurm.site.topologies import placements_by_topology
+from ..plugin_utils._fleet.state.orphans import find_orphans
+from ..plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
+from ..plugin_utils._fleet.topology.locating import store_fleet
 
 
 class ActionModule(FleetAction):

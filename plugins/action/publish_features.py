@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from ..module_utils._node.features.files import NODE_FILE, SITE_FILE, TOPOLOGY_FILE
 from ..module_utils._node.labels.syntax import Labels
-from ..module_utils._node.outputs.features import NODE_FILE, SITE_FILE, TOPOLOGY_FILE
-from ..plugin_utils._action import RackwiseAction, Result, discovered_facts
-from ..plugin_utils._fleet.decode import read_facts
-from ..plugin_utils._fleet.node_settings import NodeSettings, read_node_settings
+from ..plugin_utils._ansible.action import RackwiseAction, Result, discovered_facts
+from ..plugin_utils._fleet.inputs.decode import read_facts
+from ..plugin_utils._fleet.labels.node_settings import NodeSettings, read_node_settings
 
 
 class ActionModule(RackwiseAction):

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.values import as_bool, as_labels
-from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.fleet_settings import read_fleet_settings
+from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._node.base.values import as_bool, as_labels
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.fleet_action import FleetAction, about, one_at_a_time
+from ..plugin_utils._ansible.host_variables import HostVariables
 from ..plugin_utils._fleet.kubernetes.access import load_access
 from ..plugin_utils._fleet.kubernetes.api import Api
 from ..plugin_utils._fleet.kubernetes.hosts import Host, describe_host
@@ -19,12 +20,11 @@ from ..plugin_utils._fleet.kubernetes.nodes import Takeover, list_nodes
 from ..plugin_utils._fleet.kubernetes.outcome import Outcome
 from ..plugin_utils._fleet.kubernetes.settings import ClusterSettings, KubernetesSettings, read_kubernetes_settings
 from ..plugin_utils._fleet.kubernetes.shared_objects import SharedObjects
-from ..plugin_utils._fleet.label_keys import LabelKeys, read_label_keys
-from ..plugin_utils._fleet.members import Member, read_member, refuse_duplicate_names
-from ..plugin_utils._fleet.node_settings import read_node_settings
-from ..plugin_utils._fleet.site_labels import as_label_key
-from ..plugin_utils._fleet_action import FleetAction, about, one_at_a_time
-from ..plugin_utils._host_variables import HostVariables
+from ..plugin_utils._fleet.labels.label_keys import LabelKeys, read_label_keys
+from ..plugin_utils._fleet.labels.node_settings import read_node_settings
+from ..plugin_utils._fleet.labels.site_labels import as_label_key
+from ..plugin_utils._fleet.model.members import Member, read_member, refuse_duplicate_names
+from ..plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 
 # Set by the site playbook, whose play has hosts that never asked for this role.
 ONLY_ENABLED = "__rackwise_only_enabled"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._action import RackwiseAction, Result
-from ..plugin_utils._fleet.decode import read_facts
-from ..plugin_utils._fleet.fabric.scanning import scan_fabrics
-from ..plugin_utils._fleet.insight.history import read_history_days, record_changes
-from ..plugin_utils._fleet.node_settings import read_node_settings
-from ..plugin_utils._fleet.records import HOST_LABELS_FILE, load_facts, store_record
-from ..plugin_utils._fleet.sources.lldp_records import record_neighbours
-from ..plugin_utils._fleet.state import host_file
+from ..plugin_utils._ansible.action import RackwiseAction, Result
+from ..plugin_utils._fleet.inputs.decode import read_facts
+from ..plugin_utils._fleet.labels.node_settings import read_node_settings
+from ..plugin_utils._fleet.state.changes import read_history_days, record_changes
+from ..plugin_utils._fleet.state.facts import HOST_LABELS_FILE, load_facts, store_record
+from ..plugin_utils._fleet.state.folder import host_file
+from ..plugin_utils._fleet.state.lldp import record_neighbours
+from ..plugin_utils._fleet.topology.fabric.scanning import scan_fabrics
 
 
 class ActionModule(RackwiseAction):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 
-from ..plugin_utils._action import DISCOVERY, RackwiseAction, Result
-from ..plugin_utils._fleet.health.records import store_health
+from ..plugin_utils._ansible.action import DISCOVERY, RackwiseAction, Result
 from ..plugin_utils._fleet.health.settings import criteria, previewed_expectation, question
+from ..plugin_utils._fleet.state.health import store_health
 
 
 class ActionModule(RackwiseAction):

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..module_utils._node.values import as_name
-from ..plugin_utils._action import Result
-from ..plugin_utils._fleet.archive import archive_hosts
+from ..module_utils._node.base.values import as_name
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.fleet_action import FleetAction, about, one_at_a_time
 from ..plugin_utils._fleet.health.helm import Profiles
-from ..plugin_utils._fleet.hostlist import abridge
+from ..plugin_utils._fleet.inputs.hostlist import abridge
 from ..plugin_utils._fleet.kubernetes.outcome import Outcome
 from ..plugin_utils._fleet.kubernetes.retiring import clear_nodes, likely_nodes
 from ..plugin_utils._fleet.kubernetes.settings import ClusterSettings, configured_cluster
-from ..plugin_utils._fleet.retirement import Retirement, named_hosts, summarise_retirement
-from ..plugin_utils._fleet_action import FleetAction, about, one_at_a_time
+from ..plugin_utils._fleet.state.archive import archive_hosts
+from ..plugin_utils._fleet.steps.retirement import Retirement, named_hosts, summarise_retirement
 
 CLEARING = "__rackwise_clearing"  # where the playbook registers each node's answer
 

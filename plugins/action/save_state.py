@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..module_utils._node.errors import RackwiseError
-from ..plugin_utils._action import Result
-from ..plugin_utils._transfer_action import TransferAction
+from ..module_utils._node.base.errors import RackwiseError
+from ..plugin_utils._ansible.action import Result
+from ..plugin_utils._ansible.transfer_action import TransferAction
 
 
 class ActionModule(TransferAction):

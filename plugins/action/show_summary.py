@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._action import TOPOLOGY, Result
-from ..plugin_utils._fleet_action import FleetAction
+from ..plugin_utils._ansible.action import TOPOLOGY, Result
+from ..plugin_utils._ansible.fleet_action import FleetAction
 
 
 class ActionModule(FleetAction):

@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 from ansible.utils.display import Display
 
-from ..module_utils._node.values import as_text
-from ..plugin_utils._filter import as_filter
-from ..plugin_utils._fleet.fabric.adapters import place_adapters
-from ..plugin_utils._fleet.fabric.ibnetdiscover import parse_ibnetdiscover
-from ..plugin_utils._fleet.fabric.identities import read_identities
-from ..plugin_utils._fleet.fabric.subnet import plain_subnet, read_subnet
-from ..plugin_utils._fleet.host_index import HostIndex
-from ..plugin_utils._fleet.placement import plain_placement, read_placements
+from ..module_utils._node.base.values import as_text
+from ..plugin_utils._ansible.filter import as_filter
+from ..plugin_utils._fleet.model.host_index import HostIndex
+from ..plugin_utils._fleet.model.placement import plain_placement, read_placements
+from ..plugin_utils._fleet.model.subnet import plain_subnet, read_subnet
+from ..plugin_utils._fleet.topology.fabric.adapters import place_adapters
+from ..plugin_utils._fleet.topology.fabric.ibnetdiscover import parse_ibnetdiscover
+from ..plugin_utils._fleet.topology.fabric.identities import read_identities
 
 
 @as_filter

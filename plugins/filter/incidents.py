@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import cast, get_args
 
-from ..module_utils._node.health.verdict import Status
-from ..module_utils._node.values import as_choice, as_mapping, as_name
-from ..plugin_utils._filter import as_filter
-from ..plugin_utils._fleet.insight.incidents import Incident, Thresholds, as_min_hosts, as_share, find_incidents
-from ..plugin_utils._fleet.placement import Placement, Placements, read_placements
+from ..module_utils._node.base.values import as_choice, as_mapping, as_name
+from ..module_utils._node.model.verdict import Status
+from ..plugin_utils._ansible.filter import as_filter
+from ..plugin_utils._fleet.model.placement import Placement, Placements, read_placements
+from ..plugin_utils._fleet.report.insight.incidents import Incident, Thresholds, as_min_hosts, as_share, find_incidents
 
 _DEFAULTS = Thresholds()
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ..module_utils._node.base.values import as_bool, as_labels, as_mapping, as_text
 from ..module_utils._node.labels import registry
 from ..module_utils._node.labels.options import LabelOptions
 from ..module_utils._node.labels.syntax import Labels
-from ..module_utils._node.values import as_bool, as_labels, as_mapping, as_text
-from ..plugin_utils._filter import as_filter
-from ..plugin_utils._fleet import topology_labels as topology
-from ..plugin_utils._fleet.decode import read_facts
-from ..plugin_utils._fleet.graph import fleet_graph
-from ..plugin_utils._fleet.node_settings import as_mig_strategy, as_sets, with_targets
-from ..plugin_utils._fleet.placement import read_placements
-from ..plugin_utils._fleet.site_labels import read_site_labels, site_labels
+from ..plugin_utils._ansible.filter import as_filter
+from ..plugin_utils._fleet.inputs.decode import read_facts
+from ..plugin_utils._fleet.labels import topology_labels as topology
+from ..plugin_utils._fleet.labels.node_settings import as_mig_strategy, as_sets, with_targets
+from ..plugin_utils._fleet.labels.site_labels import read_site_labels, site_labels
+from ..plugin_utils._fleet.model.graph import fleet_graph
+from ..plugin_utils._fleet.model.placement import read_placements
 
 
 @as_filter

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..module_utils._node.values import as_mapping, as_name
-from ..plugin_utils._filter import as_filter
-from ..plugin_utils._fleet.placement import read_placements
-from ..plugin_utils._fleet.slurm import write
-from ..plugin_utils._fleet.slurm.blocks import block_layout
-from ..plugin_utils._fleet.slurm.layout import FlatLayout
-from ..plugin_utils._fleet.slurm.options import read_block_options, read_tree_options
-from ..plugin_utils._fleet.slurm.plain import plain_layout, read_block_layout, read_layout
-from ..plugin_utils._fleet.slurm.tree import tree_layout
+from ..module_utils._node.base.values import as_mapping, as_name
+from ..plugin_utils._ansible.filter import as_filter
+from ..plugin_utils._fleet.model.layout import FlatLayout
+from ..plugin_utils._fleet.model.placement import read_placements
+from ..plugin_utils._fleet.model.plain_layout import plain_layout, read_block_layout, read_layout
+from ..plugin_utils._fleet.slurm.layout import write
+from ..plugin_utils._fleet.slurm.layout.blocks import block_layout
+from ..plugin_utils._fleet.slurm.layout.options import read_block_options, read_tree_options
+from ..plugin_utils._fleet.slurm.layout.tree import tree_layout
 
 
 @as_filter

@@ -68,13 +68,13 @@ from ansible.inventory.helpers import get_group_vars
 from ansible.plugins.inventory import BaseInventoryPlugin, Constructable
 from ansible.utils.unsafe_proxy import wrap_var
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.values import as_int, as_path, refuse
-from ..plugin_utils._fleet.groups import group_hosts
-from ..plugin_utils._fleet.overviews import Overview, Overviews
-from ..plugin_utils._fleet.placement import Placement
-from ..plugin_utils._fleet.variables import PREFIX
-from ..plugin_utils._later_sources import later_hosts
+from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._node.base.values import as_int, as_path, refuse
+from ..plugin_utils._ansible.later_sources import later_hosts
+from ..plugin_utils._fleet.inputs.variables import PREFIX
+from ..plugin_utils._fleet.model.placement import Placement
+from ..plugin_utils._fleet.report.groups import group_hosts
+from ..plugin_utils._fleet.report.overviews import Overview, Overviews
 
 RECORD = "rackwise_record"
 VERDICTS = "rackwise_verdicts"

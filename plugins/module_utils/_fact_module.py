@@ -7,9 +7,9 @@ from typing import Iterable
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ._node.errors import RackwiseError
-from ._node.facts.node import plain_facts
-from ._node.host import DEFAULT_TIMEOUT, Host
+from ._node.base.errors import RackwiseError
+from ._node.machine.host import DEFAULT_TIMEOUT, Host
+from ._node.model.facts.node import plain_facts
 from ._node.probes.gather import gather
 
 ARGUMENT_SPEC = {

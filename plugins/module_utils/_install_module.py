@@ -7,9 +7,9 @@ from typing import Any, Callable, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ._node.errors import RackwiseError
-from ._node.install.installer import FileNeededError, Installer, Program
-from ._node.install.turn import own_turn
+from ._manage.install.installer import FileNeededError, Installer, Program
+from ._manage.install.turn import own_turn
+from ._node.base.errors import RackwiseError
 
 _ARGUMENT_SPEC = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

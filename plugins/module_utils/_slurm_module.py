@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
-from ._node.slurm.config import read_config
-from ._node.slurm.controller import Controller
+from ._manage.slurm.config import read_config
+from ._manage.slurm.controller import Controller
 
 ARGUMENT_SPEC = {
     "conf": {"type": "path"},

@@ -99,9 +99,9 @@ from dataclasses import asdict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.host import Host
-from ..module_utils._node.parsing import guid_number
+from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._node.base.parsing import guid_number
+from ..module_utils._node.machine.host import Host
 from ..module_utils._node.probes.fabric import probe_fabrics
 from ..module_utils._node.probes.pci import scan_bus
 from ..module_utils._node.probes.rdma import probe_rdma

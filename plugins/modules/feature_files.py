@@ -58,9 +58,9 @@ changed_files:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.labeler.handover import plan_beside_labeler
-from ..module_utils._node.outputs.features import DEFAULT_FOLDER, write_features
+from ..module_utils._manage.labeler.handover import plan_beside_labeler
+from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._node.features.files import DEFAULT_FOLDER, write_features
 
 OPTIONS = {
     "path": {"type": "path", "default": DEFAULT_FOLDER},

@@ -145,10 +145,10 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._node.errors import RackwiseError
+from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, Request, load_config
 from ..module_utils._node.health.inquiry import inquire
-from ..module_utils._node.health.plain import plain_report
+from ..module_utils._node.model.plain import plain_report
 
 CONFIG_OPTIONS = {
     "expect": {"type": "dict"},

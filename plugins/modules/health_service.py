@@ -53,10 +53,10 @@ needs_archive:
 from typing import Any, Mapping
 
 from ..module_utils._install_module import run_install_module
-from ..module_utils._node.checks.settings import read_settings
-from ..module_utils._node.health_install.installation import Order, install_health_checks, remove_health_checks
-from ..module_utils._node.health_install.settings import ROLE, NpdSettings
-from ..module_utils._node.install.installer import Installer, Program
+from ..module_utils._manage.health.installation import Order, install_health_checks, remove_health_checks
+from ..module_utils._manage.health.settings import ROLE, NpdSettings
+from ..module_utils._manage.install.installer import Installer, Program
+from ..module_utils._node.base.settings import read_settings
 
 ARGUMENT_SPEC = {
     "config": {"type": "dict", "default": {}},

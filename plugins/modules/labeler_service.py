@@ -53,13 +53,13 @@ import os
 from typing import Any, Mapping
 
 from ..module_utils._install_module import run_install_module
-from ..module_utils._node.host import DEFAULT_TIMEOUT
-from ..module_utils._node.install.installer import Installer, Program
-from ..module_utils._node.labeler.handover import ROLE
-from ..module_utils._node.labeler.installation import install_labeler, remove_labeler
-from ..module_utils._node.labeler.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings
+from ..module_utils._manage.install.installer import Installer, Program
+from ..module_utils._manage.labeler.handover import ROLE
+from ..module_utils._manage.labeler.installation import install_labeler, remove_labeler
+from ..module_utils._node.features.files import DEFAULT_FOLDER, NODE_FILE
+from ..module_utils._node.features.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings
 from ..module_utils._node.labels.options import MIG_STRATEGIES, LabelOptions
-from ..module_utils._node.outputs.features import DEFAULT_FOLDER, NODE_FILE
+from ..module_utils._node.machine.host import DEFAULT_TIMEOUT
 
 ARGUMENT_SPEC = {
     "path": {"type": "path", "default": DEFAULT_FOLDER},

@@ -84,9 +84,9 @@ neighbours:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._fact_module import ARGUMENT_SPEC
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.facts.node import plain
-from ..module_utils._node.host import Host
+from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._node.machine.host import Host
+from ..module_utils._node.model.facts.node import plain
 from ..module_utils._node.probes.lldp import probe_lldp
 
 

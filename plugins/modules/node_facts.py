@@ -53,7 +53,7 @@ ansible_facts:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._fact_module import ARGUMENT_SPEC, exit_with_facts
-from ..module_utils._node.facts.node import SUBJECTS
+from ..module_utils._node.model.facts.node import SUBJECTS
 
 
 def main() -> None:

@@ -72,11 +72,11 @@ loaded:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.install.turn import own_turn
-from ..module_utils._node.slurm.controller import Controller
-from ..module_utils._node.slurm.install import back_up_replaced, files_after, install, plan_files
-from ..module_utils._node.slurm.rehearsal import rehearse
+from ..module_utils._manage.install.turn import own_turn
+from ..module_utils._manage.slurm.controller import Controller
+from ..module_utils._manage.slurm.install import back_up_replaced, files_after, install, plan_files
+from ..module_utils._manage.slurm.rehearsal import rehearse
+from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._slurm_module import ARGUMENT_SPEC, open_controller
 
 OPTIONS = {

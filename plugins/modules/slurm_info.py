@@ -91,9 +91,9 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.outputs.atomic import read_text
-from ..module_utils._node.slurm.install import FILES, backups, files_after
+from ..module_utils._manage.slurm.install import FILES, backups, files_after
+from ..module_utils._node.base.atomic import read_text
+from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._slurm_module import ARGUMENT_SPEC, open_controller
 
 

@@ -59,8 +59,8 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._node.errors import RackwiseError
-from ..module_utils._node.store.folder import pack, take_in
+from ..module_utils._manage.store.folder import pack, take_in
+from ..module_utils._node.base.errors import RackwiseError
 
 
 def main() -> None:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.hostlist import expand
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport, HostView
 from support.fleet_reports import HOSTILE, NOW, fleet_report, hostile_report
 

@@ -6,8 +6,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.npd_release import read_program
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_release import read_program
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.access import load_access
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.api import Api
 from support.node import install_tool

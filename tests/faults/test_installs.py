@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.handover import plan_beside_labeler
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.features import NODE_FILE, write_features
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.labeler.handover import plan_beside_labeler
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.files import NODE_FILE, write_features
 from support import writers
 from support.faults import in_child, killed_at, moments, snapshot
 

@@ -7,12 +7,12 @@ import tarfile
 import time
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.capture.recorder import RecordingHost
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base import atomic
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.capturing.recorder import RecordingHost
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.files import plan_features, write_features
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import Request, last_report
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs import atomic
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.features import plan_features, write_features
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gather import gather
 from support.faults import PAGE, in_child, killed_at, moments, mount_small_disk, nearly_full, snapshot, together
 from support.node import model

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from support.faults import in_child
 from support.node import NVIDIA_XML, model
 from support.playbooks import Fleet

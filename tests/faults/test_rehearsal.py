@@ -7,8 +7,8 @@ import tempfile
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm.config import read_config
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm.rehearsal import rehearse
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.config import read_config
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.rehearsal import rehearse
 from support.faults import Child
 from support.node import install_tool
 

@@ -7,12 +7,12 @@ import shutil
 from datetime import timedelta
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.store.folder import pack, take_in
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.archive import archive_hosts, archives_of
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.overviews import Overviews
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.remote.working_copy import WorkingCopy
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import Home, State
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.store.folder import pack, take_in
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.overviews import Overviews
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.archive import archive_hosts, archives_of
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import Home, State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.remote.working_copy import WorkingCopy
 from support import writers
 from support.faults import killed_at, moments, together
 

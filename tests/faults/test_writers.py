@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from support import writers
 from support.faults import in_child, killed_at, moments, mount_small_disk, nearly_full, snapshot, together
 from support.node import model

@@ -2,8 +2,8 @@
 
 import archspec.cpu
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.libraries import target_table
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.libraries import target_table
 from support.versions_lab import TOP
 
 # What makes the collection need each library.

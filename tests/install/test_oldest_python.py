@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.program import build_program
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import model
 from support.versions_lab import programs_of
 

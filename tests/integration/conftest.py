@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.program import build_program
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.playbooks import Fleet
 
 

@@ -1,8 +1,8 @@
 from datetime import timedelta
 
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.changes import changes_since
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.times import now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import changes_since
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 
 
 def test_discovery_records_a_swap_once_and_check_mode_does_not(fleet):

@@ -1,7 +1,7 @@
 import json
 import subprocess
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import SUBJECTS, plain_facts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import SUBJECTS, plain_facts
 from support.node import read_root
 from support.playbooks import BIN, ansible_environment
 

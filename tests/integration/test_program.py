@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.program import build_program
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import OURS, install_tool, model, read_root
 from support.playbooks import BIN
 

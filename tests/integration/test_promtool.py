@@ -7,8 +7,8 @@ import time
 import urllib.request
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.verdict import Entity
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.textfile import write_textfile
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.textfile import write_textfile
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity
 from support.reports import GPU, NIC, PASS, UNKNOWN, fault, report
 
 ODD = 'a"} 1\n# b\\\x00\ud800\N{SNOWMAN}\\'

@@ -5,9 +5,9 @@ import os
 import shutil
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.install import receipts
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install import receipts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import Profile, Profiles
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from support.playbooks import Fleet
 
 pytestmark = pytest.mark.skipif(os.path.exists(receipts.FOLDER), reason="this machine has the roles installed")

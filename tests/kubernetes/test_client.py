@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.access import load_access
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.api import Api
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.nodes import (

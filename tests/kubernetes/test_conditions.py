@@ -8,7 +8,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm 
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.access import load_access
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.api import Api, ApiError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.conditions import remove_conditions
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 
 ROLE = [{"hosts": "a", "gather_facts": False, "roles": ["rackwise.fleet.health_checks"]}]
 REASONS = {

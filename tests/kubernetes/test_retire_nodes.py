@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.install import receipts
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install import receipts
 
 pytestmark = pytest.mark.skipif(os.path.exists(receipts.FOLDER), reason="this machine has the roles installed")
 

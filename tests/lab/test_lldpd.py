@@ -7,10 +7,12 @@ import subprocess
 import sys
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import NodeFacts
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.formats.lldp_tables import parse_tables
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.lldp_records import record_neighbours
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.lldp import record_neighbours
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.lldp_tables import (
+    parse_tables,
+)
 from support.node import install_tool
 from support.playbooks import BIN, ansible_environment
 from unit.sources.surveys import fabrics, find, saved, variables

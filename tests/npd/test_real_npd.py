@@ -11,17 +11,17 @@ import time
 import urllib.request
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.npd import npd_flags
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.settings import NpdSettings
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.atomic import replace_file
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.npd import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd import npd_flags
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_monitors import (
     check_arguments,
     monitor_files,
     monitors_of,
     plugin_command,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.program import build_program
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.settings import NpdSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.atomic import replace_file
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import model
 
 DEADLINE = 120

@@ -6,7 +6,7 @@ import random
 import re
 import traceback
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 
 EFFORT = int(os.environ.get("RACKWISE_EFFORT", "1"))
 REPEATS = 5000  # Python's int() takes 4,300 digits

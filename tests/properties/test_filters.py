@@ -14,12 +14,12 @@ from ansible_collections.rackwise.fleet.plugins.filter.slurm import (
     to_topology_conf,
     to_topology_yaml,
 )
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import plain_facts
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fleet_settings import read_fleet_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.members import read_member
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.node_settings import read_node_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import read_home
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.node_settings import read_node_settings
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import read_home
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from properties.harness import JSON_VALUES, examples, refusals
 from properties.seeds import CONFIG, one_of_everything
 from support.node import read

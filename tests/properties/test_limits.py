@@ -10,27 +10,31 @@ import pytest
 import yaml
 from ansible.errors import AnsibleFilterError
 from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_blocks
-from ansible_collections.rackwise.fleet.plugins.module_utils._node import bounded, host, parsing, tools, values
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health import npd_release
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm import config
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base import bounded, parsing, values
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features import files as features
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health import cache
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install import npd_release
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs import features
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine import host, tools
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recorded_tools import (
+    MANIFEST_NAME,
+    RecordedTools,
+)
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gpu.nvidia_smi import parse_log
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_lines
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.recorded_tools import MANIFEST_NAME, RecordedTools
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm import config
-from ansible_collections.rackwise.fleet.plugins.plugin_utils import _host_variables
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet import hostlist, yaml_text
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fabric import ibnetdiscover
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.input_files import as_files, read_input
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm import names, positions, sizes
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_yaml import parse_topology_yaml
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.formats import (
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._ansible import host_variables as _host_variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs import hostlist, yaml_text
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.files import as_files, read_input
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout import names, positions, sizes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_yaml import parse_topology_yaml
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric import ibnetdiscover
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats import (
     cabling_sheet,
     model_yaml,
     spreadsheet,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
 from properties.seeds import one_of_everything
 from support.node import read
 from unit.sources.surveys import find, saved

@@ -10,17 +10,17 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.filter.labels import node_labels
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.check_table import check_table
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.fact_tables import describe
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import plain_facts
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.history import History
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.one_pass import make_report
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.plain import plain_report
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.reader import read_clock
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.syntax import is_valid_key, is_valid_value
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.plain import plain_report
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gather import gather
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.lldp import JSON_QUERY, probe_lldp
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.records import read_health
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.health import read_health
 from properties.harness import EFFORT, damaged_text, refusals
 from properties.seeds import CONFIG, LLDP, one_of_everything
 from support.checks import NOW

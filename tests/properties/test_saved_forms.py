@@ -3,11 +3,14 @@
 import json
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import load_config
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.recorded_tools import MANIFEST_NAME, RecordedTools
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_conf import parse_topology_conf
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recorded_tools import (
+    MANIFEST_NAME,
+    RecordedTools,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_conf import parse_topology_conf
 from properties.seeds import CONFIG
 from unit.fabric.test_infiniband import dump
 from unit.sources.surveys import find, saved

@@ -6,32 +6,38 @@ from datetime import timedelta
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import Request
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.plain import plain_report as plain_verdicts
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.cluster.nodes import SlurmHost, read_node_choices
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.cluster.proposal import propose, propose_nodes
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.contact import store_contact
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fabric.ibnetdiscover import parse_ibnetdiscover
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fabric.stored_scans import store_scan
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fleet_settings import read_fleet_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.groups import group_hosts
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.records import store_health
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.history import record_changes
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.locating import locate_fleet, store_fleet
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.overviews import Overviews
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.records import load_facts, load_record, store_record
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.plain import plain_report as plain_verdicts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.assemble import assemble
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.digest import report_summary
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.exports import plain_report, sheets
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.groups import group_hosts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.overviews import Overviews
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.page import render_page
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.settings import read_report_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State, host_file
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.stored_placements import (
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.summary import summarise
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.nodes import SlurmHost, read_node_choices
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.proposal import propose, propose_nodes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.contact import store_contact
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import (
+    load_facts,
+    load_record,
+    store_record,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State, host_file
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.health import store_health
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.placements import (
     load_placement,
     load_placements,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.summary import summarise
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.times import now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.scans import store_scan
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric.ibnetdiscover import (
+    parse_ibnetdiscover,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet, store_fleet
 from properties.harness import examples, refusals
 from properties.seeds import CONFIG, one_of_everything
 from support.node import read_root

@@ -4,18 +4,24 @@ import json
 from pathlib import Path
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm import config as slurm_config
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.atomic import read_text
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import load_config
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.atomic import read_text
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.recorded_tools import MANIFEST_NAME, RecordedTools
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm import config as slurm_config
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.cluster.node_files import read_node_files
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import plain_placement, read_placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_conf import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recorded_tools import (
+    MANIFEST_NAME,
+    RecordedTools,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import (
+    plain_placement,
+    read_placement,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_conf import (
     parse_show_topology,
     parse_topology_conf,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_yaml import parse_topology_yaml
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_yaml import parse_topology_yaml
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.node_files import read_node_files
 from properties.harness import examples, refusals
 from properties.seeds import CONFIG, LLDP, LLDP_CHASSIS
 from unit.fabric.test_infiniband import dump

@@ -6,9 +6,9 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.gpu import xid
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.node import pcie_errors
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma import errors, link_flapping
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.readings.clock import Clock
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health.kernel import probe_kernel
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.readings.clock import Clock
 from support.checks import NOW, judge
 from support.logs import kmsg, running
 

@@ -2,7 +2,7 @@
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.filter.fabric import fabric_placements, from_ibnetdiscover
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.rails import miswired_rails
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.rails import miswired_rails
 from unit.insight.wired import survey
 
 

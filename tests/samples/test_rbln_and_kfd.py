@@ -2,8 +2,8 @@ import json
 from collections import Counter
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.capture.masking import Masker
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.tools import ToolResult
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.capturing.masking import Masker
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import ToolResult
 from support.node import read, read_root
 
 from examples.simulated_fleet.machine import Machine

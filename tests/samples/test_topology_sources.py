@@ -3,8 +3,12 @@
 from collections import Counter
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.formats.lldp_tables import parse_tables
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.formats.model_yaml import parse_model
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.lldp_tables import (
+    parse_tables,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.model_yaml import (
+    parse_model,
+)
 from unit.sources.surveys import fabrics, find
 
 

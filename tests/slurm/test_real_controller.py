@@ -10,10 +10,10 @@ from ansible_collections.rackwise.fleet.plugins.filter.slurm import (
     to_topology_conf,
     to_topology_yaml,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.compare import mismatches
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_conf import parse_show_topology
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.plain import read_layout
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.refusals import refused_job_sizes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.plain_layout import read_layout
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.compare import mismatches
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_conf import parse_show_topology
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.refusals import refused_job_sizes
 from support.slurm_lab import NEW, OLD, ControllerDiedError
 from unit.slurm.fleets import RandomFleet, fleet, model, racks, refused
 

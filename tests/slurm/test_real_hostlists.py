@@ -2,7 +2,7 @@
 
 import random
 
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.hostlist import expand, fold
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand, fold
 
 
 def test_slurm_expands_what_we_fold(lab):

@@ -7,7 +7,7 @@ from pathlib import Path
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.shapes import read_expect
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.judging import examine, sum_up
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.reader import read_clock, take_reading
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
 
 NOW = 1_800_000_000
 

@@ -4,19 +4,19 @@ import random
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.verdict import Entity, Verdict
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.changes import Change
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.hardware import Hardware, Part
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.incidents import Incident
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.outliers import Outlier
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity, Verdict
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, BlockLayout
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import Change
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hardware import Hardware, Part
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.incidents import Incident
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import Outlier
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import (
     UNREACHABLE,
     FleetReport,
     HostView,
     Problem,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout import Block, BlockLayout
 
 NOW = datetime(2026, 3, 10, 6, 0, tzinfo=timezone.utc)
 HOSTILE = (

@@ -21,7 +21,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.gpu im
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.shapes import read_expect
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.judging import sum_up
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.reader import read_clock, take_reading
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
 
 from examples.simulated_fleet.machine import PCI
 

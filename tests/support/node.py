@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ansible_collections.rackwise.fleet.plugins.filter.labels import node_labels
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import NodeFacts, plain_facts
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts, plain_facts
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gather import gather
 
 from examples.simulated_fleet.machine import PCI, Machine

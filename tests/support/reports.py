@@ -1,6 +1,6 @@
 """Synthetic reports, for the tests of what is done with one."""
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.verdict import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import (
     Entity,
     Identity,
     Report,

@@ -8,14 +8,14 @@ import subprocess
 import sys
 from collections import defaultdict
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.npd import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_monitors import (
     check_arguments,
     monitor_files,
     monitors_of,
     plugin_command,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.program import build_program
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 
 from support.node import install_tool
 

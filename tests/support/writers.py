@@ -8,33 +8,33 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install import installation, npd
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.settings import ROLE, NpdSettings
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.install import systemd
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.install.installer import Installer, Program
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.install.turn import own_turn
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.handover import plan_beside_labeler
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.installation import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health import installation, npd
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.settings import ROLE, NpdSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install import systemd
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install.installer import Installer, Program
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install.turn import own_turn
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.labeler.handover import plan_beside_labeler
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.labeler.installation import (
     install_labeler,
     remove_labeler,
 )
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.service import Labeler
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.settings import LabelerSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm import install as slurm
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.store.folder import pack, take_in
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.guarding import holding
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.files import NODE_FILE, write_features
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.service import Labeler
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.settings import LabelerSettings
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.options import LabelOptions
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.features import NODE_FILE, write_features
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.guarding import holding
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm import install as slurm
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.store.folder import pack, take_in
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.tools import finished
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.cluster.proposal import propose
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fleet_settings import read_fleet_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.history import record_changes
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.locating import locate_fleet, store_fleet
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.members import read_member
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.records import load_facts, store_record
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.remote.working_copy import WorkingCopy
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import Home, State, host_file
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import finished
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.proposal import propose
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import load_facts, store_record
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import Home, State, host_file
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.remote.working_copy import WorkingCopy
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet, store_fleet
 
 from support.node import model, read
 

@@ -1,6 +1,6 @@
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.hostlist import abridge, expand, fold
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import abridge, expand, fold
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -9,7 +9,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.expect
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.settings import node_config
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 from support.node import model, read
 
 from examples.simulated_fleet.machine import Machine

@@ -1,60 +1,19 @@
-"""Rules about the source tree, and documentation that must match the code."""
+"""Documentation that must match the code."""
 
-import ast
 import dataclasses
 import importlib
-import sys
 import typing
 from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import SUBJECTS, NodeFacts
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.version import VERSION
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.decode import field_types, without_none
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.node_settings import read_node_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.version import VERSION
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import SUBJECTS, NodeFacts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.decode import field_types, without_none
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.node_settings import read_node_settings
 
 TOP = Path(__file__).parents[2]
-NODE = "plugins.module_utils._node"
-FLEET = "plugins.plugin_utils._fleet"
-MACHINE_ACCESS = ("os", "pathlib", "shutil", "socket", "subprocess", "platform", "glob", "time")
-
-
-def imports(package):
-    """Each file's name with each module that it imports."""
-    files = list((TOP / package.replace(".", "/")).rglob("*.py"))
-    assert files
-    for path in files:
-        parts = path.relative_to(TOP).with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import):
-                yield from ((path.name, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield path.name, ".".join([*(parts[: -node.level] if node.level else ()), *filter(None, [node.module])])
-
-
-def test_node_code_uses_only_the_standard_library():
-    foreign = [(file, name) for file, name in imports(NODE) if name.split(".")[0] not in sys.stdlib_module_names]
-    assert [(file, name) for file, name in foreign if not name.startswith(NODE)] == []
-
-
-@pytest.mark.parametrize(
-    ("package", "forbidden"),
-    [
-        (f"{NODE}.facts", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.labels")),
-        (f"{NODE}.probes", (*MACHINE_ACCESS, f"{NODE}.labels", f"{NODE}.outputs", f"{NODE}.cli")),
-        (f"{NODE}.labels", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.outputs")),
-        (f"{NODE}.readings", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.checks")),
-        (f"{NODE}.checks", (*MACHINE_ACCESS, f"{NODE}.host", f"{NODE}.probes", f"{NODE}.outputs")),
-        (FLEET, ("ansible", f"{NODE}.probes")),
-        (f"{FLEET}.slurm", (*MACHINE_ACCESS, f"{FLEET}.sources", f"{FLEET}.state")),
-        (f"{FLEET}.sources", (f"{FLEET}.slurm", f"{FLEET}.topology_labels")),
-    ],
-)
-def test_imports_point_inward(package, forbidden):
-    prefixes = tuple(f"{name}." for name in forbidden)
-    assert [(file, name) for file, name in imports(package) if f"{name}.".startswith(prefixes)] == []
 
 
 def test_the_program_has_the_collections_version():

@@ -6,15 +6,19 @@ import random
 import pytest
 from ansible.errors import AnsibleFilterError
 from ansible_collections.rackwise.fleet.plugins.filter.fabric import fabric_placements, from_ibnetdiscover
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import NodeFacts
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.rdma import RdmaDevice, RdmaFacts, RdmaPort
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fabric import scanning
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.host_index import HostIndex
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.members import read_member
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.finding import Survey
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.infiniband import configure
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.rdma import (
+    RdmaDevice,
+    RdmaFacts,
+    RdmaPort,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_index import HostIndex
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric import scanning
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.finding import Survey
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.infiniband import configure
 from hypothesis import given
 from hypothesis import strategies as st
 

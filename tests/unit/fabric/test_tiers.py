@@ -2,7 +2,7 @@
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.syntax import is_valid_value
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fabric.tiers import Cabling, place_hosts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric.tiers import Cabling, place_hosts
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -2,10 +2,10 @@
 
 import re
 
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.groups import group_hosts
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.orphans import find_orphans
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.overviews import Overview
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State, host_file
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.groups import group_hosts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.overviews import Overview
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State, host_file
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.orphans import find_orphans
 from hypothesis import example, given
 from hypothesis import strategies as st
 

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.host_index import HostIndex, Identity
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_index import HostIndex, Identity
 
 INDEX = HostIndex(
     [

@@ -4,7 +4,7 @@ import re
 import pytest
 from ansible.errors import AnsibleFilterError
 from ansible_collections.rackwise.fleet.plugins.filter.labels import node_labels, topology_labels
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import plain_facts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
 from support.node import model, read
 
 

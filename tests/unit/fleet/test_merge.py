@@ -1,13 +1,13 @@
 import json
 
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.fleet_settings import read_fleet_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.locating import locate_fleet
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.members import read_member
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import Placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.finding import Finding
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.merge import conflicts, merge
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.finding import Finding
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.merge import conflicts, merge
 
 
 def domains(**hosts):

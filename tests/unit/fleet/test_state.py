@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State, escape, host_file
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State, escape, host_file
 
 NAMES = ["gpu01", "..", ".", "../x", "a/b", "a%2Fb", "/etc", "fe80::1", "機", "x" * 300, "x" * 301]
 

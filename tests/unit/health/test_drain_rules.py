@@ -1,14 +1,14 @@
 """When a node is drained and resumed. Real controllers are in tests/slurm/test_health.py."""
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.verdict import Verdict
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm.drain_rules import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.drain_rules import (
     SlurmNode,
     admission,
     decide,
     most_drained,
     reason_for,
 )
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Verdict
 from hypothesis import given
 from hypothesis import strategies as st
 from support.reports import PASS, UNKNOWN, fault

@@ -4,9 +4,12 @@ import json
 from datetime import datetime
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.verdict import Verdict
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.events import ROTATE_AT_BYTES, append_events
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.events import (
+    ROTATE_AT_BYTES,
+    append_events,
+)
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Verdict
 from support.reports import GPU, NIC, PASS, UNKNOWN, fault, report
 
 

@@ -4,8 +4,8 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.expect import Expect
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.gpu import xid
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.reader import read_clock, take_reading
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.tools import ToolResult
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import ToolResult
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.checks import judge

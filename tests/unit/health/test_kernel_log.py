@@ -6,15 +6,15 @@ import shutil
 import subprocess
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.capture.recorder import RecordingHost
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.capturing.recorder import RecordingHost
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.readings.clock import Clock
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health.kernel import (
     JOURNAL_QUERY,
     probe_kernel,
 )
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health.log_events import recognise
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health.log_lines import read_lines, wall_time
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.readings.clock import Clock
 from hypothesis import given
 from hypothesis import strategies as st
 from support.checks import NOW

@@ -5,7 +5,7 @@ import json
 
 import yaml
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import VALUES_FILE, Profile, Profiles
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 
 GPUS = Profile(("GpuCount", "GpuXid"), 300, 60, "/usr/bin/python3", "/")
 NPUS = Profile(("NpuCount",), 120, 100, "/usr/bin/python3", "/")

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.npd import npd_flags
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.npd_existing import drop_in_text
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.npd_release import read_program
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health_install.settings import NpdSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd import npd_flags
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_existing import drop_in_text
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_release import read_program
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.settings import NpdSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import read_profile
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.role import read_health_role
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.settings import node_config
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 
 NPD = "/opt/bin/node-problem-detector"
 INSTALL = {"npd_mode": "install", "npd_archive": "npd.tar.gz", "npd_checksum": "sha256:" + "0" * 64}

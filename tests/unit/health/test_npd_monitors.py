@@ -8,15 +8,15 @@ import sys
 import zipfile
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import longest_pass, read_config
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.npd import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_monitors import (
     check_arguments,
     monitor_files,
     monitors_of,
     plugin_command,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.program import build_program
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import longest_pass, read_config
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import model
 
 OKES_NINE = "GpuCount GpuEcc GpuRowRemap GpuBus RdmaLink RdmaLinkFlapping RdmaWpaAuth RdmaRttcc OcaVersion"

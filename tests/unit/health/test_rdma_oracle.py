@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma import ip_address, link, rttcc, wpa_auth
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.recorded_tools import RecordedTools
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recorded_tools import RecordedTools
 from support.checks import judge
 from support.node import model, remove
 

@@ -3,7 +3,11 @@
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.expect import ExpectedRdma
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma.selection import fabric_ports
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.rdma import RdmaDevice, RdmaFacts, RdmaPort
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.rdma import (
+    RdmaDevice,
+    RdmaFacts,
+    RdmaPort,
+)
 
 IB, ETH = "InfiniBand", "Ethernet"
 

@@ -1,8 +1,8 @@
 """The metrics of a pass. Prometheus's own programs read them in tests/integration/test_promtool.py."""
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.outputs.textfile import write_textfile
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.textfile import write_textfile
 from support.reports import GPU, NIC, PASS, UNKNOWN, fault, report
 
 

@@ -3,9 +3,9 @@
 import re
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.settings import read_settings
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.gpu.xid import CHECK
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.settings import read_settings
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
 from support.checks import judge
 from support.logs import kmsg, logging, running, xid
 from support.node import NVIDIA_XML

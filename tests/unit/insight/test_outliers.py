@@ -1,8 +1,15 @@
 import functools
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.hardware import Hardware, Part, hardware_of
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.outliers import Outlier, find_outliers
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hardware import (
+    Hardware,
+    Part,
+    hardware_of,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import (
+    Outlier,
+    find_outliers,
+)
 from support.node import folder_of, read, remove
 from unit.insight.machines import DMI, GPU, NIC, adapter, build, hang_tool, rewrite
 

@@ -3,17 +3,17 @@ import json
 import zlib
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import plain_facts
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.verdict import Entity
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.outliers import Outlier
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.insight.rails import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import Outlier
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.rails import (
     leaves_of,
     load_wiring,
     miswired_rails,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.records import digest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.times import now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import digest
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from support.node import read
 from unit.insight.machines import NIC, build
 from unit.insight.wired import survey

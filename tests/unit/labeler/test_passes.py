@@ -5,9 +5,9 @@ import shutil
 from datetime import datetime
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.log import Log
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.service import Labeler, serve
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.labeler.settings import LabelerSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.log import Log
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.service import Labeler, serve
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.settings import LabelerSettings
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.options import LabelOptions
 from support.node import NVIDIA_XML, OURS, install_tool, model, remove
 

@@ -2,9 +2,9 @@ import re
 import subprocess
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.capture.recorder import RecordingHost
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import plain_facts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.capturing.recorder import RecordingHost
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gather import gather
 from support.node import NVIDIA_XML, model, read_root
 

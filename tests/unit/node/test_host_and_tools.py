@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.tools import LiveTools
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import LiveTools
 from support.node import install_tool
 
 

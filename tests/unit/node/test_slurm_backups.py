@@ -1,7 +1,7 @@
 """Which of Slurm's files are backed up."""
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm.install import back_up_replaced, plan_files
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.write import HEADER
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.install import back_up_replaced, plan_files
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.write import HEADER
 
 
 def test_only_the_sites_own_file_is_backed_up(tmp_path):

@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm import isolation
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm.config import read_config
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm import isolation
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.config import read_config
 
 NOBODY = 65534
 SCRIPT = """

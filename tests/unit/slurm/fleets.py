@@ -4,8 +4,10 @@ import itertools
 import re
 
 from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_blocks
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import plain_placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.formats.model_yaml import parse_model
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import plain_placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.model_yaml import (
+    parse_model,
+)
 
 
 def fleet(**domains):

@@ -8,8 +8,8 @@ from math import ceil
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_blocks, to_topology_conf
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_conf import parse_topology_conf
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.plain import plain_layout
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.plain_layout import plain_layout
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_conf import parse_topology_conf
 from unit.slurm.fleets import RandomFleet, counts, fleet, names, racks, refused, seats
 
 FLEETS = 150

@@ -3,7 +3,7 @@
 import pytest
 from ansible.errors import AnsibleFilterError
 from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_blocks, to_topology_conf
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.refusals import refused_job_sizes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.refusals import refused_job_sizes
 from unit.slurm.fleets import counts, fleet, model, names, racks, refused, seats, settings
 
 BY_RACK_NUMBER = {"block_name_pattern": r"-r(?P<rack>\d+)-", "block_name_format": "rack${rack}"}

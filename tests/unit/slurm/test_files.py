@@ -11,16 +11,19 @@ from ansible_collections.rackwise.fleet.plugins.filter.slurm import (
     to_topology_conf,
     to_topology_yaml,
 )
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.slurm.mark import is_ours
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.compare import compare_layouts, mismatches
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout import Block, FlatLayout
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_conf import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.mark import is_ours
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, FlatLayout
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.plain_layout import plain_layout, read_layout
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.compare import (
+    compare_layouts,
+    mismatches,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_conf import (
     parse_show_topology,
     parse_topology_conf,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.parse_yaml import parse_topology_yaml
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.plain import plain_layout, read_layout
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_yaml import parse_topology_yaml
 from unit.slurm.fleets import counts, fleet, model, names, racks, settings
 
 BLOCKS = slurm_blocks(fleet(a=racks(2, 0, 1)), [2, 8])

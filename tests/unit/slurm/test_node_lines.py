@@ -1,13 +1,13 @@
 import re
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.cluster.node_files import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.node_files import (
     NodeFileSettings,
     plan_node_files,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.cluster.nodes import SlurmHost, read_node_choices
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.nodes import SlurmHost, read_node_choices
 from support.node import NVIDIA_XML, folder_of, model, read, remove
 
 from examples.simulated_fleet.machine import Machine

@@ -1,6 +1,6 @@
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.options import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.options import (
     BLOCK_OPTIONS,
     BlockOptions,
     read_block_options,

@@ -4,7 +4,7 @@ import re
 import pytest
 from ansible.errors import AnsibleFilterError
 from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_tree, to_topology_conf
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.hostlist import expand
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand
 from unit.slurm.fleets import model, settings
 
 

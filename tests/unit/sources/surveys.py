@@ -3,13 +3,13 @@
 import json
 from collections import defaultdict
 
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.host_index import HostIndex
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.members import Member
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import Placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.finding import Survey
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.registry import SOURCES
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_index import HostIndex
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import Member
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.finding import Survey
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.registry import SOURCES
 
 
 def variables(**values):

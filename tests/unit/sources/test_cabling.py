@@ -1,8 +1,8 @@
 from pathlib import Path
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from unit.sources.surveys import fabrics, find, groups, saved
 
 SHEET = "host,rack,domain,leaf,spine\nn[1-2],r1,d1,l1,s1\nn3,r2,d1,l2,s1\n"

@@ -1,15 +1,15 @@
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.node import NodeFacts, plain
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.facts.rdma import (
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts, plain
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.rdma import (
     Netdev,
     RdmaDevice,
     RdmaFacts,
     RdmaPort,
 )
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.host import Host
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.lldp import JSON_QUERY, probe_lldp
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.sources.lldp_records import record_neighbours
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.lldp import record_neighbours
 from unit.sources.surveys import fabrics, find, groups, saved, variables
 
 from examples.simulated_fleet.machine import Machine

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from unit.sources.surveys import fabrics, find, member, saved
 
 MODEL = """\

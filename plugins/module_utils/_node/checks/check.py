@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Callable, Generic, Iterable, Iterator, TypeVar
 
-from ..facts.device import Accelerator
-from ..facts.gpu import Gpu
-from ..health.verdict import EVERY_ASPECT, Action, Entity, Finding
-from ..readings.node import Reading
+from ..model.facts.device import Accelerator
+from ..model.facts.gpu import Gpu
+from ..model.readings.node import Reading
+from ..model.verdict import EVERY_ASPECT, Action, Entity, Finding
 from .expect import Expect
 
 Limits = TypeVar("Limits")

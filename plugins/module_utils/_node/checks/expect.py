@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..parsing import attempt, version
-from ..values import as_bool, as_int, as_name, as_names, as_number, refuse
-from .settings import setting
+from ..base.parsing import attempt, version
+from ..base.settings import setting
+from ..base.values import as_bool, as_int, as_name, as_names, as_number, refuse
 
 
 def _as_count(value: object, where: str) -> int:

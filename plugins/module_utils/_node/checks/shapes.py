@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..parsing import cpu_list
-from ..values import as_choice
+from ..base.parsing import cpu_list
+from ..base.settings import as_keys, read_settings, setting_names
+from ..base.values import as_choice
 from .expect import Expect, ExpectedAgent, ExpectedCpu, ExpectedGpus, ExpectedRdma
-from .settings import as_keys, read_settings, setting_names
 
 OLDEST_AGENT = "1.39.0"
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 import time
 
-from ..capture.recorder import ARCHIVE_SUFFIX, RecordingHost
 from ..health.cache import load_config
 from ..health.config import HealthConfig, read_config
 from ..health.history import History
 from ..health.one_pass import make_report
 from ..health.reader import read_clock
 from ..probes.gather import gather
+from .capturing.recorder import ARCHIVE_SUFFIX, RecordingHost
 from .machine import add_machine_arguments, show
 
 

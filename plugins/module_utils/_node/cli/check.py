@@ -6,10 +6,10 @@ import argparse
 import json
 import os
 
-from ..errors import RackwiseError
+from ..base.errors import RackwiseError
 from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, Request, fresh_report, load_config
-from ..health.plain import plain_report
-from ..health.verdict import NPD_MESSAGE_BYTES, Report, Verdict
+from ..model.plain import plain_report
+from ..model.verdict import NPD_MESSAGE_BYTES, Report, Verdict
 
 HEALTHY, FAULT, UNKNOWN = 0, 1, 2
 _SLURM_SECONDS = 10
@@ -97,7 +97,7 @@ def _for_npd(text: str) -> str:
 
 def _answer_slurm(report: Report, request: Request) -> int:
     from ..health.config import read_config
-    from ..slurm.drain import apply_to_slurm
+    from ..health.outputs.drain import apply_to_slurm
 
     node = os.environ.get("SLURMD_NODENAME") or report.node.name
     if not node:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from ..health.verdict import Report, Verdict
-from .table import table
+from ..base.table import table
+from ..model.verdict import Report, Verdict
 
 _ORDER = ("fault", "unknown", "warn", "pass", "skipped")
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Mapping, Sequence
 
-from ..facts.cpu import CpuFacts
-from ..facts.device import Accelerator, Driver
-from ..facts.gpu import GpuFacts
-from ..facts.node import NodeFacts
-from ..facts.npu import NpuFacts
-from ..facts.rdma import RdmaFacts, RdmaPort
-from ..facts.topology import TopologyFacts
-from .table import UNKNOWN, cell, table
+from ..base.table import UNKNOWN, cell, table
+from ..model.facts.cpu import CpuFacts
+from ..model.facts.device import Accelerator, Driver
+from ..model.facts.gpu import GpuFacts
+from ..model.facts.node import NodeFacts
+from ..model.facts.npu import NpuFacts
+from ..model.facts.rdma import RdmaFacts, RdmaPort
+from ..model.facts.topology import TopologyFacts
 
 Rows = Sequence[Sequence[object]]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import json
 
-from ..errors import RackwiseError
-from ..facts.node import SUBJECTS, plain_facts
-from ..host import Host
+from ..base.errors import RackwiseError
+from ..machine.host import Host
+from ..model.facts.node import SUBJECTS, plain_facts
 from ..probes.gather import gather
 from .fact_tables import describe
 from .machine import add_machine_arguments, show

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from ..outputs.features import DEFAULT_FOLDER, NODE_FILE
+from ..features.files import DEFAULT_FOLDER, NODE_FILE
 from .labeler_flags import add_labeler_arguments, run_labeler
 from .labels import add_label_arguments, label_options
 

@@ -6,10 +6,10 @@ import argparse
 import os
 import re
 
-from ..errors import RackwiseError
-from ..labeler.log import Log
-from ..labeler.service import Labeler, serve
-from ..labeler.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings, Seconds
+from ..base.errors import RackwiseError
+from ..features.log import Log
+from ..features.service import Labeler, serve
+from ..features.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings, Seconds
 from ..labels.options import LabelOptions
 from .machine import add_machine_arguments
 

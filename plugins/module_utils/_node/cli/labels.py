@@ -6,12 +6,12 @@ import argparse
 import json
 import sys
 
-from ..host import Host
+from ..base.table import table
 from ..labels.options import MIG_STRATEGIES, LabelOptions
 from ..labels.registry import SETS, choose_sets, node_labels
+from ..machine.host import Host
 from ..probes.gather import gather
 from .machine import add_machine_arguments, show
-from .table import table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

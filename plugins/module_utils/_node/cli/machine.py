@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from ..host import DEFAULT_TIMEOUT, Host
+from ..machine.host import DEFAULT_TIMEOUT, Host
 
 
 def add_machine_arguments(parser: argparse.ArgumentParser) -> None:

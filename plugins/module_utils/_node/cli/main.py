@@ -8,8 +8,8 @@ import os
 import sys
 from typing import TYPE_CHECKING, Callable, Sequence
 
-from ..errors import RackwiseError
-from ..version import VERSION
+from ..base.errors import RackwiseError
+from ..base.version import VERSION
 
 if TYPE_CHECKING:
     from ..labels.targets import TargetTable

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
+from ..features.files import DEFAULT_FOLDER
 from ..labels.options import LabelOptions
-from ..outputs.features import DEFAULT_FOLDER
 from .labeler_flags import add_labeler_arguments, run_labeler
 
 

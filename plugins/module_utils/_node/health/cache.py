@@ -8,10 +8,10 @@ import time
 from binascii import crc32
 from typing import Any, NamedTuple
 
-from ..bounded import read_bytes, read_json
-from ..version import VERSION
-from .plain import restore_report
-from .verdict import Report
+from ..base.bounded import read_bytes, read_json
+from ..base.version import VERSION
+from ..model.plain import restore_report
+from ..model.verdict import Report
 
 DEFAULT_CONFIG = "/etc/rackwise/health.json"
 DEFAULT_STATE = "/var/lib/rackwise/health"

@@ -6,15 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Callable, Mapping, NamedTuple, cast, get_args
 
-from ..checks.check import Check
-from ..checks.expect import Expect
-from ..checks.registry import CHECKS
-from ..checks.settings import as_keys, read_settings, setting, setting_names
-from ..checks.shapes import read_expect
-from ..errors import RackwiseError
-from ..host import DEFAULT_TIMEOUT, MAX_TIMEOUT
-from ..outputs.features import DEFAULT_FOLDER
-from ..values import (
+from ..base.errors import RackwiseError
+from ..base.settings import as_keys, read_settings, setting, setting_names
+from ..base.values import (
     as_choice,
     as_int,
     as_labels,
@@ -26,10 +20,16 @@ from ..values import (
     refuse,
     shown,
 )
+from ..checks.check import Check
+from ..checks.expect import Expect
+from ..checks.registry import CHECKS
+from ..checks.shapes import read_expect
+from ..features.files import DEFAULT_FOLDER
+from ..machine.host import DEFAULT_TIMEOUT, MAX_TIMEOUT
+from ..model.verdict import Mode
 from .fault_labels import DEFAULT_ALLOWED
-from .outputs import OutputFiles, SlurmSettings
+from .outputs.settings import OutputFiles, SlurmSettings
 from .silences import Silence, read_silences
-from .verdict import Mode
 
 FORMAT = 1
 DEFAULT_INTERVAL = 300

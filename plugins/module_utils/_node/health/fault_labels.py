@@ -7,11 +7,11 @@ import os
 from fnmatch import fnmatchcase
 from typing import Iterable, Mapping
 
-from ..errors import RackwiseError
+from ..base.atomic import read_text
+from ..base.errors import RackwiseError
+from ..base.parsing import pairs
+from ..features.files import MAX_BYTES, TOPOLOGY_FILE
 from ..labels.syntax import Labels, is_valid_key, is_valid_value
-from ..outputs.atomic import read_text
-from ..outputs.features import MAX_BYTES, TOPOLOGY_FILE
-from ..parsing import pairs
 
 # The topology labels, and what NVSentinel's metadata augmentor copies by default.
 DEFAULT_ALLOWED = (

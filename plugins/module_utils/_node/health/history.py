@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Sequence
 
-from ..readings.memory import Memory
-from .plain import restore_finding
-from .verdict import EVERY_ASPECT, Entity, Finding
+from ..model.plain import restore_finding
+from ..model.readings.memory import Memory
+from ..model.verdict import EVERY_ASPECT, Entity, Finding
 
 _HELD = " (no good reading since)"
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Mapping
 
-from ..values import as_mapping
+from ..base.values import as_mapping
+from ..model.verdict import Report
 from .cache import Request, fresh_report, read_cached
 from .config import read_config
 from .refresh import refresh
-from .verdict import Report
 
 
 def inquire(installed: Request, overrides: Mapping[str, object], *, read_only: bool) -> Report:

@@ -6,8 +6,8 @@ from typing import Any, Iterable, Sequence, get_args
 
 from ..checks.check import Check, about, unknown
 from ..checks.expect import Expect
-from ..readings.node import Reading
-from .verdict import Action, Finding, Status, Verdict
+from ..model.readings.node import Reading
+from ..model.verdict import Action, Finding, Status, Verdict
 
 # Unknown outranks warn and pass: a device that gave no answer may be the broken one.
 _PRECEDENCE: tuple[Status, ...] = ("fault", "unknown", "warn", "pass", "skipped")

@@ -5,17 +5,17 @@ from __future__ import annotations
 import time
 
 from ..checks.registry import CHECKS
-from ..host import Host
+from ..machine.host import Host
+from ..model.readings.clock import Clock
+from ..model.readings.node import Reading
+from ..model.verdict import Report, Verdict
 from ..probes.identity import probe_identity
-from ..readings.clock import Clock
-from ..readings.node import Reading
 from .config import HealthConfig
 from .fault_labels import fault_labels
 from .history import History
 from .judging import examine, sum_up
 from .reader import take_reading
 from .silences import apply_silences
-from .verdict import Report, Verdict
 
 
 def make_report(host: Host, clock: Clock, config: HealthConfig, history: History, before: Report | None) -> Report:

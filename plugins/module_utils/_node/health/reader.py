@@ -8,7 +8,13 @@ from typing import Any, Callable, Collection, Dict
 
 from ..checks.expect import Expect
 from ..checks.rdma.selection import fabric_ports
-from ..host import Host
+from ..machine.host import Host
+from ..model.readings.clock import Clock
+from ..model.readings.dcgm import Dcgm
+from ..model.readings.gpu import GpuHealth
+from ..model.readings.memory import Memory
+from ..model.readings.node import Reading
+from ..model.readings.nvlink import NvLinks
 from ..probes.gather import Probes
 from ..probes.health.agent import probe_agent
 from ..probes.health.counters import probe_counters
@@ -23,12 +29,6 @@ from ..probes.health.nvlink import probe_nvlinks
 from ..probes.health.rttcc import probe_rttcc
 from ..probes.health.wpa import probe_wpa
 from ..probes.pci import DEVICES as PCI_DEVICES
-from ..readings.clock import Clock
-from ..readings.dcgm import Dcgm
-from ..readings.gpu import GpuHealth
-from ..readings.memory import Memory
-from ..readings.node import Reading
-from ..readings.nvlink import NvLinks
 
 Lane = Dict[str, Callable[[], Any]]
 

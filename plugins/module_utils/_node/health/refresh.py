@@ -5,19 +5,19 @@ from __future__ import annotations
 import time
 from typing import Callable
 
-from ..errors import RackwiseError
-from ..host import Host
-from ..outputs.events import append_events
-from ..outputs.textfile import write_textfile
-from ..tools import LiveTools
+from ..base.errors import RackwiseError
+from ..machine.host import Host
+from ..machine.tools import LiveTools
+from ..model.plain import plain_report, restore_report
+from ..model.verdict import Report, Verdict
 from .cache import VERDICTS_FILE, Request, fresh_report, last_report
 from .config import HealthConfig, longest_pass, read_config, tool_budget
 from .history import held_message, restore_history
 from .one_pass import make_report
-from .plain import plain_report, restore_report
+from .outputs.events import append_events
+from .outputs.textfile import write_textfile
 from .reader import read_clock
 from .state import BusyError, NodeState
-from .verdict import Report, Verdict
 
 HISTORY_FILE = "history.json"
 

@@ -6,12 +6,12 @@ import re
 from datetime import date, datetime, timezone
 from typing import Collection, NamedTuple, Sequence
 
-from ..checks.settings import as_keys
-from ..errors import RackwiseError
-from ..parsing import attempt, typed_address
-from ..values import as_choice, as_list, as_name, refuse, spelling
+from ..base.errors import RackwiseError
+from ..base.parsing import attempt, typed_address
+from ..base.settings import as_keys
+from ..base.values import as_choice, as_list, as_name, refuse, spelling
+from ..model.verdict import Entity, Finding
 from .judging import one_line
-from .verdict import Entity, Finding
 
 
 class Silence(NamedTuple):

@@ -8,9 +8,9 @@ import os
 import time
 from typing import Any, Iterator
 
-from ..errors import RackwiseError
-from ..outputs.atomic import replace_file
-from ..outputs.guarding import make_private_folder, open_lock
+from ..base.atomic import replace_file
+from ..base.errors import RackwiseError
+from ..base.guarding import make_private_folder, open_lock
 from .cache import sealed, unseal
 
 _LOCK_FILE = "lock"

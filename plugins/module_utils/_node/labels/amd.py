@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Iterable
 
-from ..facts.device import Driver
-from ..facts.gpu import Gpu, Partition
-from ..facts.node import NodeFacts
+from ..model.facts.device import Driver
+from ..model.facts.gpu import Gpu, Partition
+from ..model.facts.node import NodeFacts
 from .options import LabelOptions
 from .syntax import Proposals, sanitise, under
 

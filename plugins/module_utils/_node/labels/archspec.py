@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..facts.node import NodeFacts
+from ..model.facts.node import NodeFacts
 from .options import LabelOptions
 from .syntax import Proposals, under
 from .targets import best_target

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..facts.cpu import CpuFacts
+from ..model.facts.cpu import CpuFacts
 
 # These are the kernel's name in upper case, without underscores.
 _ALIKE = """

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ..facts.gpu import GpuFacts
-from ..facts.node import NodeFacts
-from ..facts.npu import NpuFacts
+from ..model.facts.gpu import GpuFacts
+from ..model.facts.node import NodeFacts
+from ..model.facts.npu import NpuFacts
 from . import amd, nfd, nvidia, rackwise, rbln
 from .options import LabelOptions
 

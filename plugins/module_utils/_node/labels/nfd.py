@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..facts.cpu import CpuFacts
-from ..facts.node import NodeFacts
+from ..model.facts.cpu import CpuFacts
+from ..model.facts.node import NodeFacts
 from .cpuid import cpuid_features
 from .options import LabelOptions
 from .syntax import Proposals, under

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Sequence
 
-from ..facts.device import Driver
-from ..facts.gpu import Gpu, Partition
-from ..facts.node import NodeFacts
-from ..ordering import most_common
+from ..base.ordering import most_common
+from ..model.facts.device import Driver
+from ..model.facts.gpu import Gpu, Partition
+from ..model.facts.node import NodeFacts
 from .options import LabelOptions
 from .syntax import Proposals, under, version_parts
 

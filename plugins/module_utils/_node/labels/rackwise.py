@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ..facts.cpu import CpuFacts
-from ..facts.gpu import GpuFacts
-from ..facts.node import NodeFacts
-from ..facts.npu import NpuFacts
-from ..facts.rdma import RdmaFacts
-from ..ordering import most_common
+from ..base.ordering import most_common
+from ..model.facts.cpu import CpuFacts
+from ..model.facts.gpu import GpuFacts
+from ..model.facts.node import NodeFacts
+from ..model.facts.npu import NpuFacts
+from ..model.facts.rdma import RdmaFacts
 from .options import LabelOptions
 from .syntax import Proposals, under
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..facts.device import Driver
-from ..facts.node import NodeFacts
-from ..ordering import most_common
+from ..base.ordering import most_common
+from ..model.facts.device import Driver
+from ..model.facts.node import NodeFacts
 from .options import LabelOptions
 from .syntax import Proposals, under, version_parts
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterable
 
-from ..errors import RackwiseError
-from ..facts.node import NodeFacts
-from ..values import as_name
+from ..base.errors import RackwiseError
+from ..base.values import as_name
+from ..model.facts.node import NodeFacts
 from . import amd, archspec, nfd, nvidia, rackwise, rbln
 from .options import LabelOptions
 from .syntax import Labels, valid_labels

@@ -6,7 +6,7 @@ import re
 import zlib
 from typing import Dict, Mapping, Union
 
-from ..values import spelling
+from ..base.values import spelling
 
 Labels = Dict[str, str]
 # What a set proposes. None stands for unknown, and gives no label.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Mapping, NamedTuple, Sequence
 
-from ..facts.cpu import CpuFacts
+from ..model.facts.cpu import CpuFacts
 
 GENERIC = "generic"
 

@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from typing import Iterable
 
-from ..facts.rdma import RdmaFacts
-from ..host import Host
-from ..parsing import guid_number
+from ..base.parsing import guid_number
+from ..machine.host import Host
+from ..model.facts.rdma import RdmaFacts
 
 TOOL = "ibnetdiscover"
 

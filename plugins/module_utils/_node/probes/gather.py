@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Iterable
 
-from ..facts.cpu import CpuFacts
-from ..facts.gpu import GpuFacts
-from ..facts.node import SUBJECTS, NodeFacts
-from ..facts.npu import NpuFacts
-from ..facts.rdma import RdmaFacts
-from ..facts.topology import TopologyFacts
-from ..host import Host
+from ..machine.host import Host
+from ..model.facts.cpu import CpuFacts
+from ..model.facts.gpu import GpuFacts
+from ..model.facts.node import SUBJECTS, NodeFacts
+from ..model.facts.npu import NpuFacts
+from ..model.facts.rdma import RdmaFacts
+from ..model.facts.topology import TopologyFacts
 from .cpu.probe import probe_cpu
 from .gpu.probe import probe_gpus
 from .npu.probe import probe_npus

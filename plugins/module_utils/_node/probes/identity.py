@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..facts.cpu import Machine
-from ..health.verdict import Identity
-from ..host import Host
+from ..machine.host import Host
+from ..model.facts.cpu import Machine
+from ..model.verdict import Identity
 
 PROVIDERS = {
     "oci": "OracleCloud.com",

@@ -6,9 +6,9 @@ import contextlib
 import json
 from dataclasses import dataclass
 
-from ..host import Host
-from ..lldp_formats import Neighbour, from_json, from_key_value
-from ..tools import ToolStatus
+from ..machine.host import Host
+from ..machine.tools import ToolStatus
+from ..model.lldp_formats import Neighbour, from_json, from_key_value
 
 JSON_QUERY = ("lldpctl", "-f", "json0")
 KEY_VALUE_QUERY = ("lldpctl", "-f", "keyvalue")

@@ -7,10 +7,10 @@ import json
 from functools import cached_property
 from typing import Any
 
-from ..facts.rdma import Netdev, RdmaPort
-from ..host import Host
-from ..ordering import natural_key
-from ..parsing import attempt, hexadecimal, integer, numbered
+from ..base.ordering import natural_key
+from ..base.parsing import attempt, hexadecimal, integer, numbered
+from ..machine.host import Host
+from ..model.facts.rdma import Netdev, RdmaPort
 
 ADDRESS_QUERY = ("ip", "-json", "address", "show")
 _GID_ENTRIES = 16  # of up to 255, most of them unused; an interface's own addresses come first

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Callable, TypeVar
 
-from ..facts.device import Accelerator
-from ..host import Host
-from ..parsing import address_order, attempt, hex_id, integer, matching, pairs, pci_address
+from ..base.parsing import address_order, attempt, hex_id, integer, matching, pairs, pci_address
+from ..machine.host import Host
+from ..model.facts.device import Accelerator
 
 Device = TypeVar("Device", bound=Accelerator)
 

@@ -6,11 +6,11 @@ import posixpath
 import re
 from dataclasses import replace
 
-from ..facts.device import count_true
-from ..facts.rdma import RdmaDevice, RdmaFacts, RdmaKind, RdmaPort
-from ..host import Host
-from ..ordering import natural_key
-from ..parsing import attempt, matching, numbered, pci_address
+from ..base.ordering import natural_key
+from ..base.parsing import attempt, matching, numbered, pci_address
+from ..machine.host import Host
+from ..model.facts.device import count_true
+from ..model.facts.rdma import RdmaDevice, RdmaFacts, RdmaKind, RdmaPort
 from .netdevs import Netdevs
 from .pci import PciBus, PciFunction
 

@@ -6,12 +6,12 @@ import re
 from collections import defaultdict
 from typing import Sequence
 
-from ..facts.gpu import GpuFacts
-from ..facts.npu import NpuFacts
-from ..facts.rdma import RdmaFacts
-from ..facts.topology import Affinity, DeviceKind, PciGroup, PlacedDevice, TopologyFacts
-from ..host import Host
-from ..parsing import attempt, cpu_list, fold_cpus, integer, matching, numbered, pci_address
+from ..base.parsing import attempt, cpu_list, fold_cpus, integer, matching, numbered, pci_address
+from ..machine.host import Host
+from ..model.facts.gpu import GpuFacts
+from ..model.facts.npu import NpuFacts
+from ..model.facts.rdma import RdmaFacts
+from ..model.facts.topology import Affinity, DeviceKind, PciGroup, PlacedDevice, TopologyFacts
 from .cpu.memory import NODES
 from .pci import ACCELERATOR_CLASS, COPROCESSOR_CLASS, PciBus, PciFunction
 from .rdma import NETWORK_CLASSES, is_rdma_hardware

@@ -11,14 +11,20 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from ....module_utils._manage.health.npd_monitors import (
+    Monitors,
+    check_arguments,
+    monitor_files,
+    monitors_of,
+    plugin_command,
+)
+from ....module_utils._manage.install.installer import PROGRAM
 from ....module_utils._node.checks.registry import CHECKS
+from ....module_utils._node.features.files import HEADER
 from ....module_utils._node.health.config import read_config
-from ....module_utils._node.install.installer import PROGRAM
-from ....module_utils._node.outputs.features import HEADER
-from ....module_utils._node.outputs.npd import Monitors, check_arguments, monitor_files, monitors_of, plugin_command
-from ..node_settings import read_node_settings
-from ..state import DamagedFileError, State, escape
-from ..variables import Variables
+from ..inputs.variables import Variables
+from ..labels.node_settings import read_node_settings
+from ..state.folder import DamagedFileError, State, escape
 from .role import read_health_role
 from .settings import node_config
 

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
-from ....module_utils._node.errors import RackwiseError
+from ....module_utils._manage.health.settings import NpdSettings, as_absolute_path, is_url
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.values import as_bool, as_state, refuse
 from ....module_utils._node.health.config import read_choices
-from ....module_utils._node.health.outputs import OutputFiles, SlurmSettings
-from ....module_utils._node.health_install.settings import NpdSettings, as_absolute_path, is_url
-from ....module_utils._node.values import as_bool, as_state, refuse
+from ....module_utils._node.health.outputs.settings import OutputFiles, SlurmSettings
+from ..inputs.variables import PREFIX, Variables
 from ..kubernetes.settings import is_configured
-from ..variables import PREFIX, Variables
 
 Settings = TypeVar("Settings")
 

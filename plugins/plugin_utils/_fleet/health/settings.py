@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from ....module_utils._node.base.values import as_choice, as_names, as_number
 from ....module_utils._node.checks.shapes import read_expect
 from ....module_utils._node.health.config import (
     DEFAULT_BOOT_GRACE,
@@ -18,10 +19,9 @@ from ....module_utils._node.health.config import (
 )
 from ....module_utils._node.health.fault_labels import DEFAULT_ALLOWED, allowed_labels
 from ....module_utils._node.labels.syntax import Labels
-from ....module_utils._node.values import as_choice, as_names, as_number
-from ..members import read_member
-from ..node_settings import read_node_settings
-from ..variables import Variables
+from ..inputs.variables import Variables
+from ..labels.node_settings import read_node_settings
+from ..model.members import read_member
 
 FAIL_ON = ("never", "enforced", "fault", "unknown")
 

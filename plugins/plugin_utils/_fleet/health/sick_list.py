@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 
-from ....module_utils._node.cli.table import table
-from ..hostlist import abridge, counted
-from ..times import age
-from .records import HealthRecord
+from ....module_utils._node.base.table import table
+from ..inputs.hostlist import abridge, counted
+from ..inputs.times import age
+from ..state.health import HealthRecord
 
 Records = Mapping[str, HealthRecord]
 MOST_ROWS = 200

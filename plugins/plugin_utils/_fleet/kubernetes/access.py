@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from ....module_utils._node.errors import RackwiseError
-from ..libraries import require
-from ..variables import PREFIX
+from ....module_utils._node.base.errors import RackwiseError
+from ..inputs.libraries import require
+from ..inputs.variables import PREFIX
 from .exec_plugin import plugin_deadline
 
 PURPOSE = "the kubernetes role"

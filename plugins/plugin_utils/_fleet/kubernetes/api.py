@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
-from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.version import VERSION
-from ..libraries import require
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.version import VERSION
+from ..inputs.libraries import require
 from .access import CONNECTIONS, PURPOSE, Access
 
 Document = dict[str, Any]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from urllib.parse import quote
 
-from ....module_utils._node.outputs.atomic import Change
-from ....module_utils._node.outputs.npd import fault_reason, healthy_reason
+from ....module_utils._manage.health.npd_monitors import fault_reason, healthy_reason
+from ....module_utils._node.base.atomic import Change
 from .api import Api, ApiError, Document
 from .nodes import NODES
 

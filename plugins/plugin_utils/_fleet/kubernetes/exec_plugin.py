@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from ....module_utils._node.errors import RackwiseError
-from ..variables import PREFIX
+from ....module_utils._node.base.errors import RackwiseError
+from ..inputs.variables import PREFIX
 
 
 @contextlib.contextmanager

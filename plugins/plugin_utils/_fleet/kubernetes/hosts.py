@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ....module_utils._node.facts.node import NodeFacts
 from ....module_utils._node.labels.syntax import Labels
-from ..node_settings import NodeSettings
+from ....module_utils._node.model.facts.node import NodeFacts
+from ..labels.node_settings import NodeSettings
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import zipfile
 
 import yaml
 
-from ....module_utils._node.outputs.features import NODE_FILE
-from ..node_settings import NodeSettings
-from ..program import build_program
+from ....module_utils._node.features.files import NODE_FILE
+from ..labels.node_settings import NodeSettings
+from ..labels.program import build_program
 from .api import Api, Document
 from .objects import CHECKSUM, CONFIG_MAP, Kind, checksum, list_ours, synchronise
 from .outcome import Outcome

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.features.files import is_refused_by_nfd
 from ....module_utils._node.labels.syntax import Labels
-from ....module_utils._node.outputs.features import is_refused_by_nfd
-from ..hostlist import abridge
-from ..locating import Fleet, labels_of
-from ..state import State
-from ..times import now
-from ..topology_labels import Schemes
-from ..variables import PREFIX
+from ..inputs.hostlist import abridge
+from ..inputs.times import now
+from ..inputs.variables import PREFIX
+from ..labels.topology_labels import Schemes
+from ..state.folder import State
+from ..state.holding import still_held
+from ..topology.locating import Fleet, labels_of
 from .api import Api
-from .holding import still_held
 from .hosts import Host
 from .nfd import Features, NodeFeatures, places_of
 from .nodes import Node, Takeover, label_nodes

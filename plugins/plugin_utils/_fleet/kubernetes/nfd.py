@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
-from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import MAX_NAME_LENGTH, Labels
-from ..placement import Placement
-from ..topology_labels import label_value
+from ..labels.topology_labels import label_value
+from ..model.placement import Placement
 from .api import Api, Document
 from .objects import Kind, checksum, list_ours, synchronise
 from .outcome import Outcome

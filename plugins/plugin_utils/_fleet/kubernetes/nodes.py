@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
-from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.base.atomic import Change
+from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import Labels
-from ....module_utils._node.outputs.atomic import Change
 from .api import MANAGER, Api, ApiError, Document, in_parallel
 from .outcome import Outcome
 

@@ -7,8 +7,8 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.outputs.atomic import Change
+from ....module_utils._node.base.atomic import Change
+from ....module_utils._node.base.errors import RackwiseError
 from .api import MANAGER, Api, ApiError, Document, in_parallel
 from .outcome import Outcome
 

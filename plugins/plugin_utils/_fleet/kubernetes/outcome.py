@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.outputs.atomic import Change
-from ..hostlist import abridge
+from ....module_utils._node.base.atomic import Change
+from ....module_utils._node.base.errors import RackwiseError
+from ..inputs.hostlist import abridge
 
 _MOST_CAUSES = 10
 

@@ -7,10 +7,10 @@ import functools
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
 from ....module_utils._node.checks.registry import CHECKS
-from ..archive import facts_files
-from ..records import digest
-from ..state import DamagedFileError, State
-from ..times import now
+from ..inputs.times import now
+from ..state.archive import facts_files
+from ..state.facts import digest
+from ..state.folder import DamagedFileError, State
 from .access import load_access
 from .api import Api, in_parallel
 from .conditions import remove_conditions

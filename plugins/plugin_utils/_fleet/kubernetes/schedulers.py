@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from ....module_utils._node.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import Labels
-from ..topology_labels import Schemes
-from ..variables import PREFIX
+from ..inputs.variables import PREFIX
+from ..labels.topology_labels import Schemes
 from .api import Api
 from .objects import Kind, list_ours, synchronise
 from .outcome import Outcome

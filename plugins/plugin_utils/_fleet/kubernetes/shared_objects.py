@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..cluster.controller import read_role_settings
-from ..cluster.topologies import Select, placements_by_topology
-from ..fleet_settings import FleetSettings
-from ..locating import Fleet, labels_of
-from ..node_settings import read_node_settings
-from ..site_labels import as_label_key
-from ..sources.label import AUTHORITY
-from ..state import State
-from ..variables import Variables
+from ..inputs.variables import Variables
+from ..labels.node_settings import read_node_settings
+from ..labels.site_labels import as_label_key
+from ..slurm.site.controller import read_role_settings
+from ..slurm.site.topologies import Select, placements_by_topology
+from ..state.folder import State
+from ..steps.fleet_settings import FleetSettings
+from ..topology.locating import Fleet, labels_of
+from ..topology.sources.label import AUTHORITY
 from .api import Api
 from .labeler import MANIFEST_FILE, labeler_manifests, manifest_text, publish_labeler
 from .nodes import Node

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.outputs.atomic import Change, read_text
-from ....module_utils._node.slurm.mark import is_ours
-from ..cluster.controller import Controller, RoleSettings
-from ..cluster.installation import plan_installation
-from ..cluster.stored_layouts import load_layout, store_layout
-from ..cluster.topologies import CONF, DEFAULT_NAME, YAML, Topologies, kind_of
-from ..hostlist import abridge
-from ..members import Member
-from ..placement import Placements
-from ..slurm.compare import hosts_in
-from ..state import State
-from ..variables import PREFIX
+from ....module_utils._manage.slurm.mark import is_ours
+from ....module_utils._node.base.atomic import Change, read_text
+from ....module_utils._node.base.errors import RackwiseError
+from ..inputs.hostlist import abridge
+from ..inputs.variables import PREFIX
+from ..model.members import Member
+from ..model.placement import Placements
+from ..slurm.layout.compare import hosts_in
+from ..slurm.site.controller import Controller, RoleSettings
+from ..slurm.site.installation import plan_installation
+from ..slurm.site.topologies import CONF, DEFAULT_NAME, YAML, Topologies, kind_of
+from ..state.folder import State
+from ..state.layouts import load_layout, store_layout
 from .api import MANAGER, Api
 from .objects import CONFIG_MAP
 from .outcome import Outcome

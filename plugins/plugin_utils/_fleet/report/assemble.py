@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.ordering import natural_key
-from ..cluster.stored_layouts import load_layout
-from ..hostlist import abridge
-from ..insight.changes import Change, changes_since
-from ..insight.outliers import find_outliers
-from ..insight.rails import load_wiring, miswired_rails
-from ..slurm.layout import BlockLayout
-from ..sources.merge import Located
-from ..state import State
-from ..times import now
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.ordering import natural_key
+from ..inputs.hostlist import abridge
+from ..inputs.times import now
+from ..model.layout import BlockLayout
+from ..state.folder import State
+from ..state.layouts import load_layout
+from ..topology.sources.merge import Located
 from .hosts import HostReader
+from .insight.changes import Change, changes_since
+from .insight.outliers import find_outliers
+from .insight.rails import load_wiring, miswired_rails
 from .model import FleetReport, HostView
 from .problems import find_problems
 from .settings import ReportSettings

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import get_args
 
-from ..hostlist import abridge, counted
-from ..summary import in_sections, orphan_lines, shortened
+from ..inputs.hostlist import abridge, counted
 from .model import FleetReport, Health, Problem
+from .summary import in_sections, orphan_lines, shortened
 
 
 def report_summary(report: FleetReport, page: str) -> list[str]:

@@ -7,8 +7,8 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..placement import plain_placement
-from ..times import stamp, stamp_if_known
+from ..inputs.times import stamp, stamp_if_known
+from ..model.placement import plain_placement
 from .model import FleetReport, HostView, Problem
 
 Row = Mapping[str, Any]

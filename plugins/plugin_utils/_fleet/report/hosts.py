@@ -6,19 +6,19 @@ from collections.abc import Callable, Hashable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from ....module_utils._node.facts.node import NodeFacts
-from ....module_utils._node.health.verdict import Verdict
+from ....module_utils._node.base.values import as_mapping
 from ....module_utils._node.labels.syntax import Labels
-from ....module_utils._node.values import as_mapping
-from ..contact import silent_since
-from ..decode import decode
-from ..health.records import HealthRecord, load_health
-from ..insight.hardware import hardware_of
-from ..locating import labels_of
-from ..records import FACTS_FILE, HOST_LABELS_FILE, read_seen_facts
-from ..sources.merge import Located
-from ..state import DamagedFileError, State, host_file
-from ..topology_labels import Schemes
+from ....module_utils._node.model.facts.node import NodeFacts
+from ....module_utils._node.model.verdict import Verdict
+from ..inputs.decode import decode
+from ..labels.topology_labels import Schemes
+from ..state.contact import silent_since
+from ..state.facts import FACTS_FILE, HOST_LABELS_FILE, read_seen_facts
+from ..state.folder import DamagedFileError, State, host_file
+from ..state.health import HealthRecord, load_health
+from ..topology.locating import labels_of
+from ..topology.sources.merge import Located
+from .insight.hardware import hardware_of
 from .model import HostView
 from .status import health_of, is_stale
 

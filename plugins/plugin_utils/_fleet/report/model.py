@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from ....module_utils._node.facts.topology import Affinity
-from ....module_utils._node.health.verdict import Action, Verdict
-from ..insight.changes import Change
-from ..insight.hardware import Hardware
-from ..insight.incidents import Incident
-from ..insight.outliers import Outlier
-from ..placement import Placement
-from ..slurm.layout import BlockLayout
+from ....module_utils._node.model.facts.topology import Affinity
+from ....module_utils._node.model.verdict import Action, Verdict
+from ..model.layout import BlockLayout
+from ..model.placement import Placement
+from .insight.changes import Change
+from .insight.hardware import Hardware
+from .insight.incidents import Incident
+from .insight.outliers import Outlier
 
 # From the most pressing. Unseen: no record at all. Unchecked: facts, but no verdicts. Stale: old verdicts, no fault.
 Health = Literal["fault", "unreachable", "unseen", "stale", "unchecked", "unknown", "warn", "healthy"]

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 import jinja2
 
-from ..hostlist import counted
+from ..inputs.hostlist import counted
 from .model import FleetReport
 from .page_data import page_data
 from .page_items import STATES, doubt_items, hostlist_of, outlier_items, problem_items

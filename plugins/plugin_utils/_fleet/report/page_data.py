@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from datetime import datetime
 
-from ....module_utils._node.health.verdict import Verdict
-from ..insight.changes import Change
-from ..insight.hardware import Hardware
-from ..slurm.layout import Block, BlockLayout, unit_label
+from ....module_utils._node.model.verdict import Verdict
+from ..model.layout import Block, BlockLayout, unit_label
+from .insight.changes import Change
+from .insight.hardware import Hardware
 from .model import FleetReport, HostView
 from .page_items import ADVICE, STATES, hostlist_of
 

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from ....module_utils._node.errors import RackwiseError
-from ....module_utils._node.health.verdict import Action
-from ....module_utils._node.ordering import most_common
-from ..hostlist import counted, fold, in_order
-from ..insight.outliers import Outlier
-from ..times import age
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.ordering import most_common
+from ....module_utils._node.model.verdict import Action
+from ..inputs.hostlist import counted, fold, in_order
+from ..inputs.times import age
+from .insight.outliers import Outlier
 from .model import UNREACHABLE, FleetReport, Health, HostView, Problem
 
 STATES: dict[Health, str] = {

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import get_args
 
-from ....module_utils._node.health.verdict import Action, Status
-from ....module_utils._node.ordering import most_common, natural_key
-from ....module_utils._node.parsing import attempt
-from ..insight.incidents import Incident, Thresholds, find_incidents, in_order_of_size
-from ..insight.rails import Wiring, leaves_of
+from ....module_utils._node.base.ordering import most_common, natural_key
+from ....module_utils._node.base.parsing import attempt
+from ....module_utils._node.model.verdict import Action, Status
+from .insight.incidents import Incident, Thresholds, find_incidents, in_order_of_size
+from .insight.rails import Wiring, leaves_of
 from .model import UNREACHABLE, HostView, Problem
 
 Hosts = Mapping[str, HostView]

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from functools import partial
 
-from ....module_utils._node.parsing import attempt
-from ....module_utils._node.values import as_int, as_name, as_pattern, refuse, spelling
-from ..cluster.topologies import read_topologies
-from ..hostlist import as_hostlist
-from ..insight.incidents import Thresholds, as_min_hosts, as_share
-from ..times import now
-from ..topology_labels import Schemes, read_label_schemes
-from ..variables import Variables
+from ....module_utils._node.base.parsing import attempt
+from ....module_utils._node.base.values import as_int, as_name, as_pattern, refuse, spelling
+from ..inputs.hostlist import as_hostlist
+from ..inputs.times import now
+from ..inputs.variables import Variables
+from ..labels.topology_labels import Schemes, read_label_schemes
+from ..slurm.site.topologies import read_topologies
+from .insight.incidents import Thresholds, as_min_hosts, as_share
 
 DEFAULT_STALE_HOURS = 24
 _as_span = partial(as_int, least=1, most=100_000)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime, timedelta
 
-from ..health.records import HealthRecord
+from ..state.health import HealthRecord
 from .model import Health
 
 

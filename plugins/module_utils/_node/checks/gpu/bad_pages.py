@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...facts.gpu import Gpu
-from ...health.verdict import Finding
-from ...readings.gpu import AmdHealth
-from ...readings.node import Reading
+from ...model.facts.gpu import Gpu
+from ...model.readings.gpu import AmdHealth
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, fault, passed, skipped, unknown
 from ..expect import Expect
 from .selection import NEEDS, judge_each

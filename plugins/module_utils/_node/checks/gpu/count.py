@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...facts.gpu import Gpu
-from ...health.verdict import Finding
-from ...readings.node import Reading
+from ...model.facts.gpu import Gpu
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, about, accelerator, cleared, fault, passed, unknown
 from ..expect import Expect
 from .selection import NEEDS, awaits_driver, fallen_gpus, gpu_at, no_answer, own_gpus, physical_gpus, without_gpus

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...health.verdict import Entity, Finding
-from ...readings.dcgm import Incident
-from ...readings.node import Reading
+from ...model.readings.dcgm import Incident
+from ...model.readings.node import Reading
+from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import NEEDS, own_gpus, without_gpus

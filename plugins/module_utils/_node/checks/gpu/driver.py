@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Iterator
 
-from ...facts.gpu import Gpu
-from ...health.verdict import Finding
-from ...readings.gpu import SmiTrouble
-from ...readings.node import Reading
-from ...values import as_bool
+from ...base.settings import setting
+from ...base.values import as_bool
+from ...model.facts.gpu import Gpu
+from ...model.readings.gpu import SmiTrouble
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, about, accelerator, cleared, fault, passed, warning
 from ..expect import Expect
-from ..settings import setting
 from .selection import NEEDS, awaits_driver, no_answer, own_gpus, without_gpus
 from .xid import judge_recovery_action
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Iterator
 
-from ...health.verdict import Finding
-from ...readings.gpu import AmdHealth, Ecc
-from ...readings.node import Reading
-from ...values import as_int
+from ...base.settings import setting
+from ...base.values import as_int
+from ...model.readings.gpu import AmdHealth, Ecc
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, about, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
-from ..settings import setting
 from . import xid
 from .selection import NEEDS, gpu_at, judge_each
 

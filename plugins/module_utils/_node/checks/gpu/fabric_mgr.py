@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterable
 
-from ...health.verdict import Finding
-from ...readings.gpu import Fabric
-from ...readings.node import Reading
+from ...model.readings.gpu import Fabric
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import NEEDS, judge_each

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...health.verdict import Finding
-from ...readings.node import Reading
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, about, cleared, fault, passed, skipped, unknown
 from ..expect import Expect
 from .selection import NEEDS

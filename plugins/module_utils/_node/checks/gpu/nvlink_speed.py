@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Iterable, Iterator
 
-from ...facts.gpu import Gpu
-from ...health.verdict import Entity, Finding
-from ...readings.node import Reading
-from ...readings.nvlink import GpuLinks
+from ...model.facts.gpu import Gpu
+from ...model.readings.node import Reading
+from ...model.readings.nvlink import GpuLinks
+from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedGpus
 from .selection import NEEDS, is_on_baseboard, no_answer, own_gpus, without_gpus

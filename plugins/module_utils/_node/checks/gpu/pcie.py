@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...facts.gpu import Gpu
-from ...health.verdict import Finding
-from ...readings.gpu import NvidiaHealth
-from ...readings.node import Reading
+from ...model.facts.gpu import Gpu
+from ...model.readings.gpu import NvidiaHealth
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import NEEDS, is_on_baseboard, no_answer, own_gpus, without_gpus

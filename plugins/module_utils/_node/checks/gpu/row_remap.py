@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Iterator
 
-from ...facts.gpu import Gpu
-from ...health.verdict import Action, Finding
-from ...readings.gpu import NvidiaHealth, Repairs
-from ...readings.node import Reading
-from ...values import as_int
+from ...base.settings import setting
+from ...base.values import as_int
+from ...model.facts.gpu import Gpu
+from ...model.readings.gpu import NvidiaHealth, Repairs
+from ...model.readings.node import Reading
+from ...model.verdict import Action, Finding
 from ..check import Check, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
-from ..settings import setting
 from .selection import NEEDS, judge_each
 
 

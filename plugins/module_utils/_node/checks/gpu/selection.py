@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Callable, Iterable, Iterator
 
-from ...facts.gpu import Gpu
-from ...health.verdict import Entity, Finding
-from ...readings.gpu import AmdHealth, NvidiaHealth
-from ...readings.node import Reading
+from ...model.facts.gpu import Gpu
+from ...model.readings.gpu import AmdHealth, NvidiaHealth
+from ...model.readings.node import Reading
+from ...model.verdict import Entity, Finding
 from ..check import accelerator, skipped, unknown
 
 NEEDS = ("gpu", "gpu_health")

@@ -6,13 +6,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Iterable, Iterator, Mapping, cast
 
-from ...health.verdict import Entity, Finding, Status
-from ...readings.kernel import LogEvent, occurrences
-from ...readings.node import Reading
-from ...values import as_choice, as_int, as_mapping
+from ...base.settings import setting
+from ...base.values import as_choice, as_int, as_mapping
+from ...model.readings.kernel import LogEvent, occurrences
+from ...model.readings.node import Reading
+from ...model.verdict import Entity, Finding, Status
 from ..check import Check, about, accelerator, passed, skipped, unknown
 from ..expect import Expect
-from ..settings import setting
 from .xid_table import OTHER_SXID, SXIDS, UNLISTED, XIDS, Meaning, recovery_meaning
 
 _CLEANUP = 45

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...health.verdict import Action, Status
-from ...parsing import cpu_list
+from ...base.parsing import cpu_list
+from ...model.verdict import Action, Status
 
 
 class Meaning(NamedTuple):

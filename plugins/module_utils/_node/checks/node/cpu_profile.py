@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...health.verdict import Finding
-from ...parsing import fold_cpus
-from ...readings.node import Reading
+from ...base.parsing import fold_cpus
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 

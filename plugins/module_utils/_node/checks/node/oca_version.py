@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
-from ...health.verdict import Finding
-from ...readings.node import Reading
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from ..shapes import OLDEST_AGENT

@@ -6,13 +6,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Iterator
 
-from ...health.verdict import Entity, Finding
-from ...readings.kernel import occurrences
-from ...readings.node import Reading
-from ...values import as_bool, as_int
+from ...base.settings import setting
+from ...base.values import as_bool, as_int
+from ...model.readings.kernel import occurrences
+from ...model.readings.node import Reading
+from ...model.verdict import Entity, Finding
 from ..check import Check, fault, passed, unknown, warning
 from ..expect import Expect
-from ..settings import setting
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...facts.npu import Npu
-from ...health.verdict import Finding
-from ...readings.node import Reading
+from ...model.facts.npu import Npu
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, skipped, unknown
 from ..expect import Expect
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
-from ...health.verdict import Entity, Finding
-from ...readings.node import Reading
-from ...readings.npu import NpuState
+from ...model.readings.node import Reading
+from ...model.readings.npu import NpuState
+from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, about, accelerator, cleared, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
 

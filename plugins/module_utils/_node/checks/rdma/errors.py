@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Iterator
 
-from ...health.verdict import Entity, Finding
-from ...readings.counters import PortCounter, growth, port_key
-from ...readings.node import Reading
-from ...values import as_int
+from ...base.settings import setting
+from ...base.values import as_int
+from ...model.readings.counters import PortCounter, growth, port_key
+from ...model.readings.node import Reading
+from ...model.verdict import Entity, Finding
 from ..check import Check, about, fault, passed, skipped, unknown
 from ..expect import Expect
-from ..settings import setting
 from .selection import clear_other_ports
 
 

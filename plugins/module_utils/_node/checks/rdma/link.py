@@ -6,14 +6,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Iterable, Iterator
 
-from ...health.verdict import Entity, Finding
-from ...readings.fabric import FabricPort
-from ...readings.links import Link, Signal
-from ...readings.node import Reading
-from ...values import as_int, as_number
+from ...base.settings import setting
+from ...base.values import as_int, as_number
+from ...model.readings.fabric import FabricPort
+from ...model.readings.links import Link, Signal
+from ...model.readings.node import Reading
+from ...model.verdict import Entity, Finding
 from ..check import Check, about, cleared, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedRdma
-from ..settings import setting
 from .selection import clear_other_ports, is_declared, other_ports, ports_named
 
 _BAD_SIGNAL_OPCODE = "15"

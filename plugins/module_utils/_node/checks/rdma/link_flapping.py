@@ -11,15 +11,15 @@ from functools import partial
 from itertools import groupby
 from typing import Iterator, Sequence
 
-from ...health.verdict import Entity, Finding
-from ...readings.counters import PortCounter, Rise, growth, port_key
-from ...readings.fabric import FabricPort
-from ...readings.kernel import LogEvent
-from ...readings.node import Reading
-from ...values import as_int
+from ...base.settings import setting
+from ...base.values import as_int
+from ...model.readings.counters import PortCounter, Rise, growth, port_key
+from ...model.readings.fabric import FabricPort
+from ...model.readings.kernel import LogEvent
+from ...model.readings.node import Reading
+from ...model.verdict import Entity, Finding
 from ..check import Check, about, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect
-from ..settings import setting
 from .selection import clear_other_ports
 
 _LOG = "log"  # the aspect of flaps that a log told of, and not a counter

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...health.verdict import Finding
-from ...readings.agent import is_oracle_cloud
-from ...readings.fabric import FabricPort
-from ...readings.node import Reading
+from ...model.readings.agent import is_oracle_cloud
+from ...model.readings.fabric import FabricPort
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import clear_other_ports, is_declared

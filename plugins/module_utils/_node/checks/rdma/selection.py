@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import Callable, Hashable, Iterable, Sequence
 
-from ...facts.rdma import RdmaFacts
-from ...health.verdict import Finding
-from ...parsing import typed_address
-from ...readings.fabric import FabricPort
-from ...readings.node import Reading
+from ...base.parsing import typed_address
+from ...model.facts.rdma import RdmaFacts
+from ...model.readings.fabric import FabricPort
+from ...model.readings.node import Reading
+from ...model.verdict import Finding
 from ..check import cleared
 from ..expect import ExpectedRdma
 

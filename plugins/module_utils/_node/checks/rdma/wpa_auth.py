@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator, Sequence
 
-from ...health.verdict import Finding
-from ...readings.node import Reading
-from ...readings.wpa import Supplicant
+from ...model.readings.node import Reading
+from ...model.readings.wpa import Supplicant
+from ...model.verdict import Finding
 from ..check import Check, NoLimits, about, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import clear_other_ports

@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import Dict
 
-from ...facts.cpu import ArmId, CoreType, CpuFacts
-from ...host import Host
-from ...parsing import attempt, hexadecimal, integer, line, matching, pairs
+from ...base.parsing import attempt, hexadecimal, integer, line, matching, pairs
+from ...machine.host import Host
+from ...model.facts.cpu import ArmId, CoreType, CpuFacts
 from .isa import arm_level, x86_level
 from .names import ARM_CORES, ARM_VENDORS, RISCV_CORES, RISCV_VENDORS, x86_microarchitecture
 

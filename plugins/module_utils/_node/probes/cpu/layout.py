@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ...facts.cpu import Cache
-from ...host import Host
-from ...parsing import attempt, cpu_list, cpu_mask, fold_cpus, integer, matching, numbered
+from ...base.parsing import attempt, cpu_list, cpu_mask, fold_cpus, integer, matching, numbered
+from ...machine.host import Host
+from ...model.facts.cpu import Cache
 from .identity import Processor
 
 CPUS = "sys/devices/system/cpu"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...facts.cpu import CpuFacts, Machine
-from ...host import Host
+from ...machine.host import Host
+from ...model.facts.cpu import CpuFacts, Machine
 
 _HYPERVISOR_MARKS = {
     "kvm": ("qemu", "kvm", "openstack", "amazon ec2", "google compute engine", "cloud hypervisor"),

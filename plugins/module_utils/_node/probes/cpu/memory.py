@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...facts.cpu import NumaNode
-from ...host import Host
-from ...parsing import cpu_list, fold_cpus, matching, numbered
+from ...base.parsing import cpu_list, fold_cpus, matching, numbered
+from ...machine.host import Host
+from ...model.facts.cpu import NumaNode
 
 NODES = "sys/devices/system/node"
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...facts.cpu import CpuFacts
-from ...host import Host
+from ...machine.host import Host
+from ...model.facts.cpu import CpuFacts
 from .identity import read_cpuinfo, read_identity
 from .layout import count_cores, nominal_mhz, online_cpus, read_caches
 from .machine import read_hypervisor, read_machine

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ...facts.device import Driver
-from ...facts.gpu import Gpu, Partition
-from ...host import Host
-from ...parsing import integer, matching, numbered, version
+from ...base.parsing import integer, matching, numbered, version
+from ...machine.host import Host
+from ...model.facts.device import Driver
+from ...model.facts.gpu import Gpu, Partition
 from ..pci import ACCELERATOR_CLASS, DISPLAY_CLASS, PciBus, PciFunction
 from .kfd import KfdNode, read_gpus
 

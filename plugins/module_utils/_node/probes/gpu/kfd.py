@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Collection
 
-from ...host import Host
-from ...parsing import attempt, integer, numbered, pairs
+from ...base.parsing import attempt, integer, numbered, pairs
+from ...machine.host import Host
 
 NODES = "sys/class/kfd/kfd/topology/nodes"
 

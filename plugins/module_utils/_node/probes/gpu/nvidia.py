@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Iterable
 
-from ...facts.device import Driver
-from ...facts.gpu import Gpu
-from ...host import Host
-from ...parsing import attempt, integer, matching, pairs, pci_address, version
+from ...base.parsing import attempt, integer, matching, pairs, pci_address, version
+from ...machine.host import Host
+from ...model.facts.device import Driver
+from ...model.facts.gpu import Gpu
 from ..pci import DISPLAY_CLASS, PciBus, PciFunction
 from .nvidia_smi import Report, query
 

@@ -8,10 +8,10 @@ from typing import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from ...facts.gpu import Gpu, Partition
-from ...host import Host
-from ...parsing import attempt, hexadecimal, integer, matching, pci_address, version
-from ...tools import ToolStatus
+from ...base.parsing import attempt, hexadecimal, integer, matching, pci_address, version
+from ...machine.host import Host
+from ...machine.tools import ToolStatus
+from ...model.facts.gpu import Gpu, Partition
 
 FULL_QUERY = ("nvidia-smi", "-q", "-x")
 CAPABILITY_QUERY = ("nvidia-smi", "--query-gpu=pci.bus_id,compute_cap", "--format=csv,noheader")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Sequence
 
-from ...facts.device import Driver, count_true
-from ...facts.gpu import Gpu, GpuFacts
-from ...host import Host
-from ...parsing import address_order
+from ...base.parsing import address_order
+from ...machine.host import Host
+from ...model.facts.device import Driver, count_true
+from ...model.facts.gpu import Gpu, GpuFacts
 from ..pci import DISPLAY_CLASS, PciBus
 from . import amd, nvidia
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...readings.clock import Clock
+from ...model.readings.clock import Clock
 
 
 def seconds_since(clock: Clock, time: float, uptime: float | None) -> float:

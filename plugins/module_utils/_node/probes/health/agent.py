@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ...facts.cpu import Machine
-from ...host import Host
-from ...readings.agent import CloudAgent, is_oracle_cloud
+from ...machine.host import Host
+from ...model.facts.cpu import Machine
+from ...model.readings.agent import CloudAgent, is_oracle_cloud
 
 _PACKAGE = "oracle-cloud-agent"
 _FOLDERS = (f"snap/{_PACKAGE}/current", f"var/lib/snapd/snap/{_PACKAGE}/current", f"usr/libexec/{_PACKAGE}")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Iterable, Iterator, NamedTuple
 
-from ...host import Host
-from ...parsing import attempt, matching
-from ...readings.clock import Clock
-from ...readings.counters import PortCounter, PortCounters, Rise, port_key
-from ...readings.fabric import FabricPort
-from ...readings.memory import Memory
+from ...base.parsing import attempt, matching
+from ...machine.host import Host
+from ...model.readings.clock import Clock
+from ...model.readings.counters import PortCounter, PortCounters, Rise, port_key
+from ...model.readings.fabric import FabricPort
+from ...model.readings.memory import Memory
 from ..rdma import DEVICES
 from .ageing import seconds_since
 

@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any, Iterator
 
-from ...facts.gpu import GpuFacts
-from ...host import Host
-from ...readings.dcgm import Dcgm, Incident
+from ...machine.host import Host
+from ...model.facts.gpu import GpuFacts
+from ...model.readings.dcgm import Dcgm, Incident
 
 HEALTH_QUERY = ("dcgmi", "health", "-c", "-j")
 

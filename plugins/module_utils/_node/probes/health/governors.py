@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...host import Host
-from ...parsing import cpu_list, matching, numbered
-from ...readings.governors import Governors
+from ...base.parsing import cpu_list, matching, numbered
+from ...machine.host import Host
+from ...model.readings.governors import Governors
 
 _CPUS = "sys/devices/system/cpu"
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 from dataclasses import replace
 
-from ...facts.gpu import Gpu, GpuFacts
-from ...host import Host
-from ...parsing import attempt, integer, pci_address
-from ...readings.gpu import BusLink, GpuHealth
+from ...base.parsing import attempt, integer, pci_address
+from ...machine.host import Host
+from ...model.facts.gpu import Gpu, GpuFacts
+from ...model.readings.gpu import BusLink, GpuHealth
 from ..gpu import amd, nvidia
 from ..gpu.nvidia_smi import FULL_QUERY, hung_after_answering
 from ..pci import DEVICES, PASSTHROUGH_DRIVERS, answers_on_bus

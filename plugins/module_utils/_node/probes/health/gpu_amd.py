@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
-from ...facts.gpu import Gpu
-from ...host import Host
-from ...parsing import attempt, integer, matching, pairs
-from ...readings.gpu import AmdHealth
+from ...base.parsing import attempt, integer, matching, pairs
+from ...machine.host import Host
+from ...model.facts.gpu import Gpu
+from ...model.readings.gpu import AmdHealth
 from ..pci import DEVICES
 
 _BAD_PAGES = "gpu_vram_bad_pages"

@@ -6,9 +6,9 @@ import re
 from typing import Iterable
 from xml.etree.ElementTree import Element
 
-from ...parsing import attempt, integer, matching, pci_address
-from ...readings.gpu import Ecc, Fabric, GpuHealth, NvidiaHealth, Repairs, Slowdown, SmiTrouble
-from ...tools import ToolResult
+from ...base.parsing import attempt, integer, matching, pci_address
+from ...machine.tools import ToolResult
+from ...model.readings.gpu import Ecc, Fabric, GpuHealth, NvidiaHealth, Repairs, Slowdown, SmiTrouble
 from ..gpu.nvidia_smi import address_of, is_lost, number_at, parse_log, text_at
 
 _NO_HANDLE = re.compile(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ...facts.gpu import GpuFacts
-from ...host import Host
-from ...readings.imex import Imex
+from ...machine.host import Host
+from ...model.facts.gpu import GpuFacts
+from ...model.readings.imex import Imex
 
 SERVICE_QUERY = ("systemctl", "is-active", "--quiet", "nvidia-imex.service")
 STATE_QUERY = ("nvidia-imex-ctl", "-q")

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Iterable, Iterator, Sequence
 
-from ...host import Host
-from ...readings.clock import Clock
-from ...readings.kernel import KernelLog, LogEvent
-from ...readings.memory import Memory
+from ...machine.host import Host
+from ...model.readings.clock import Clock
+from ...model.readings.kernel import KernelLog, LogEvent
+from ...model.readings.memory import Memory
 from ..rdma import DEVICES
 from .ageing import seconds_since
 from .log_events import is_cut_short, recognise

@@ -6,11 +6,11 @@ import json
 import re
 from typing import Sequence
 
-from ...host import Host
-from ...parsing import attempt, integer, matching, pairs, without_colour
-from ...readings.fabric import FabricPort
-from ...readings.links import Link, Links, Signal
-from ...tools import ToolResult
+from ...base.parsing import attempt, integer, matching, pairs, without_colour
+from ...machine.host import Host
+from ...machine.tools import ToolResult
+from ...model.readings.fabric import FabricPort
+from ...model.readings.links import Link, Links, Signal
 from ..rdma import DEVICES
 
 _STATE = re.compile(

@@ -10,8 +10,8 @@ import re
 from dataclasses import replace
 from typing import Callable, Match
 
-from ...parsing import pci_address
-from ...readings.kernel import EventKind, LogEvent
+from ...base.parsing import pci_address
+from ...model.readings.kernel import EventKind, LogEvent
 from .log_lines import Line
 
 _LONGEST_TEXT = 300

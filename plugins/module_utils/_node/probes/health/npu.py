@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Iterator, Sequence
 
-from ...facts.npu import Npu, NpuFacts
-from ...host import Host
-from ...ordering import natural_key
-from ...parsing import attempt, integer, numbered, pci_address
-from ...readings.npu import NpuHealth, NpuState
+from ...base.ordering import natural_key
+from ...base.parsing import attempt, integer, numbered, pci_address
+from ...machine.host import Host
+from ...model.facts.npu import Npu, NpuFacts
+from ...model.readings.npu import NpuHealth, NpuState
 from ..npu.gaudi import GAUDI
 from ..npu.rbln_stat import query
 from ..npu.rebellions import CLASS_FOLDER, REBELLIONS

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ...facts.gpu import GpuFacts
-from ...host import Host
-from ...readings.nvlink import GpuLinks, NvLinks
+from ...machine.host import Host
+from ...model.facts.gpu import GpuFacts
+from ...model.readings.nvlink import GpuLinks, NvLinks
 
 STATUS_QUERY = ("nvidia-smi", "nvlink", "-s")
 

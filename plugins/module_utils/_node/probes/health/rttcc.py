@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from ...host import Host
-from ...parsing import pairs
-from ...readings.agent import is_oracle_cloud
-from ...readings.fabric import FabricPort
-from ...readings.rttcc import PortRttcc, Rttcc
-from ...tools import ToolResult
+from ...base.parsing import pairs
+from ...machine.host import Host
+from ...machine.tools import ToolResult
+from ...model.readings.agent import is_oracle_cloud
+from ...model.readings.fabric import FabricPort
+from ...model.readings.rttcc import PortRttcc, Rttcc
 from ..cpu.machine import read_machine
 
 # Command 3 asks whether the algorithm is enabled. Without it, the answer is the algorithm's number.

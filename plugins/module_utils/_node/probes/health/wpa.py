@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Sequence
 
-from ...health.verdict import Entity
-from ...host import Host
-from ...parsing import pairs
-from ...readings.fabric import FabricPort
-from ...readings.wpa import Supplicant, Supplicants
-from ...tools import ToolResult
+from ...base.parsing import pairs
+from ...machine.host import Host
+from ...machine.tools import ToolResult
+from ...model.readings.fabric import FabricPort
+from ...model.readings.wpa import Supplicant, Supplicants
+from ...model.verdict import Entity
 
 _SOCKETS = "run/wpa_supplicant"
 _STATE = re.compile(r"AUTHENTICAT(ED|ING)|CONNECTING|DISCONNECTED|HELD|LOGOFF|RESTART|S_FORCE_(UN)?AUTH|UNKNOWN")

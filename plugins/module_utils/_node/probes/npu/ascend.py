@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...host import Host
-from ...parsing import matching
+from ...base.parsing import matching
+from ...machine.host import Host
 from ..pci import PciFunction
 from .vendor import NpuVendor
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...host import Host
+from ...machine.host import Host
 from .vendor import NpuVendor, first_version
 
 MANAGEMENT = "sys/class/rngd_mgmt"

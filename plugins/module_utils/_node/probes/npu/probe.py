@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...facts.device import Driver, count_true
-from ...facts.npu import Npu, NpuFacts
-from ...host import Host
-from ...parsing import address_order
+from ...base.parsing import address_order
+from ...machine.host import Host
+from ...model.facts.device import Driver, count_true
+from ...model.facts.npu import Npu, NpuFacts
 from ..pci import ACCELERATOR_CLASS, PciBus
 from .ascend import ASCEND
 from .furiosa import FURIOSA

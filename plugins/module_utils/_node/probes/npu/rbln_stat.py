@@ -6,9 +6,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from ...host import Host
-from ...parsing import attempt, hex_id, integer, line, pci_address, version
-from ...tools import ToolStatus
+from ...base.parsing import attempt, hex_id, integer, line, pci_address, version
+from ...machine.host import Host
+from ...machine.tools import ToolStatus
 
 QUERIES = (("rbln-smi", "-j"), ("rbln-stat", "--json"))
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...facts.device import Driver
-from ...facts.npu import Npu
-from ...host import Host
-from ...ordering import natural_key
+from ...base.ordering import natural_key
+from ...machine.host import Host
+from ...model.facts.device import Driver
+from ...model.facts.npu import Npu
 from ..pci import PciBus
 from .rbln_stat import Row, query
 from .vendor import NpuVendor, first_version

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Iterable, Mapping
 
-from ...facts.device import Driver
-from ...facts.npu import Npu
-from ...host import Host
-from ...parsing import attempt, pci_address, version
+from ...base.parsing import attempt, pci_address, version
+from ...machine.host import Host
+from ...model.facts.device import Driver
+from ...model.facts.npu import Npu
 from ..pci import ACCELERATOR_CLASS, BRIDGE_CLASS, PciBus, PciFunction
 
 

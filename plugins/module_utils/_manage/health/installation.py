@@ -1,0 +1,142 @@
+"""The health checks on a node: their config, the timer that makes the passes, and Slurm's program."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import shutil
+from typing import Any, Mapping, NamedTuple
+
+from ..._node.base.atomic import remove_abandoned
+from ..._node.base.errors import RackwiseError
+from ..._node.base.settings import read_settings
+from ..._node.features.files import HEADER
+from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, load_config
+from ..._node.health.config import HealthConfig, longest_pass, read_config
+from ..._node.health.outputs.drain import release
+from ..._node.health.outputs.settings import SlurmSettings
+from ..install.installer import Bundle, Installer, Program, program_command, removals
+from ..install.systemd import UNIT_FOLDER, command_line, quoted
+from .npd import install_npd, plan_npd, require_archive
+from .npd_monitors import check_arguments
+from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, NpdSettings
+
+SERVICE = "rackwise-health.service"
+TIMER = "rackwise-health.timer"
+SLURM_PROGRAM = f"{PROGRAM_FOLDER}/slurm-health-check"
+
+_SLURM_SECONDS = 30
+_SERVICE_TEXT = """\
+[Unit]
+Description=Health checks of GPUs, NPUs and RDMA links
+After=systemd-modules-load.service nvidia-persistenced.service nvidia-fabricmanager.service
+
+[Service]
+Type=oneshot
+ExecStart={command}
+# A fault or an unknown verdict is an answer.
+SuccessExitStatus=1 2
+TimeoutStartSec={seconds}
+SyslogIdentifier=rackwise-health
+
+# Vendor tools need devices, capabilities and the shared /tmp, for their locks and for wpa_cli's socket.
+NoNewPrivileges=yes
+ProtectSystem=full
+ReadWritePaths={folders}
+ProtectHome=read-only
+ProtectControlGroups=yes
+RestrictRealtime=yes
+LockPersonality=yes
+"""
+_TIMER_TEXT = """\
+[Unit]
+Description=Regular health checks
+
+[Timer]
+OnActiveSec=1
+OnUnitActiveSec={interval}
+AccuracySec=1
+
+[Install]
+WantedBy=timers.target
+"""
+
+
+class Order(NamedTuple):
+    config: Mapping[str, Any]  # as JSON data
+    keep_labels: bool  # the controller does not know the node's topology labels
+    root: str
+    npd: NpdSettings
+    upload: str | None  # NPD's archive, if the controller has sent it
+
+
+def install_health_checks(installer: Installer, order: Order, program: Program) -> None:
+    data = dict(order.config)
+    if order.keep_labels:
+        data["labels"] = {**_installed("labels"), **data.get("labels", {})}
+    config = read_config(data, "config")
+    npd = plan_npd(order.npd, config, order.root)
+    if not installer.check_mode:
+        require_archive(order.npd, order.upload)
+    bundle = _bundle(data, config, order.root)
+    earlier = installer.receipt.outputs if installer.receipt else ()
+    stale = removals(path for path in earlier if path not in bundle.outputs)
+    if stale:
+        installer.stop_units([TIMER, SERVICE])
+    installer.install(bundle, program, stale)
+    with installer.part("npd") as part:
+        install_npd(part, order.npd, npd, order.upload)
+
+
+def remove_health_checks(installer: Installer, slurm_name: str | None) -> None:
+    with installer.part("npd") as part:
+        part.stop()
+        part.remove()
+    if installer.receipt is None:
+        return
+    installer.stop_units([TIMER, SERVICE])
+    installer.apply(removals([SLURM_PROGRAM]))  # first, or it could drain the node again
+    slurm = read_settings(SlurmSettings(), _installed("slurm"), f"{DEFAULT_CONFIG}.slurm")
+    if slurm.drain and slurm_name and not installer.check_mode:
+        release(slurm, slurm_name, _SLURM_SECONDS)
+    # Without the config, no pass that NPD starts can bring the textfile or the state back.
+    installer.apply(removals([DEFAULT_CONFIG, *installer.receipt.outputs]))
+    if not installer.check_mode:
+        shutil.rmtree(DEFAULT_STATE, ignore_errors=True)
+        for path in installer.receipt.outputs:
+            remove_abandoned(os.path.dirname(path))
+    installer.remove()
+
+
+def _bundle(data: Mapping[str, Any], config: HealthConfig, root: str) -> Bundle:
+    command = [*program_command(), *check_arguments(root)]
+    folders = tuple(os.path.dirname(path) for path in (config.outputs.textfile, config.outputs.events) if path)
+    service = _SERVICE_TEXT.format(
+        command=command_line(command),
+        seconds=int(3 * longest_pass(config.timeout)),  # it may have to wait for another pass first
+        folders=" ".join(quoted(f"-{folder}") for folder in (DEFAULT_STATE, *folders)),
+    )
+    return Bundle(
+        files={
+            DEFAULT_CONFIG: json.dumps(data, indent=2, sort_keys=True) + "\n",
+            SLURM_PROGRAM: f"#!/bin/sh\n{HEADER}exec {shlex.join([*command, '--slurm'])}\n",
+            f"{UNIT_FOLDER}/{SERVICE}": HEADER + service,
+            f"{UNIT_FOLDER}/{TIMER}": HEADER + _TIMER_TEXT.format(interval=config.interval),
+        },
+        scripts=(SLURM_PROGRAM,),
+        started=(TIMER,),
+        folders=folders,
+        own_folders=(CONFIG_FOLDER, PROGRAM_FOLDER, DEFAULT_STATE),
+        outputs=tuple(filter(None, [config.outputs.textfile])),
+    )
+
+
+def _installed(key: str) -> Mapping[str, Any]:
+    """A section of the installed config. One that is damaged must not stand in the way of its repair."""
+    try:
+        config = load_config(DEFAULT_CONFIG)
+    except RackwiseError:
+        return {}
+    section = config.get(key) if isinstance(config, dict) else None
+    return section if isinstance(section, dict) else {}

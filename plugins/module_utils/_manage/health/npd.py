@@ -1,0 +1,115 @@
+"""The monitor files on a node, and the Node Problem Detector that reads them."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from dataclasses import replace
+from typing import Iterable
+from urllib.parse import urlencode
+
+from ..._node.base.atomic import read_text
+from ..._node.base.errors import RackwiseError
+from ..._node.features.files import HEADER
+from ..._node.health.config import HealthConfig
+from ..install import systemd
+from ..install.installer import Bundle, FileNeededError, Installer, Program, file_sha256, program_command
+from .npd_existing import MONITOR_FLAG, drop_in_path, drop_in_text, unit_files
+from .npd_monitors import check_arguments, monitor_files, monitors_of, plugin_command
+from .npd_release import read_program
+from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, NpdSettings, is_url
+
+UNIT = "rackwise-npd.service"
+MONITOR_FOLDER = f"{CONFIG_FOLDER}/npd"
+NPD_PROGRAM = f"{PROGRAM_FOLDER}/node-problem-detector"
+
+_ORIGIN = f"{NPD_PROGRAM}.origin"  # the archive's checksum and the program's
+_SETTLING_SECONDS = 2
+_UNIT_TEXT = """\
+[Unit]
+Description=Node Problem Detector
+After=network-online.target
+Wants=network-online.target
+
+[Service]
+ExecStart={command}
+Restart=always
+RestartSec=10
+
+[Install]
+WantedBy=multi-user.target
+"""
+
+
+def plan_npd(settings: NpdSettings, config: HealthConfig, root: str) -> Bundle:
+    python, *__, program = program_command()
+    monitors = monitor_files(monitors_of(config), plugin_command(python, program, check_arguments(root)))
+    files = {f"{MONITOR_FOLDER}/{name}": text for name, text in monitors.items()}
+    bundle = Bundle(files, own_folders=(CONFIG_FOLDER, MONITOR_FOLDER, PROGRAM_FOLDER))
+    if settings.mode == "install":
+        command = systemd.command_line([NPD_PROGRAM, *npd_flags(settings, files, config.node_name)])
+        unit = {f"{systemd.UNIT_FOLDER}/{UNIT}": HEADER + _UNIT_TEXT.format(command=command)}
+        return replace(bundle, files={**files, **unit}, started=(UNIT,))
+    if settings.mode == "existing" and files:
+        path, text = drop_in_path(settings.unit), drop_in_text(settings.unit, unit_files(settings.unit), files)
+        folder = path.rpartition("/")[0]
+        return replace(bundle, files={**files, path: text}, folders=(folder,), borrowed=(settings.unit,))
+    return bundle
+
+
+def npd_flags(settings: NpdSettings, monitors: Iterable[str], node: str | None) -> list[str]:
+    flags = [f"{MONITOR_FLAG}={path}" for path in monitors]
+    flags += [f"--prometheus-address={settings.prometheus_address}", f"--prometheus-port={settings.prometheus_port}"]
+    if settings.api_server:
+        query = urlencode({"inClusterConfig": "false", "auth": settings.kubeconfig or ""}, safe="/")
+        flags += [f"--apiserver-override={settings.api_server}?{query}", f"--hostname-override={node or ''}"]
+    else:
+        flags.append("--enable-k8s-exporter=false")
+    return [*flags, *settings.arguments]
+
+
+def require_archive(settings: NpdSettings, upload: str | None) -> None:
+    is_on_controller = settings.mode == "install" and not is_url(settings.archive or "")
+    if is_on_controller and not (upload or _installed_release(settings)):
+        raise FileNeededError("archive")
+
+
+def install_npd(installer: Installer, settings: NpdSettings, bundle: Bundle, upload: str | None) -> None:
+    program = None
+    if settings.mode == "install":
+        program = _installed_release(settings) or _new_release(settings, upload, installer.check_mode)
+        bundle = replace(bundle, files={**bundle.files, _ORIGIN: f"{settings.checksum} sha256:{program.sha256}\n"})
+    watched = [*bundle.started, *filter(systemd.is_active, bundle.borrowed)]
+    installer.install(bundle, program)
+    for unit in watched if installer.changed and not installer.check_mode else ():
+        if not _stays_up(unit):
+            if bundle.borrowed:
+                _give_back(installer.role, unit)
+            raise RackwiseError(f"{unit} does not stay up with our monitors; journalctl has the unit's log")
+
+
+def _installed_release(settings: NpdSettings) -> Program | None:
+    program = Program(file_sha256(NPD_PROGRAM) or "", None, NPD_PROGRAM)
+    is_right = read_text(_ORIGIN) == f"{settings.checksum} sha256:{program.sha256}\n"
+    return program if is_right and program.is_installed() else None
+
+
+def _new_release(settings: NpdSettings, upload: str | None, check_mode: bool) -> Program:
+    if check_mode:
+        return Program("(from the archive)", None, NPD_PROGRAM)
+    content = read_program(upload or settings.archive or "", settings.checksum or "")
+    return Program(hashlib.sha256(content).hexdigest(), content, NPD_PROGRAM)
+
+
+def _stays_up(unit: str) -> bool:
+    """systemd counts NPD as started before it has read its flags and files, any of which can end it."""
+    process = systemd.unit_property(unit, "MainPID")
+    time.sleep(_SETTLING_SECONDS)
+    return systemd.is_active(unit) and systemd.unit_property(unit, "MainPID") == process
+
+
+def _give_back(role: str, unit: str) -> None:
+    """Its own monitors matter more than ours."""
+    Installer(role, check_mode=False).remove()
+    systemd.attempt_systemctl("reset-failed", unit)
+    systemd.attempt_systemctl("start", unit)

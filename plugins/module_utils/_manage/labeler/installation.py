@@ -1,0 +1,89 @@
+"""The labeler as a systemd service."""
+
+from __future__ import annotations
+
+import os
+
+from ..._node.base.atomic import remove_abandoned
+from ..._node.features.files import HEADER
+from ..._node.features.settings import LabelerSettings
+from ..install.installer import Bundle, Installer, Program, program_command
+from ..install.systemd import UNIT_FOLDER, command_line, quoted
+from .handover import plan_release, plan_takeover
+
+UNIT = "rackwise-labeler.service"
+
+_TOOL_CALLS = 6  # at most, in one pass
+_UNIT_TEXT = """\
+[Unit]
+Description=Node labels for Node Feature Discovery
+After=systemd-modules-load.service nvidia-persistenced.service nvidia-fabricmanager.service
+RequiresMountsFor={folder}
+
+[Service]
+# The service counts as started only once the file is written.
+ExecStartPre={command} --oneshot
+ExecStart={command}
+TimeoutStartSec={start_seconds}
+Restart=always
+RestartSec=10
+SyslogIdentifier=rackwise-labeler
+Nice=10
+
+# Vendor tools open devices and may make their nodes, which rules out PrivateDevices and ProtectClock.
+CapabilityBoundingSet=CAP_DAC_OVERRIDE CAP_MKNOD
+NoNewPrivileges=yes
+ProtectSystem=strict
+ReadWritePaths={folder}
+ProtectHome=read-only
+PrivateTmp={private_tmp}
+ProtectControlGroups=yes
+ProtectKernelLogs=yes
+ProtectKernelModules=yes
+ProtectKernelTunables=yes
+IPAddressDeny=any
+IPAddressAllow=localhost
+RestrictAddressFamilies=AF_UNIX AF_NETLINK AF_INET AF_INET6
+RestrictNamespaces=yes
+RestrictRealtime=yes
+RestrictSUIDSGID=yes
+LockPersonality=yes
+SystemCallArchitectures=native
+SystemCallFilter=@system-service
+SystemCallErrorNumber=EPERM
+
+[Install]
+WantedBy=multi-user.target
+"""
+
+
+def install_labeler(installer: Installer, settings: LabelerSettings, program: Program) -> None:
+    earlier = installer.receipt.outputs if installer.receipt else ()
+    bundle = Bundle(
+        files={f"{UNIT_FOLDER}/{UNIT}": unit_text(settings)},
+        started=(UNIT,),
+        folders=(os.path.dirname(settings.path),),
+        outputs=(settings.path,),
+    )
+    # Planned only once the old service has stopped writing there.
+    releases = (change for path in earlier if path != settings.path for change in plan_release(path))
+    installer.install(bundle, program, plan_takeover(settings.path), releases)
+
+
+def remove_labeler(installer: Installer) -> None:
+    installer.stop()
+    for path in installer.receipt.outputs if installer.receipt else ():
+        installer.apply(plan_release(path))
+        if not installer.check_mode:
+            remove_abandoned(os.path.dirname(path))
+    installer.remove()
+
+
+def unit_text(settings: LabelerSettings) -> str:
+    needs_tmp = any(f"{path}/".startswith(("/tmp/", "/var/tmp/")) for path in (settings.root, settings.path))
+    return HEADER + _UNIT_TEXT.format(
+        command=command_line([*program_command(), "label", *settings.flags()]),
+        folder=quoted(os.path.dirname(settings.path)),
+        start_seconds=90 + int(_TOOL_CALLS * settings.timeout),
+        private_tmp="no" if needs_tmp else "yes",
+    )

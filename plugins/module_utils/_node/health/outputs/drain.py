@@ -1,0 +1,89 @@
+"""Drains this node in Slurm, and resumes it. Each function returns one line that says what it did."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+import zlib
+from typing import Mapping
+
+from ...base.errors import RackwiseError
+from ...model.verdict import Report, Verdict
+from .drain_rules import Decision, admission, decide, most_drained, reason_for
+from .settings import SlurmSettings
+from .slurm_nodes import Scontrol
+
+_LONGEST_STAGGER = 2.0
+_POLL_SECONDS = 0.2
+
+
+def apply_to_slurm(report: Report, settings: SlurmSettings, node: str, timeout: float) -> str:
+    """``timeout`` is for all of it. Only a node that is about to drain asks about the whole cluster."""
+    slurm = Scontrol(settings, timeout)
+    decision = decide(report.checks, slurm.node(node))
+    if decision.step != "drain":
+        return _carry_out(decision, report.checks, slurm, settings, node)
+    if settings.drain:
+        # Slurm starts every node's check at once. Spread out, most find the limit reached and change nothing.
+        time.sleep(max(0, min(_LONGEST_STAGGER, timeout / 5)) * zlib.crc32(node.encode()) / 2**32)
+    try:
+        return _drain_within_limit(report.checks, slurm, settings, node)
+    except RackwiseError:
+        with contextlib.suppress(RackwiseError):
+            if settings.drain:
+                _withdraw(slurm, node)
+        raise
+
+
+def release(settings: SlurmSettings, node: str, timeout: float) -> str:
+    """Undo our drain, whatever the node's health and ``settings.drain``: nothing will be left to do it later."""
+    slurm = Scontrol(settings, timeout)
+    state = slurm.node(node)
+    obstacle = state.obstacle() or (None if state.claim else "it is not drained")
+    if obstacle:
+        return f"left {node} alone: {obstacle}"
+    slurm.resume(node)
+    return f"resumed {node}: its health checks are being removed"
+
+
+def _drain_within_limit(verdicts: Mapping[str, Verdict], slurm: Scontrol, settings: SlurmSettings, node: str) -> str:
+    """Slurm has no lock to take. So drain as pending, count again, and make it final or withdraw."""
+    spare = slurm.seconds_left / 3  # enough to withdraw in
+    while True:
+        cluster = slurm.cluster(node, spare)
+        decision = decide(verdicts, cluster[node])
+        if decision.step != "drain":  # an operator came in between
+            return _carry_out(decision, verdicts, slurm, settings, node)
+        answer = admission(node, cluster, settings.max_drained_percent)
+        if answer == "granted":
+            if cluster[node].is_pending or not settings.drain:
+                return _carry_out(decision, verdicts, slurm, settings, node)
+            slurm.drain(node, reason_for(decision.checks, verdicts, is_pending=True))
+        elif answer == "wait" and settings.drain and slurm.seconds_left > 1.5 * spare:
+            time.sleep(_POLL_SECONDS)
+        else:
+            if cluster[node].is_pending and settings.drain:
+                _withdraw(slurm, node)
+            limit = most_drained(len(cluster), settings.max_drained_percent)
+            return f"did not drain {node}: {decision.why}, but the limit of {limit} in {len(cluster)} nodes is reached"
+
+
+def _withdraw(slurm: Scontrol, node: str) -> None:
+    state = slurm.node(node)
+    if state.is_pending and not state.obstacle():
+        slurm.resume(node)
+
+
+def _carry_out(
+    decision: Decision, verdicts: Mapping[str, Verdict], slurm: Scontrol, settings: SlurmSettings, node: str
+) -> str:
+    if decision.step == "leave":
+        return f"left {node} alone: {decision.why}"
+    if not settings.drain:
+        return f"would {'resume' if decision.step == 'resume' else 'drain'} {node}, but draining is off: {decision.why}"
+    if decision.step == "resume":
+        slurm.resume(node)
+        return f"resumed {node}: {decision.why}"
+    reason = reason_for(decision.checks, verdicts)
+    slurm.drain(node, reason)
+    return f"drained {node}: {reason}"

@@ -1,0 +1,33 @@
+"""The label key for each field of a placement."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ....module_utils._node.base.values import as_list, as_mapping, refuse
+from .site_labels import as_label_key
+
+_PLACES = ("domain", "sub_domain", "rack")
+
+
+@dataclass(frozen=True)
+class LabelKeys:
+    origin: str  # in the user's words
+    fabric: tuple[str, ...] = ()  # nearest switch first
+    domain: str | None = None
+    sub_domain: str | None = None
+    rack: str | None = None
+
+    def by_meaning(self) -> dict[str, str]:
+        tiers = {f"fabric[{tier}]": key for tier, key in enumerate(self.fabric)}
+        return tiers | {name: getattr(self, name) for name in _PLACES if getattr(self, name)}
+
+
+def read_label_keys(value: object, where: str) -> LabelKeys:
+    keys = as_mapping(value, where)
+    for name in keys:
+        if name not in ("fabric", *_PLACES):
+            raise refuse(name, where, f"one of fabric, {', '.join(_PLACES)}")
+    fabric = tuple(as_label_key(key, f"{where}.fabric") for key in as_list(keys.get("fabric", []), f"{where}.fabric"))
+    places = {name: as_label_key(keys[name], f"{where}.{name}") for name in _PLACES if keys.get(name)}
+    return LabelKeys(where, fabric, **places)

@@ -1,0 +1,121 @@
+"""The few lines that end a run."""
+
+from __future__ import annotations
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ....module_utils._node.base.table import cell
+from ..inputs.hostlist import abridge, counted
+from ..inputs.times import age
+from ..model.members import Member
+from ..slurm.site.proposal import Proposal
+from ..slurm.site.topologies import YAML, describe
+from ..state.facts import HOST_LABELS_FILE, Record
+from ..state.folder import State
+from ..topology.locating import Fleet
+
+MOST_LINES = 8
+_WIDTH = 110
+
+
+def summarise(fleet: Fleet, proposal: Proposal, state: State, orphans: Sequence[str]) -> list[str]:
+    members = fleet.members
+    sections = {
+        "Hosts": _hosts(members),
+        "Orphans": orphan_lines(orphans),
+        "Hardware": _hardware(members),
+        "Domains": _domains(fleet),
+        "Fabric": _fabric(fleet),
+        "Slurm": _slurm(proposal, state),
+        "Labels": _labels(members, state),
+        "Notes": (*state.warnings, *fleet.notes, *proposal.notes),
+    }
+    return in_sections(sections)
+
+
+def in_sections(sections: Mapping[str, Iterable[str]]) -> list[str]:
+    lines = []
+    for title, entries in sections.items():
+        wrapped = [line for entry in entries for line in _wrap(entry)]
+        lines += [f"{title if index == 0 else '':<10}{line}" for index, line in enumerate(wrapped)]
+    return lines
+
+
+def _wrap(entry: str) -> list[str]:
+    return textwrap.wrap(cell(entry), _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+
+
+def shortened(lines: Iterable[str], what: str) -> list[str]:
+    listed = list(lines)
+    return (
+        listed
+        if len(listed) <= MOST_LINES
+        else [*listed[: MOST_LINES - 1], f"and {len(listed) - MOST_LINES + 1} more {what}"]
+    )
+
+
+def _hosts(members: Sequence[Member]) -> Iterator[str]:
+    answered = sum(member.answered is True for member in members)
+    yield f"{len(members)} in the fleet" + (f", {answered} described in this run" if answered else "")
+    if unreachable := [member.name for member in members if member.answered is False]:
+        yield f"{len(unreachable)} gave no answer: {abridge(unreachable)}"
+    if kept := {member.name: member.record.seen for member in members if member.record and not member.answered}:
+        yield f"{len(kept)} from records up to {age(min(kept.values()))} old: {abridge(kept)}"
+    if unseen := [member.name for member in members if member.record is None]:
+        yield f"{len(unseen)} without a record; run rackwise.fleet.discover on {abridge(unseen)}"
+
+
+def _hardware_class(record: Record) -> str:
+    if record.accelerators is None:
+        return "unknown accelerators"
+    accelerators = Counter(record.accelerators)
+    return " and ".join(f"{count} x {name}" for name, count in sorted(accelerators.items())) or (
+        f"no accelerator ({record.processor or 'unknown processor'})"
+    )
+
+
+def _hardware(members: Sequence[Member]) -> list[str]:
+    classes = Counter(_hardware_class(member.record) for member in members if member.record)
+    return shortened((f"{count} with {name}" for name, count in classes.most_common()), "kinds")
+
+
+def _domains(fleet: Fleet) -> list[str]:
+    domains = Counter(place.domain for place in fleet.placements.values() if place.domain)
+    return shortened((f"{name}: {counted(count, 'host')}" for name, count in sorted(domains.items())), "domains") or [
+        "none"
+    ]
+
+
+def _fabric(fleet: Fleet) -> Iterator[str]:
+    paths = [place.fabric for place in fleet.placements.values() if place.fabric]
+    if not paths:
+        return
+    leaves, roots = (len({path[end] for path in paths}) for end in (0, -1))
+    yield f"hosts {len(paths)}, leaf groups {leaves}, tiers {max(map(len, paths))}, roots {roots}"
+    if unplaced := [host for host, place in fleet.placements.items() if not place.fabric]:
+        yield f"no place in it: {abridge(unplaced)}"
+
+
+def _slurm(proposal: Proposal, state: State) -> Iterator[str]:
+    if not proposal.layouts:
+        yield f"no {proposal.file}: that takes hosts with an accelerator domain or a place in a fabric"
+        return
+    for name, layout in proposal.layouts.items():
+        yield from (f"{name}: {line}" if proposal.file == YAML else line for line in describe(layout))
+    yield f"{'would be ' if state.check_mode else ''}proposed in {state.path(proposal.file)}"
+
+
+def _labels(members: Sequence[Member], state: State) -> Iterator[str]:
+    yield f"{'would be ' if state.check_mode else ''}proposed in {state.path('hosts/*/' + HOST_LABELS_FILE)}"
+    enabled = sum(member.features_enabled for member in members)
+    yield (
+        f"features.d is enabled on {counted(enabled, 'host')}"
+        if enabled
+        else "set rackwise_features_enabled to write them to features.d"
+    )
+
+
+def orphan_lines(orphans: Sequence[str]) -> list[str]:
+    return [f"left the inventory, and can be retired: {abridge(orphans)}"] if orphans else []

@@ -1,0 +1,57 @@
+"""Chooses block sizes for a user who gives none."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ...model.layout import BlockLayout
+from .compare import homes
+from .options import BlockOptions
+from .packing import Packer
+from .sizes import MAX_BASE, MAX_WIDTH, power_of_two, widths_of
+from .units import Domains
+
+
+def infer_sizes(domains: Domains, options: BlockOptions, previous: BlockLayout | None) -> tuple[int, ...]:
+    """The earlier sizes while they hold every domain. Otherwise the usual unit, and a size for the largest domain."""
+
+    def widest_domain(base: int) -> int:
+        return max(map(Packer(base, options.spare_hosts, options.combine_units).count_blocks, domains.values()))
+
+    base = usual_unit(domains)
+    if previous and previous.planned_sizes:
+        earlier = _earlier_sizes(previous, base)
+        if widest_domain(earlier[0]) <= widths_of(earlier)[-1]:
+            return earlier
+        # A larger first size would merge the blocks of a unit that has several.
+        base = earlier[0] if _splits_a_unit(previous, domains) else max(base, earlier[0])
+    width = min(power_of_two(widest_domain(base)), MAX_WIDTH)
+    return (base, base * width) if width > 1 else (base,)
+
+
+def _earlier_sizes(layout: BlockLayout, usual: int) -> tuple[int, ...]:
+    """A layout's sizes. A file's first size may be below its blocks', as old Slurm demands; that would split them."""
+    if layout.naming:  # ours, with the sizes as they were planned
+        return layout.planned_sizes
+    fullest = max((len(block.hosts) for block in layout.blocks), default=0)
+    base = max(layout.planned_sizes[0], min(usual, fullest))
+    return tuple(base * width for width in widths_of(layout.planned_sizes))
+
+
+def _splits_a_unit(layout: BlockLayout, domains: Domains) -> bool:
+    home = homes(layout)
+    unit_hosts = (hosts for units in domains.values() for hosts in units.values())
+    return any(len({home[host] for host in hosts if host in home}) > 1 for hosts in unit_hosts)
+
+
+def usual_unit(domains: Domains) -> int:
+    """The commonest size, and the larger among equals. Stragglers, such as lone hosts, have no say.
+
+    Where most racks lack a host or two, the full size still counts if a third of them have it.
+    """
+    unit_sizes = [len(hosts) for units in domains.values() for hosts in units.values()]
+    least = sum(unit_sizes) / len(unit_sizes) / 2
+    counts = Counter(size for size in unit_sizes if size >= least)
+    commonest = max(counts, key=lambda size: (counts[size], size))
+    full = [size for size in counts if 0 <= size - commonest <= size // 8 and 3 * counts[size] >= counts.total()]
+    return min(max(full, default=commonest), MAX_BASE)

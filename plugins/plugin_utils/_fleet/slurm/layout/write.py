@@ -1,0 +1,99 @@
+"""Writes layouts as ``topology.conf`` and ``topology.yaml``."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from .....module_utils._manage.slurm.mark import MARK
+from .....module_utils._node.base.errors import RackwiseError
+from .....module_utils._node.base.values import as_choice, refuse
+from ...inputs.hostlist import fold
+from ...model.layout import Block, BlockLayout, FlatLayout, Layout, TreeLayout, unit_label
+from .checks import check_layout
+
+FORMAT = 1
+
+HEADER = f"{MARK}{FORMAT}. Changes made by hand are lost at the next run."
+_TOPOLOGY_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+# In topology.conf a backslash at the end of a comment would join the next line to it.
+_UNSAFE_IN_COMMENT = re.compile(r"[^ -\[\]-~]")
+_MAX_COMMENT = 200
+
+
+def to_topology_conf(layout: Layout) -> str:
+    if isinstance(layout, FlatLayout):
+        raise RackwiseError("a flat topology has no topology.conf; set TopologyPlugin=topology/flat instead")
+    check_layout(layout)
+    lines = _block_lines(layout) if isinstance(layout, BlockLayout) else _switch_lines(layout)
+    return "\n".join([HEADER, *lines, ""])
+
+
+def to_topology_yaml(layouts: Mapping[str, Layout], cluster_default: str | None = None) -> str:
+    """Several topologies, for partitions to choose from. The default is the first, unless one is named."""
+    if not layouts:
+        raise RackwiseError("topology.yaml needs at least one topology")
+    default = next(iter(layouts)) if cluster_default is None else as_choice(cluster_default, "cluster_default", layouts)
+    lines = [HEADER, "---"]
+    for name, layout in layouts.items():
+        if not _TOPOLOGY_NAME.fullmatch(name):
+            raise refuse(name, "a topology's name", "up to 64 letters, digits and characters of '_.-'")
+        lines += [f"- topology: {json.dumps(name)}", f"  cluster_default: {json.dumps(name == default)}"]
+        try:
+            lines += _yaml_lines(layout)
+        except RackwiseError as error:
+            raise RackwiseError(f"topology {name}: {error}") from None
+    return "\n".join([*lines, ""])
+
+
+def _comment(name: str, text: str, indent: str = "") -> list[str]:
+    return [f"{indent}# {name}: {_UNSAFE_IN_COMMENT.sub('?', text[:_MAX_COMMENT])}"] if text else []
+
+
+def _holds(block: Block) -> str:
+    if block.domain is None or not block.hosts:
+        return ""
+    return ", ".join([unit_label(block.domain, unit) for unit in block.units])
+
+
+def _block_lines(layout: BlockLayout) -> Iterator[str]:
+    for block in layout.blocks:
+        yield from _comment(block.name, _holds(block))
+        yield f"BlockName={block.name} Nodes={fold(block.hosts)}" if block.hosts else f"BlockName={block.name}"
+    if layout.sizes:
+        yield f"BlockSizes={','.join(map(str, layout.sizes))}"
+
+
+def _switch_lines(layout: TreeLayout) -> Iterator[str]:
+    for switch in layout.switches:
+        yield from _comment(switch.name, switch.note)
+        fields = {"SwitchName": switch.name, "Switches": fold(switch.children), "Nodes": fold(switch.hosts)}
+        yield " ".join(f"{key}={value}" for key, value in fields.items() if value)
+
+
+def _yaml_lines(layout: Layout) -> Iterator[str]:
+    """Written by hand, because a YAML library would drop the comments and add anchors, which stop Slurm."""
+    if isinstance(layout, FlatLayout):
+        yield "  flat: true"
+        return
+    check_layout(layout)
+    if isinstance(layout, BlockLayout):
+        yield "  block:"
+        if layout.sizes:
+            yield f"    block_sizes: {list(layout.sizes)}"
+        yield "    blocks:"
+        for block in layout.blocks:
+            yield from _yaml_item("block", block.name, _holds(block), nodes=fold(block.hosts))
+    else:
+        yield from ("  tree:", "    switches:")
+        for switch in layout.switches:
+            hostlists = {"children": fold(switch.children), "nodes": fold(switch.hosts)}
+            yield from _yaml_item("switch", switch.name, switch.note, **hostlists)
+
+
+def _yaml_item(kind: str, name: str, note: str, **hostlists: str) -> Iterator[str]:
+    indent = " " * 6
+    yield from _comment(name, note, indent)
+    yield f"{indent}- {kind}: {json.dumps(name)}"
+    yield from (f"{indent}  {key}: {json.dumps(value)}" for key, value in hostlists.items() if value)

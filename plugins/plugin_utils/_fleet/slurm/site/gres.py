@@ -1,0 +1,122 @@
+"""A node's accelerators as Slurm's generic resources."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .....module_utils._node.base.ordering import most_common
+from .....module_utils._node.model.facts.device import Accelerator
+from .....module_utils._node.model.facts.gpu import Gpu
+from .....module_utils._node.model.facts.node import NodeFacts
+from .....module_utils._node.model.facts.npu import Npu
+from ...inputs.hostlist import fold, in_order
+from .sockets import Sockets
+
+
+class Gres(NamedTuple):
+    counts: str  # for Gres= in the node line
+    lines: tuple[str, ...]  # for gres.conf, without NodeName=
+    devices: int  # physical ones, however they are partitioned
+
+
+class _Unit(NamedTuple):
+    """What a job can be given."""
+
+    name: str
+    type: str | None
+    file: str | None
+    cores: str | None = None
+    usable: bool = True
+
+
+def slurm_word(text: str) -> str:
+    """As Slurm's own detection spells a product."""
+    return re.sub(r"[^a-z0-9._-]+", "_", text.lower()).strip("_")
+
+
+def accelerators(facts: NodeFacts) -> list[Accelerator]:
+    found = [*(facts.gpu.devices if facts.gpu else ()), *(facts.npu.devices if facts.npu else ())]
+    return [device for device in found if device.parent is None]
+
+
+def describe_gres(facts: NodeFacts, sockets: Sockets | None, gpu_type: str | None, expected_gpus: int) -> Gres:
+    """A GPU that is sick or missing is counted and has no file, so Slurm drains the node rather than forget it."""
+    devices = accelerators(facts)
+    gpus = [device for device in devices if isinstance(device, Gpu)]
+    usual = most_common(gpu.product for gpu in gpus)
+    has_mig = any(gpu.vendor == "nvidia" and gpu.partitioned for gpu in gpus)
+    if has_mig and gpu_type and gpu_type not in slurm_word(usual or ""):  # Slurm's detection would not match it
+        gpu_type = None
+    units: list[_Unit] = []
+    for device in devices:
+        cores = sockets.cores_near(_local_cpus(device, facts)) if sockets else None
+        if isinstance(device, Gpu):
+            units += _gpu_units(device, gpu_type or _word(device.product or usual), cores)
+        elif isinstance(device, Npu):
+            units += [
+                _Unit("npu", _word(device.product), file, cores, bool(device.usable)) for file in _npu_files(device)
+            ]
+    missing = max(0, expected_gpus - len(gpus))
+    units += [_Unit("gpu", gpu_type or _word(usual), None)] * missing
+    counts = Counter((unit.name, unit.type or "") for unit in units)
+    # A MIG device's files are numbered anew whenever it is made, so only Slurm's own detection can follow them.
+    lines = ["AutoDetect=nvml", *_lines([unit for unit in units if unit.name != "gpu"])] if has_mig else _lines(units)
+    listed = (":".join(filter(None, (*kind, str(count)))) for kind, count in sorted(counts.items()))
+    return Gres(",".join(listed), tuple(lines), len(devices) + missing)
+
+
+def _word(product: str | None) -> str | None:
+    return slurm_word(product or "") or None
+
+
+def _local_cpus(device: Accelerator, facts: NodeFacts) -> str | None:
+    placed = (
+        each.local_cpus for each in (facts.topology.devices if facts.topology else ()) if each.address == device.address
+    )
+    of_node = (node.cpus for node in (facts.cpu.numa_nodes if facts.cpu else ()) if node.id == device.numa_node)
+    return next(placed, None) or next(of_node, None)
+
+
+def _gpu_units(gpu: Gpu, kind: str | None, cores: str | None) -> list[_Unit]:
+    if gpu.vendor == "nvidia" and gpu.partitioned:
+        return [_Unit("gpu", _word(f"{gpu.product or ''} {each.profile or ''}"), None) for each in gpu.partitions or ()]
+    prefix = "/dev/nvidia" if gpu.vendor == "nvidia" else "/dev/dri/renderD"
+    minors = [each.minor for each in gpu.partitions or ()] or [gpu.minor]
+    return [_Unit("gpu", kind, None if minor is None else f"{prefix}{minor}", cores) for minor in minors]
+
+
+def _npu_files(npu: Npu) -> Sequence[str | None]:
+    """The kernel writes a slash in a device's name as an exclamation mark."""
+    return [f"/dev/{name.replace('!', '/')}" for name in npu.names if re.fullmatch(r"[\w!-]+", name, re.ASCII)] or [
+        None
+    ]
+
+
+def _lines(units: Sequence[_Unit]) -> Iterator[str]:
+    """Slurm numbers a node's devices in the order of these lines, so they follow the files' order.
+
+    There are no vendor flags, because a controller dies of a file whose GPUs differ in them.
+    """
+    by_file = {unit.file: unit for unit in units if unit.file}
+    runs: list[tuple[_Unit, list[str]]] = []
+    for file in in_order(by_file):
+        kind = by_file[file]._replace(file=file.rstrip("0123456789"))
+        if not runs or runs[-1][0] != kind:
+            runs.append((kind, []))
+        runs[-1][1].append(file)
+    for kind, files in runs:
+        stem = kind.file or ""
+        numbers = fold([f"n{file[len(stem) :]}" for file in files])[1:]
+        yield _line(Name=kind.name, Type=kind.type, File=stem + numbers, Cores=kind.cores)
+    if not any(unit.name == "npu" for unit in by_file.values()):
+        for npu_type, count in sorted(
+            Counter(unit.type or "" for unit in units if unit.name == "npu" and unit.usable).items()
+        ):
+            yield _line(Name="npu", Type=npu_type, Count=str(count))
+
+
+def _line(**fields: str | None) -> str:
+    return " ".join(f"{key}={value}" for key, value in fields.items() if value)

@@ -1,0 +1,99 @@
+"""The two files of node lines. They are also read back, as the memory of what each node had."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from .....module_utils._manage.slurm.config import NODES_FILE
+from .....module_utils._manage.slurm.install import GRES_FILE
+from .....module_utils._manage.slurm.mark import is_ours
+from .....module_utils._node.base.values import as_bool, as_choice, as_line, as_list
+from ...inputs.hostlist import as_hostlist, expand, fold, in_order
+from ...inputs.variables import Variables
+from ..layout.write import HEADER
+from .nodes import NodeLines, SlurmHost, describe_nodes
+from .sockets import SOCKET_KINDS
+
+_CORES_NOTE = "# Cores= is in Slurm's own core numbers, widened to whole sockets. It is left out where it would be all."
+_OWN_LINES = "# From rackwise_slurm_gres_lines."
+_FIRST_FIELDS = ("CPUs", "Sockets", "CoresPerSocket", "ThreadsPerCore", "RealMemory", "Gres", "Features")
+_LINE = re.compile(r"^NodeName=(\S+) ([^#\n]*?)(?: # accelerators: ([0-9]+))?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class NodeFileSettings:
+    socket_kind: str | None
+    accepted: frozenset[str]
+    gres_lines: tuple[str, ...] | None = None  # the site's own
+
+
+@dataclass(frozen=True)
+class NodeFiles:
+    files: Mapping[str, str]
+    nodes: Mapping[str, NodeLines]
+    earlier: Mapping[str, NodeLines]
+    notes: Sequence[str]
+
+    @property
+    def gres_types(self) -> list[str]:
+        listed = (item for lines in self.nodes.values() for item in lines.fields.get("Gres", "").split(","))
+        return sorted({item.partition(":")[0] for item in listed if item})
+
+
+def read_node_file_settings(variables: Variables) -> NodeFileSettings | None:
+    settings = NodeFileSettings(
+        socket_kind=variables.get("slurm_socket", lambda value, where: as_choice(value, where, SOCKET_KINDS), None),
+        accepted=variables.get("slurm_accept_hardware", as_hostlist, frozenset()),
+        gres_lines=variables.get("slurm_gres_lines", _as_lines, None),
+    )
+    return settings if variables.get("slurm_nodes", as_bool, False) else None
+
+
+def _as_lines(value: object, where: str) -> tuple[str, ...]:
+    return tuple(as_line(line, where) for line in as_list(value, where))
+
+
+def plan_node_files(
+    hosts: Iterable[SlurmHost], settings: NodeFileSettings, existing: Mapping[str, str], socket_kind: str = "package"
+) -> NodeFiles:
+    earlier = read_node_files(existing)
+    nodes, notes = describe_nodes(hosts, earlier, settings.socket_kind or socket_kind, settings.accepted)
+    lines = _folded((name, (_node_line(each),)) for name, each in nodes.items())
+    gres = _folded((name, each.gres) for name, each in nodes.items())
+    own = [_OWN_LINES, *settings.gres_lines] if settings.gres_lines else []
+    files = {NODES_FILE: "\n".join([HEADER, *lines, ""]), GRES_FILE: "\n".join([HEADER, _CORES_NOTE, *gres, *own, ""])}
+    return NodeFiles(files, nodes, earlier, notes)
+
+
+def _node_line(lines: NodeLines) -> str:
+    fields = " ".join(f"{key}={value}" for key, value in sorted(lines.fields.items(), key=_field_order))
+    return f"{fields} # accelerators: {lines.devices}" if lines.devices else fields
+
+
+def _field_order(field: tuple[str, str]) -> tuple[int, str]:
+    return (_FIRST_FIELDS.index(field[0]) if field[0] in _FIRST_FIELDS else len(_FIRST_FIELDS)), field[0]
+
+
+def _folded(nodes: Iterable[tuple[str, tuple[str, ...]]]) -> Iterator[str]:
+    by_name = dict(nodes)
+    alike = defaultdict(list)
+    for name in in_order(by_name):
+        alike[by_name[name]].append(name)
+    for lines, names in alike.items():
+        yield from (f"NodeName={fold(names)} {line}" for line in lines)
+
+
+def read_node_files(files: Mapping[str, str]) -> dict[str, NodeLines]:
+    nodes_text, gres_text = (text if is_ours(text := files.get(name, "")) else "" for name in (NODES_FILE, GRES_FILE))
+    gres = defaultdict(list)
+    for hostlist, line, _count in _LINE.findall(gres_text.partition(_OWN_LINES)[0]):
+        for name in expand(hostlist):
+            gres[name].append(line)
+    return {
+        name: NodeLines(dict(re.findall(r"(?<!\S)(\S+?)=(\S*)", line)), tuple(gres[name]), int(count or 0))
+        for hostlist, line, count in _LINE.findall(nodes_text)
+        for name in expand(hostlist)
+    }

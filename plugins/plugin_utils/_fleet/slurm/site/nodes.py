@@ -1,0 +1,184 @@
+"""What Slurm is told of each node: its line for ``slurm.conf``, and its lines for ``gres.conf``."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .....module_utils._node.base.parsing import attempt, integer
+from .....module_utils._node.base.values import as_items, as_mapping, as_name, refuse
+from .....module_utils._node.checks.expect import Expect
+from .....module_utils._node.checks.shapes import read_expect
+from .....module_utils._node.model.facts.cpu import CpuFacts
+from .....module_utils._node.model.facts.node import NodeFacts
+from ...inputs.hostlist import abridge
+from ...inputs.variables import PREFIX, Variables
+from .gres import accelerators, describe_gres, slurm_word
+from .sockets import Sockets, read_sockets
+
+_FABRICS = {"InfiniBand": "infiniband", "Ethernet": "roce"}
+
+
+@dataclass(frozen=True)
+class NodeChoices:
+    """A host's own variables."""
+
+    features: tuple[str, ...] = ()
+    gpu_type: str | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+    expected_gpus: int | None = None
+
+
+class SlurmHost(NamedTuple):
+    name: str
+    facts: NodeFacts | None
+    choices: NodeChoices
+
+
+@dataclass(frozen=True)
+class NodeLines:
+    fields: Mapping[str, str]
+    gres: tuple[str, ...] = ()
+    devices: int = 0
+
+
+def read_node_choices(variables: Variables) -> NodeChoices:
+    return NodeChoices(
+        features=variables.get("slurm_features", _as_words, ()),
+        gpu_type=variables.get("slurm_gpu_type", _as_word, None),
+        options=variables.get("slurm_node_options", _as_options, {}),
+        expected_gpus=variables.get("expect", read_expect, Expect()).gpu.count,
+    )
+
+
+def _as_word(value: object, where: str) -> str:
+    word = as_name(value, where)
+    if not re.fullmatch(r"[A-Za-z0-9_.-]+", word):
+        raise refuse(value, where, "letters, digits and characters of '_.-'")
+    return word
+
+
+def _as_words(value: object, where: str) -> tuple[str, ...]:
+    return tuple(_as_word(word, where) for word in as_items(value, where))
+
+
+def _as_options(value: object, where: str) -> dict[str, str]:
+    options = {_as_word(key, where): as_name(each, f"{where}.{key}") for key, each in as_mapping(value, where).items()}
+    for key, text in options.items():
+        if key.lower() == "nodename" or not re.fullmatch(r"[\w.,:+/-]+", text, re.ASCII):
+            raise refuse({key: text}, where, "an option of a node line, with no spaces or quotes in its value")
+    return options
+
+
+def describe_nodes(
+    hosts: Iterable[SlurmHost], earlier: Mapping[str, NodeLines], socket_kind: str, accepted: frozenset[str]
+) -> tuple[dict[str, NodeLines], list[str]]:
+    """Each node's lines, and notes. A node in trouble keeps what it had, since Slurm must see that it falls short."""
+    nodes, unknown, kept = {}, [], []
+    for name, facts, choices in hosts:
+        before = None if name in accepted else earlier.get(name)
+        lines = _describe(facts, choices, socket_kind) if facts else None
+        if facts is None or lines is None:
+            unknown.append(name)
+            lines = earlier.get(name)
+        elif before and (held := _shortfall(facts, choices, lines, before)):
+            kept.append(name)
+            lines = _keeping(held, lines, before, choices)
+        if lines:
+            nodes[name] = lines
+    notes = {
+        "with no usable record, these keep their node line if they had one": unknown,
+        f"hardware is sick or missing, so these keep what they had (see {PREFIX}slurm_accept_hardware)": kept,
+    }
+    return nodes, [f"{note}: {abridge(names)}" for note, names in notes.items() if names]
+
+
+def _shortfall(facts: NodeFacts, choices: NodeChoices, lines: NodeLines, before: NodeLines) -> set[str]:
+    """The fields that would now hide a fault."""
+    held = set()
+    if before.devices and not _has_its_accelerators(facts, choices, before):
+        held |= {"Gres", "Features"}
+    if facts.rdma is None or facts.rdma.adapters is None or (facts.rdma.capable and not facts.rdma.adapters):
+        held |= {"Features"} if before.fields.get("Features") != lines.fields.get("Features") else set()
+    memory, earlier = (attempt(integer, each.fields.get("RealMemory")) or 0 for each in (lines, before))
+    if memory < earlier * 0.98:
+        held.add("RealMemory")
+    chosen = {key.lower() for key in choices.options}
+    return {key for key in held if key.lower() not in chosen}
+
+
+def _has_its_accelerators(facts: NodeFacts, choices: NodeChoices, before: NodeLines) -> bool:
+    devices, gpus, expected = accelerators(facts), facts.gpu, choices.expected_gpus or 0
+    if gpus is None or gpus.logical is None or not all(device.usable for device in devices):
+        return False
+    # MIG instances are gone after a reboot, and AMD GPUs in one mode have equal numbers of partitions.
+    shapes = {
+        (gpu.device_id, gpu.compute_partition, len(gpu.partitions or ())) for gpu in gpus.devices if gpu.vendor == "amd"
+    }
+    if any(gpu.partitioned and not gpu.partitions for gpu in gpus.devices) or len({each[:2] for each in shapes}) < len(
+        shapes
+    ):
+        return False
+    is_declared = 0 < expected == gpus.usable
+    return is_declared or (len(devices) >= before.devices and (gpus.usable or 0) >= expected)
+
+
+def _keeping(held: Set[str], lines: NodeLines, before: NodeLines, choices: NodeChoices) -> NodeLines:
+    fields = {**lines.fields, **{key: before.fields.get(key, "") for key in held}}
+    if "Features" in held:
+        fields["Features"] = ",".join(filter(None, dict.fromkeys([*fields["Features"].split(","), *choices.features])))
+    gres, devices = (before.gres or lines.gres, before.devices) if "Gres" in held else (lines.gres, lines.devices)
+    return NodeLines({key: value for key, value in fields.items() if value}, gres, devices)
+
+
+def _describe(facts: NodeFacts, choices: NodeChoices, socket_kind: str) -> NodeLines | None:
+    cpu = facts.cpu
+    memory = _real_memory(cpu) if cpu else None
+    if cpu is None or not (cpu.threads and memory):
+        return None
+    sockets = read_sockets(cpu, socket_kind)
+    gres = describe_gres(facts, sockets, choices.gpu_type, choices.expected_gpus or 0)
+    fields = {
+        **_cpu_fields(cpu.threads, sockets),
+        "RealMemory": str(memory),
+        "Gres": gres.counts,
+        "Features": ",".join(dict.fromkeys([*_features(facts, cpu), *choices.features])),
+    }
+    overridden = {key.lower() for key in choices.options}
+    own = {key: value for key, value in fields.items() if value and key.lower() not in overridden}
+    return NodeLines({**own, **choices.options}, gres.lines, gres.devices)
+
+
+def _cpu_fields(threads: int, sockets: Sockets | None) -> dict[str, str]:
+    shape = (sockets.count, sockets.cores_each, sockets.threads_per_core) if sockets else ()
+    return dict(zip(("CPUs", "Sockets", "CoresPerSocket", "ThreadsPerCore"), map(str, (threads, *shape)), strict=False))
+
+
+def _real_memory(cpu: CpuFacts) -> int | None:
+    """Slurm drains a node that has less than its line says, and the figure drifts between kernels, hence the margin.
+
+    NUMA nodes without CPUs are left out, since they can be GPU memory.
+    """
+    sizes = [node.memory_mib for node in cpu.numa_nodes if node.cpus != ""]
+    total = sum(size or 0 for size in sizes) if sizes and None not in sizes else cpu.memory_mib
+    if not total:
+        return None
+    step = 1024 if total >= 32 * 1024 else 64
+    return total * 99 // 100 // step * step
+
+
+def _features(facts: NodeFacts, cpu: CpuFacts) -> list[str]:
+    """From what is fitted, and never from the state of a link."""
+    devices = accelerators(facts)
+    ports = [
+        port for device in (facts.rdma.devices if facts.rdma else ()) if device.is_adapter for port in device.ports
+    ]
+    words = [
+        cpu.microarchitecture,
+        *sorted({device.vendor for device in devices}),
+        *sorted({device.product for device in devices if device.product}),
+        *sorted({_FABRICS[port.link_layer] for port in ports if port.link_layer in _FABRICS}),
+    ]
+    return [slurm_word(word) for word in words if word and slurm_word(word)]

@@ -1,0 +1,58 @@
+"""The topology file that the fleet calls for, written to the state folder and installed nowhere."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from .....module_utils._manage.slurm.config import NODES_FILE
+from .....module_utils._manage.slurm.install import GRES_FILE
+from .....module_utils._node.base.atomic import read_text
+from ...model.placement import Placements
+from ...state.folder import State
+from ...state.layouts import load_layout, store_layout
+from .node_files import NodeFileSettings, plan_node_files
+from .nodes import SlurmHost
+from .topologies import CONF, YAML, Layouts, Topologies, kind_of, lay_out, layout_notes
+
+
+@dataclass(frozen=True)
+class Proposal:
+    file: str
+    layouts: Layouts  # empty if no host has a place
+    notes: tuple[str, ...]
+
+
+def propose(topologies: Topologies, placements: Mapping[str, Placements], state: State, installs: bool) -> Proposal:
+    """Where we install the file, the layout in force is for the ``slurm`` role to store, once it has succeeded."""
+    if not topologies.named:
+        return Proposal(topologies.file, {}, ())
+    stored = {name: load_layout(state, name) for name in topologies.named}
+    layouts, notes = {}, []
+    for name, topology in topologies.named.items():
+        previous, version = stored[name]
+        follows = kind_of(previous) if topology.kind == "auto" and previous and version else topology.kind
+        layout = lay_out(replace(topology, kind=follows), placements[name], previous, version)
+        if layout is None:
+            kept = [f"no host has a place any more, so the earlier {topologies.file} is kept"] if previous else []
+            return Proposal(topologies.file, {}, tuple(kept))
+        layouts[name] = layout
+        prefix = f"topology {name}: " if topologies.file == YAML else ""
+        notes += [prefix + note for note in layout_notes(layout, previous, topologies.file)]
+
+    text = topologies.text(layouts)
+    for file in (CONF, YAML):
+        state.write_text(file, text if file == topologies.file else None)
+    for name, layout in layouts.items():
+        if not installs and stored[name].installed_on is None:
+            store_layout(state, name, layout)
+    return Proposal(topologies.file, layouts, tuple(notes))
+
+
+def propose_nodes(hosts: Iterable[SlurmHost], settings: NodeFileSettings, state: State) -> Sequence[str]:
+    """Gives the notes."""
+    existing = {name: read_text(state.path(name)) or "" for name in (NODES_FILE, GRES_FILE)}
+    planned = plan_node_files(hosts, settings, existing)
+    for name, text in planned.files.items():
+        state.write_text(name, text)
+    return planned.notes

@@ -1,0 +1,152 @@
+"""The topologies that a site asks for, and their layouts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from .....module_utils._node.base.errors import RackwiseError
+from .....module_utils._node.base.values import as_bool, as_choice, as_mapping, as_name, as_pattern, refuse
+from ...inputs.hostlist import abridge, counted
+from ...inputs.variables import PREFIX, Variables
+from ...model.layout import BlockLayout, FlatLayout, Layout, TreeLayout
+from ...model.members import Member
+from ...model.placement import Placements
+from ..layout.blocks import block_layout
+from ..layout.compare import compare_layouts
+from ..layout.options import (
+    BLOCK_OPTIONS,
+    TREE_OPTIONS,
+    BlockOptions,
+    TreeOptions,
+    Version,
+    read_block_options,
+    read_tree_options,
+    variable_name,
+)
+from ..layout.tree import tree_layout
+from ..layout.write import to_topology_conf, to_topology_yaml
+
+CONF, YAML = "topology.conf", "topology.yaml"
+DEFAULT_NAME = "default"  # as Slurm calls the topology of a topology.conf
+
+Layouts = Mapping[str, Layout]
+Select = Callable[[str, str], Sequence[str]]  # from a pattern and its variable, to inventory names
+
+_KEYS = (
+    "kind",
+    "hosts",
+    "cluster_default",
+    *(option for option in BLOCK_OPTIONS if option != "slurm_version"),
+    *TREE_OPTIONS,
+)
+
+
+@dataclass(frozen=True)
+class Topology:
+    kind: str  # auto, block, tree or flat
+    hosts: str | None  # an inventory pattern, within the Slurm hosts
+    blocks: BlockOptions
+    tree: TreeOptions
+    is_default: bool = False
+
+
+@dataclass(frozen=True)
+class Topologies:
+    file: str
+    hosts: str
+    named: Mapping[str, Topology]
+
+    def text(self, layouts: Layouts) -> str:
+        if self.file == CONF:
+            return to_topology_conf(layouts[DEFAULT_NAME])
+        return to_topology_yaml(layouts, next((name for name, each in self.named.items() if each.is_default), None))
+
+
+def read_topologies(variables: Variables, fleet_hosts: str) -> Topologies:
+    shared = {option: variables.raw(variable_name(option, "slurm_")) for option in (*BLOCK_OPTIONS, *TREE_OPTIONS)}
+    kind = variables.get(
+        "slurm_topology", lambda value, where: as_choice(value, where, ("auto", "block", "tree", "none")), "auto"
+    )
+    single = _with_options(kind, None, shared, f"{PREFIX}slurm_")
+    hosts = variables.get("slurm_hosts", as_pattern, fleet_hosts)
+    given = variables.get("slurm_topologies", as_mapping, {})
+    if not given:
+        return Topologies(CONF, hosts, {} if kind == "none" else {DEFAULT_NAME: single})
+    where = f"{PREFIX}slurm_topologies"
+    named = {as_name(name, where): _read_named(fields, shared, f"{where}.{name}") for name, fields in given.items()}
+    if sum(topology.is_default for topology in named.values()) > 1:
+        raise RackwiseError(f"{where}: only one can be the cluster_default")
+    return Topologies(YAML, hosts, named)
+
+
+def _read_named(data: object, shared: Mapping[str, object], where: str) -> Topology:
+    fields = {"kind": data} if isinstance(data, str) else as_mapping(data, where)
+    for key in fields:
+        if key not in _KEYS:
+            raise refuse(key, where, f"one of {', '.join(_KEYS)}")
+    kind = as_choice(fields.get("kind"), f"{where}.kind", ("block", "tree", "flat"))
+    hosts = as_pattern(fields["hosts"], f"{where}.hosts") if "hosts" in fields else None
+    topology = _with_options(kind, hosts, {**shared, **fields}, f"{where}.")
+    return replace(topology, is_default=as_bool(fields.get("cluster_default", False), f"{where}.cluster_default"))
+
+
+def _with_options(kind: str, hosts: str | None, values: Mapping[str, object], prefix: str) -> Topology:
+    blocks = read_block_options({option: values[option] for option in BLOCK_OPTIONS}, prefix)
+    return Topology(kind, hosts, blocks, read_tree_options({option: values[option] for option in TREE_OPTIONS}, prefix))
+
+
+def placements_by_topology(
+    topologies: Topologies, members: Sequence[Member], placements: Placements, select: Select
+) -> dict[str, Placements]:
+    """For each topology, its hosts' placements under their Slurm names."""
+    in_slurm = set(select(topologies.hosts, f"{PREFIX}slurm_hosts"))
+    result: dict[str, Placements] = {}
+    for name, topology in topologies.named.items():
+        where = f"{PREFIX}slurm_topologies.{name}.hosts"
+        chosen = in_slurm.intersection(select(topology.hosts, where)) if topology.hosts else in_slurm
+        result[name] = {member.slurm_name: placements[member.name] for member in members if member.name in chosen}
+    return result
+
+
+def lay_out(
+    topology: Topology, placements: Placements, previous: Layout | None, version: Version | None
+) -> Layout | None:
+    """None if the kind is left to us and no host has a place. Of two Slurm versions, the older counts."""
+    kind = topology.kind
+    if kind == "auto":
+        has_domains = any(place.domain for place in placements.values())
+        kind = "block" if has_domains else "tree" if any(place.fabric for place in placements.values()) else kind
+    if kind == "block":
+        options = replace(
+            topology.blocks, slurm_version=min(filter(None, (topology.blocks.slurm_version, version)), default=None)
+        )
+        return block_layout(placements, options, previous if isinstance(previous, BlockLayout) else None)
+    if kind == "tree":
+        return tree_layout(placements, topology.tree)
+    return FlatLayout() if kind == "flat" else None
+
+
+def kind_of(layout: Layout) -> str:
+    return "block" if isinstance(layout, BlockLayout) else "tree" if isinstance(layout, TreeLayout) else "flat"
+
+
+def describe(layout: Layout) -> Iterator[str]:
+    if isinstance(layout, BlockLayout):
+        empty = sum(not block.hosts for block in layout.blocks)
+        yield f"{counted(len(layout.blocks), 'block')} ({empty} empty), of sizes {','.join(map(str, layout.sizes))}"
+        if layout.refused_job_sizes:
+            yield f"job sizes refused without --segment: {', '.join(map(str, layout.refused_job_sizes))}"
+    else:
+        yield f"a tree of {counted(len(layout.switches), 'switch')}" if isinstance(layout, TreeLayout) else "flat"
+
+
+def layout_notes(layout: Layout, previous: Layout | None, file: str) -> Iterator[str]:
+    if not isinstance(layout, FlatLayout):
+        yield from layout.warnings
+    if removed := compare_layouts(previous, layout).removed:
+        yield f"{counted(len(removed), 'host')} left {file}: {abridge(removed)}"
+    if isinstance(layout, BlockLayout):
+        yield from layout.given_up
+        for move in layout.moves:
+            yield f"{abridge(move.hosts)} moved from {move.old_block} to {move.new_block}: {move.reason}"

@@ -1,0 +1,75 @@
+"""``retired/<name>/<time>/``: the files of a host as they were when it was retired."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+from collections.abc import Collection, Iterator
+
+from ....module_utils._node.base.atomic import read_text
+from ..inputs.times import now
+from ..model.placement import plain_placement
+from .facts import FACTS_FILE
+from .folder import DamagedFileError, State, escape, host_file
+from .orphans import names_in
+from .placements import load_placements, store_placements
+
+FOLDER = "retired"
+PLACEMENT_FILE = "placement.json"
+
+
+def host_files(state: State, host: str) -> list[str]:
+    """Hidden names are writers' unfinished files."""
+    return [name for name in names_in(state, host_file(host, "")) if not name.startswith(".")]
+
+
+def archives_of(state: State, host: str) -> list[str]:
+    """The latest first."""
+    folder = f"{FOLDER}/{escape(host)}"
+    return [f"{folder}/{name}" for name in reversed(names_in(state, folder))]
+
+
+def facts_files(state: State, host: str) -> Iterator[str]:
+    """Wherever the host's facts may be, the latest first."""
+    yield host_file(host, FACTS_FILE)
+    yield from (f"{archive}/{FACTS_FILE}" for archive in archives_of(state, host))
+
+
+def refuse_newer_formats(state: State, host: str) -> None:
+    for name in host_files(state, host):
+        with contextlib.suppress(DamagedFileError):  # it is archived as it is
+            state.read(host_file(host, name))
+
+
+def archive_hosts(state: State, hosts: Collection[str]) -> list[str]:
+    """Gives those that had anything to archive. Nothing is removed until all of it has been copied."""
+    located = load_placements(state)
+    archives = {host: _new_archive(state, host) for host in hosts if host_files(state, host) or host in located}
+    for host, archive in archives.items():
+        _copy_files(state, host, archive)
+        if host in located:
+            place, sources = located[host]
+            state.write(f"{archive}/{PLACEMENT_FILE}", {"placement": plain_placement(place), "sources": sources})
+    if placed := located.keys() & archives.keys():
+        store_placements(state, {host: each for host, each in located.items() if host not in placed})
+    for host, archive in archives.items():
+        with state.locked(host_file(host, "")):
+            _copy_files(state, host, archive)  # again, since another job may have added a change meanwhile
+            for name in host_files(state, host):
+                state.write_text(host_file(host, name), None)
+            if not state.check_mode:
+                with contextlib.suppress(OSError):  # a job has written to it meanwhile
+                    os.rmdir(state.path(host_file(host, "")))
+    return list(archives)
+
+
+def _copy_files(state: State, host: str, archive: str) -> None:
+    for name in host_files(state, host):
+        state.write_text(f"{archive}/{name}", read_text(state.path(host_file(host, name))), counts=False)
+
+
+def _new_archive(state: State, host: str) -> str:
+    first = f"{FOLDER}/{escape(host)}/{now():%Y%m%dT%H%M%SZ}"
+    names = itertools.chain([first], (f"{first}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if not os.path.exists(state.path(name)))

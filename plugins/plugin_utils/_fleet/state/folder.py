@@ -1,0 +1,179 @@
+"""The state folder: one record per host, and what was last made of them."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
+
+from ....module_utils._manage.store.files import make_subfolder, mode_of
+from ....module_utils._node.base.atomic import Change, apply_change, read_text
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.guarding import holding
+from ....module_utils._node.base.values import as_name, as_path, as_remote_path
+from ..inputs.variables import Variables
+
+Value = TypeVar("Value")
+
+FORMAT = 1
+DEFAULT_FOLDER = "~/.local/state/rackwise"
+_LONGEST_NAME = 200
+
+
+class DamagedFileError(RackwiseError):
+    """A stored file that can't be read. Unlike one of a newer format, it is safe to rebuild."""
+
+
+def escape(name: str) -> str:
+    """One folder name for any host name, which can't be steered elsewhere."""
+    escaped = quote(name, safe="", errors="surrogatepass") or "%"
+    if escaped.startswith("."):
+        escaped = "%2E" + escaped[1:]
+    if len(escaped) > _LONGEST_NAME:
+        escaped = f"{escaped[:100]}+{hashlib.sha256(escaped.encode()).hexdigest()}"
+    return escaped
+
+
+def host_file(host: str, name: str) -> str:
+    return f"hosts/{escape(host)}/{name}"
+
+
+def state_folder(variables: Variables) -> str:
+    return os.path.abspath(os.path.expanduser(variables.get("state_dir", as_path, DEFAULT_FOLDER)))
+
+
+class Home(NamedTuple):
+    """Where the state folder lives."""
+
+    host: str | None  # None for the controller
+    folder: str
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.folder}" if self.host else self.folder
+
+
+def read_home(variables: Variables) -> Home:
+    if variables.raw("state_host") in (None, ""):
+        return Home(None, state_folder(variables))
+    return Home(variables.get("state_host", as_name, None), variables.get("state_dir", as_remote_path, DEFAULT_FOLDER))
+
+
+class State:
+    """Names are relative to the folder. In check mode, changes are listed and not made."""
+
+    def __init__(self, folder: str, check_mode: bool = False, shown_as: str | None = None) -> None:
+        self.folder = folder
+        self._shown_as = shown_as or folder
+        self.check_mode = check_mode
+        self.changes: list[Change] = []
+        self.warnings: list[str] = []
+        self._held: set[str] = set()
+
+    @contextlib.contextmanager
+    def locked(self, name: str = "") -> Iterator[None]:
+        """One process at a time has a subfolder, or without a name the fleet-wide files. Check mode makes no folder."""
+        path, is_new = os.path.join(self.path(name), ""), not os.path.isdir(self.path(name))
+        if name in self._held or (is_new and self.check_mode):
+            yield
+            return
+        while True:
+            if not self.check_mode:
+                make_subfolder(self.folder, name.rstrip("/"))
+            with holding(path) as descriptor:
+                if not os.fstat(descriptor).st_nlink and not self.check_mode:  # its last holder removed it
+                    continue
+                self._held.add(name)
+                try:
+                    yield
+                except RackwiseError:
+                    if is_new:  # work that is refused leaves no empty folder of its own
+                        with contextlib.suppress(OSError):
+                            os.rmdir(path)
+                    raise
+                finally:
+                    self._held.remove(name)
+                return
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def shown(self, text: str) -> str:
+        """For people, who know the state host's folder and not a run's copy of it."""
+        return text.replace(self.folder, self._shown_as)
+
+    def read(self, name: str) -> dict[str, Any] | None:
+        path = self.shown(self.path(name))
+        try:
+            text = read_text(self.path(name))
+        except RackwiseError as error:  # setting it aside fails in the same way, so it is never written over
+            raise DamagedFileError(self.shown(str(error))) from None
+        if text is None:
+            return None
+        try:
+            data = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise DamagedFileError(f"{path} is damaged: {error}") from None
+        if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+            raise DamagedFileError(f"{path} is damaged: it has no format number")
+        if data["format"] > FORMAT:
+            raise RackwiseError(
+                f"{path} has format {data['format']}, and this release reads up to {FORMAT}: upgrade rackwise.fleet"
+            )
+        if _is_namesakes(name, data.get("host")):
+            raise RackwiseError(
+                f"{path} is the record of {data['host']}, and this file system may not tell the two names apart: "
+                "rename one host, or move the state folder"
+            )
+        return data
+
+    def load(self, name: str, read: Callable[[dict[str, Any]], Value]) -> Value | None:
+        """A file that ``read`` refuses is damaged too."""
+        data = self.read(name)
+        try:
+            return None if data is None else read(data)
+        except RackwiseError as error:
+            raise DamagedFileError(f"{self.shown(self.path(name))} is damaged: {error}") from None
+
+    def load_or_set_aside(self, name: str, read: Callable[[dict[str, Any]], Value]) -> Value | None:
+        """For a file that is about to be written anew."""
+        try:
+            return self.load(name, read)
+        except DamagedFileError as error:
+            self.set_aside(name, str(error))
+            return None
+
+    def set_aside(self, name: str, problem: str) -> None:
+        self.write_text(f"{name}.damaged", read_text(self.path(name)) or "", counts=False)
+        if (warning := f"{problem}; a copy is kept as {os.path.basename(name)}.damaged") not in self.warnings:
+            self.warnings.append(warning)
+
+    def read_or_set_aside(self, name: str) -> dict[str, Any] | None:
+        return self.load_or_set_aside(name, dict)
+
+    def write(self, name: str, data: Mapping[str, object], *, counts: bool = True) -> None:
+        """Nothing is written over a file of a newer format, nor over a damaged one unnoticed."""
+        self.read_or_set_aside(name)
+        self.write_text(name, json.dumps({"format": FORMAT, **data}, indent=1) + "\n", counts=counts)
+
+    def write_text(self, name: str, text: str | None, *, counts: bool = True) -> None:
+        """Write a file, or with None remove it. A write that does not count is not reported as a change."""
+        change = Change(self.path(name), read_text(self.path(name)), text)
+        if change.before == change.after:
+            return
+        if counts:
+            self.changes.append(change._replace(path=self.shown(change.path)))
+        if not self.check_mode:
+            make_subfolder(self.folder, os.path.dirname(name))
+            apply_change(change, mode_of(name))
+
+
+def _is_namesakes(name: str, host: object) -> bool:
+    """Whether a host's file says that it belongs to one whose name differs only in case."""
+    if not (isinstance(host, str) and name.startswith("hosts/")):
+        return False
+    own = host_file(host, name.rpartition("/")[2])
+    return own != name and own.lower() == name.lower()

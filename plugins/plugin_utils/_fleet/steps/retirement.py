@@ -1,0 +1,96 @@
+"""Which hosts are to be retired, and what the user is told afterwards."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.values import as_list, as_name
+from ..inputs.hostlist import abridge, as_hostlist, in_order
+from ..state.archive import FOLDER, archives_of, host_files, refuse_newer_formats
+from ..state.folder import State
+from ..state.placements import load_placements
+
+
+def named_hosts(target: object, groups: Mapping[str, Collection[str]], state: State) -> list[str]:
+    """``target`` is a hostlist or a list of them. Groups and wildcards could take more than the user has in mind."""
+    inventory, placed = set(groups["all"]), load_placements(state)
+
+    def is_known(host: str) -> bool:
+        return host in inventory or host in placed or bool(host_files(state, host) or archives_of(state, host))
+
+    hosts: set[str] = set()
+    for term in _terms(target):
+        hosts |= {term} if is_known(term) else as_hostlist(term, "target")
+    if not hosts:
+        raise RackwiseError("name the hosts to retire, as in -e target=gpu007 or -e 'target=gpu[007-009]'")
+    unknown = in_order([host for host in hosts if not is_known(host)])
+    if group := next((name for name in unknown if name in groups), None):
+        raise RackwiseError(f"target: {group} is a group; name the hosts themselves")
+    if unknown:
+        raise RackwiseError(f"target: neither the inventory nor {state.folder} knows {abridge(unknown)}")
+    for host in hosts:
+        refuse_newer_formats(state, host)
+    return in_order(hosts)
+
+
+def _terms(target: object) -> list[str]:
+    if target is None or target == "":
+        return []
+    return [
+        as_name(term, "target") for term in ([target] if isinstance(target, (str, int)) else as_list(target, "target"))
+    ]
+
+
+@dataclass(frozen=True)
+class Retirement:
+    hosts: Sequence[str]
+    listed: Sequence[str]  # those that are still in the inventory
+    unreachable: Sequence[str]
+    failures: Mapping[str, str]  # for each host that answered and could not be cleared, why
+    archived: Sequence[str]
+    nodes: Sequence[str]  # the Kubernetes Nodes that were cleared
+    kubernetes_left: Sequence[str]  # what remains in Kubernetes, and why
+
+
+def summarise_retirement(retirement: Retirement, state: State) -> list[str]:
+    sections = {
+        "Would do" if state.check_mode else "Done": _done(retirement, state),
+        "Left": _left(retirement),
+        "Next": _next_steps(retirement),
+    }
+    return [
+        f"{'' if index else title:<10}{line}" for title, lines in sections.items() for index, line in enumerate(lines)
+    ]
+
+
+def _done(retirement: Retirement, state: State) -> Iterator[str]:
+    if retirement.archived:
+        yield f"{abridge(retirement.archived)}: records moved to {state.path(FOLDER)}"
+    if empty := set(retirement.hosts).difference(retirement.archived):
+        yield f"{abridge(empty)}: no records to archive"
+    if cleared := set(retirement.listed).difference(retirement.unreachable, retirement.failures):
+        yield f"{abridge(cleared)}: cleared of our files and units"
+    if retirement.nodes:
+        yield f"{abridge(retirement.nodes)}: cleared of our labels and conditions in Kubernetes"
+
+
+def _left(retirement: Retirement) -> Iterator[str]:
+    if retirement.unreachable:
+        yield f"{abridge(retirement.unreachable)}: any files and units, since there was no answer"
+    if gone := set(retirement.hosts).difference(retirement.listed):
+        yield f"{abridge(gone)}: any files and units, since the inventory no longer says how to connect"
+    by_cause = defaultdict(list)
+    for host, cause in retirement.failures.items():
+        by_cause[cause].append(host)
+    yield from (f"{abridge(hosts)}: {cause}" for cause, hosts in by_cause.items())
+    yield from retirement.kubernetes_left
+
+
+def _next_steps(retirement: Retirement) -> Iterator[str]:
+    if retirement.listed:
+        yield f"take {abridge(retirement.listed)} out of the inventory, or the next run will bring the records back"
+    yield "run rackwise.fleet.topology, to bring the layouts up to date"
+    yield "remove the nodes from Slurm and Kubernetes: nothing was drained, resumed or deleted there"

@@ -1,0 +1,61 @@
+"""Asks every source where the fleet's hosts are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ....module_utils._node.labels.syntax import Labels
+from ..labels.topology_labels import Schemes, topology_labels
+from ..model.graph import fleet_graph
+from ..model.host_index import HostIndex
+from ..model.members import Member
+from ..model.placement import Placements
+from ..state.folder import State
+from ..state.placements import load_placements, store_placements
+from ..state.wiring import store_wiring
+from ..steps.fleet_settings import FleetSettings
+from .sources.finding import Finding, Survey
+from .sources.label import AUTHORITY
+from .sources.merge import Located, conflicts, merge, said_by
+
+LABELS_FILE = "topology-labels.json"
+GRAPH_FILE = "graph.json"
+
+
+@dataclass(frozen=True)
+class Fleet:
+    members: Sequence[Member]
+    located: Mapping[str, Located]
+    notes: tuple[str, ...]
+    findings: Mapping[str, Finding] = field(default_factory=dict)  # by source
+
+    @cached_property
+    def placements(self) -> Placements:
+        return {host: each.placement for host, each in self.located.items()}
+
+    def labels(self, schemes: Schemes) -> dict[str, Labels]:
+        return {host: labels_of(each, schemes) for host, each in self.located.items()}
+
+
+def locate_fleet(members: Sequence[Member], settings: FleetSettings, state: State) -> Fleet:
+    last = {host: each for host, each in load_placements(state).items() if host not in settings.forget}
+    index = HostIndex(member.identity() for member in members)
+    findings = {
+        name: find(Survey(members, index, state, said_by(name, last))) for name, find in settings.sources.items()
+    }
+    located = merge((member.name for member in members), findings, last)
+    notes = (*(note for finding in findings.values() for note in finding.notes), *conflicts(findings, located))
+    return Fleet(members, located, notes, findings)
+
+
+def labels_of(located: Located, schemes: Schemes) -> Labels:
+    return topology_labels(located.placement, schemes, located.sources.get("domain") == AUTHORITY)
+
+
+def store_fleet(fleet: Fleet, settings: FleetSettings, state: State) -> None:
+    store_placements(state, fleet.located)
+    store_wiring(state, fleet.findings, settings.forget)
+    state.write(LABELS_FILE, {"labels": fleet.labels(settings.label_schemes)})
+    state.write(GRAPH_FILE, fleet_graph(fleet.placements))

@@ -1,0 +1,38 @@
+"""Reads saved replies of OCI's ListComputeHosts and GetComputeHost."""
+
+from __future__ import annotations
+
+from ......module_utils._node.base.errors import RackwiseError
+from ....inputs.files import json_records
+from ....model.placement import Placement
+from ..claims import Claim
+from .replies import Reply
+
+_TIERS = ("localBlockId", "networkBlockId", "hpcIslandId")
+
+
+def parse_compute_hosts(text: str, path: str) -> list[Claim]:
+    replies = (Reply(data, f"{path}, record {number}") for number, data in enumerate(json_records(text, path), 1))
+    hosts = [host for reply in replies for host in _unwrapped(reply)]
+    if not hosts:
+        raise RackwiseError(f"{path}: there is no compute host in it")
+    return [claim for claim in map(_read_host, hosts) if claim.names]
+
+
+def _unwrapped(reply: Reply) -> list[Reply]:
+    """The CLI wraps a reply in ``data``, and the API a list in ``items``."""
+    if isinstance(reply.raw("data"), list):
+        return reply.parts("data")
+    inner = reply.part("data") if reply.has("data") else reply
+    return inner.parts("items") if inner.has("items") else [inner]
+
+
+def _read_host(host: Reply) -> Claim:
+    is_host = (host.optional_name("id") or "").startswith("ocid1.computebaremetalhost.")
+    if not is_host and not any(map(host.has, ("instanceId", "gpuMemoryFabricId", *_TIERS))):
+        raise RackwiseError(f"{host.where}: not a compute host: it has none of instanceId, {', '.join(_TIERS)}")
+    domain = host.optional_name("gpuMemoryFabricId")
+    rack = host.part("additionalData").part("locationDetails").optional_name("rack")
+    fabric = tuple(filter(None, map(host.optional_name, _TIERS)))
+    names = tuple(filter(None, map(host.optional_name, ("instanceId", "displayName"))))
+    return Claim(names, Placement(fabric, domain, f"{domain}.{rack}" if domain and rack else None, rack), host.where)

@@ -1,0 +1,67 @@
+"""Places that labels from other tools already state."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Mapping, Sequence
+
+from .....module_utils._node.base.values import as_labels, as_list, as_mapping, as_name
+from ...inputs.files import as_files, json_records, read_input
+from ...inputs.variables import Variables
+from ...labels.label_keys import LabelKeys, read_label_keys
+from ...labels.site_labels import as_label_key
+from ...model.placement import Placement
+from .finding import Finding, Source, Survey
+
+AUTHORITY = "authority"  # the name under which the authoritative domain label is a source
+CLIQUE = "nvidia.com/gpu.clique"
+
+
+def configure(variables: Variables) -> Source | None:
+    return _source(variables.get("placement_labels", read_label_keys, None), variables)
+
+
+def configure_authority(variables: Variables) -> Source | None:
+    key = variables.get("topology_label_authority", as_label_key, None)
+    return _source(LabelKeys(AUTHORITY, domain=key), variables) if key else None
+
+
+def _source(keys: LabelKeys | None, variables: Variables) -> Source | None:
+    return functools.partial(_find, keys, variables.get("node_list_files", as_files, ())) if keys else None
+
+
+def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> Finding:
+    listed = {survey.index.by_name(name): labels for path in files for name, labels in _read_nodes(path).items()}
+    placements, undecided = {}, set()
+    for member in survey.members:
+        record = member.record
+        # Whoever sets the clique label makes it of the clique that the host reports.
+        reported = {CLIQUE: record.domain} if record and record.domain else {}
+        place = _placement({**reported, **listed.get(member.name, {}), **member.labels}, keys)
+        if any(place):
+            placements[member.name] = place
+        elif (files and member.name not in listed) or (keys.domain == CLIQUE and not (record and record.domain_known)):
+            undecided.add(member.name)
+    return Finding(placements, undecided)
+
+
+def _placement(labels: Mapping[str, str], keys: LabelKeys) -> Placement:
+    fabric = tuple(labels[key] for key in itertools.takewhile(labels.__contains__, keys.fabric))
+    return Placement(
+        fabric, labels.get(keys.domain or ""), labels.get(keys.sub_domain or ""), labels.get(keys.rack or "")
+    )
+
+
+def _read_nodes(path: str) -> dict[str, dict[str, str]]:
+    """What ``kubectl get nodes -o json`` prints, for all nodes or for one."""
+    replies = (as_mapping(reply, path) for reply in json_records(read_input(path), path))
+    items = [item for reply in replies for item in as_list(reply.get("items", [reply]), f"{path}: items")]
+    nodes = {}
+    for index, item in enumerate(items):
+        where = f"{path}: items[{index}].metadata"
+        metadata = as_mapping(as_mapping(item, where).get("metadata"), where)
+        nodes[as_name(metadata.get("name"), f"{where}.name")] = as_labels(
+            metadata.get("labels") or {}, f"{where}.labels"
+        )
+    return nodes

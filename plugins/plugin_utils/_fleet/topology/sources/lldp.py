@@ -1,0 +1,110 @@
+"""Switches from LLDP. Hosts hear their leaves, and the switches' own tables show the tiers above."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
+from functools import partial
+
+from .....module_utils._node.model.lldp_formats import Neighbour
+from ...inputs.files import as_files, read_input
+from ...inputs.hostlist import abridge
+from ...inputs.variables import PREFIX, Variables
+from ...model.host_index import HostIndex, Identity
+from ...state.folder import DamagedFileError
+from ...state.lldp import Hearing, load_hearing, read_lldp_settings
+from .finding import Finding, Source, Survey
+from .formats.lldp_tables import Table, parse_tables
+from .lldp_links import host_links, is_slow, switch_links
+from .wiring import Wiring, is_host_port, is_management
+
+
+def configure(variables: Variables) -> Source:
+    """Always on, since asking lldpd is a variable of single hosts."""
+    settings, paths = read_lldp_settings(variables), variables.get("lldp_files", as_files, ())
+    return partial(_find, paths, settings.interfaces)
+
+
+def _find(paths: tuple[str, ...], interfaces: tuple[str, ...], survey: Survey) -> Finding:
+    hearings, damaged = _load_hearings(survey)
+    if not (paths or hearings or damaged):
+        return Finding()
+    tables = []
+    for table in (table for path in paths for table in parse_tables(read_input(path), path)):
+        if host := survey.index.by_name(table.owner):
+            if table.neighbours and not (host in hearings and hearings[host].neighbours):
+                hearings[host] = Hearing(tuple(table.neighbours), interfaces)
+        elif not is_management(table.owner):
+            tables.append(table)
+
+    heard = [*(hearing.neighbours for hearing in hearings.values()), *(table.neighbours for table in tables)]
+    wiring = Wiring(_switch_names(link for neighbours in heard for link in neighbours))
+    management = _wire_hosts(hearings, survey.index, wiring)
+    adrift = _wire_switches(tables, management, survey.index, wiring)
+    found = wiring.finding(survey, "lldp")
+
+    lost = hearings.keys() - found.placements.keys()
+    notes = {
+        f"LLDP shows no leaf, so check the links and {PREFIX}lldp_interfaces, for": lost,
+        "The stored LLDP neighbours are damaged, until the next discovery, for": damaged,
+        "These LLDP tables join no known switch, so check their names:": adrift,
+    }
+    said = tuple(f"{note} {abridge(names)}." for note, names in notes.items() if names)
+    return replace(found, undecided=lost | damaged, notes=(*found.notes, *said))
+
+
+def _load_hearings(survey: Survey) -> tuple[dict[str, Hearing], set[str]]:
+    hearings, damaged = {}, set()
+    for member in survey.members:
+        try:
+            if hearing := load_hearing(survey.state, member.name):
+                hearings[member.name] = hearing
+        except DamagedFileError:
+            damaged.add(member.name)
+    return hearings, damaged
+
+
+def _switch_names(links: Iterable[Neighbour]) -> dict[str, str]:
+    """By chassis id. The latest name is unknown, so a renamed switch takes the first in order."""
+    names: dict[str, str] = {}
+    for chassis_id, name in sorted({(link.chassis_id, link.name or "") for link in links}):
+        names[chassis_id] = names.get(chassis_id) or name
+    return {chassis_id: name or f"lldp-{chassis_id.replace(':', '')}" for chassis_id, name in names.items()}
+
+
+def _wire_hosts(hearings: Mapping[str, Hearing], index: HostIndex, wiring: Wiring) -> set[str]:
+    """Give the management switches. One host that has better links shows them up for those that have none."""
+    links = {host: host_links(hearing, index) for host, hearing in hearings.items()}
+    leaves = {link.chassis_id for chosen, __ in links.values() for link in chosen if not is_slow(link)}
+    management = {link.chassis_id for __, slow in links.values() for link in slow} - leaves
+    for host, (chosen, __) in links.items():
+        for link in chosen:
+            if hearings[host].interfaces or link.chassis_id not in management:
+                wiring.attach(host, link.chassis_id, link.interface)
+    return management
+
+
+def _wire_switches(tables: Sequence[Table], management: Set[str], index: HostIndex, wiring: Wiring) -> set[str]:
+    """Give the owners of tables that join nothing. A host's own report counts for more than a saved table."""
+    by_name = HostIndex(Identity(chassis_id, (name,)) for chassis_id, name in wiring.names.items())
+    owners = [table.chassis_id or by_name.by_name(table.owner) or table.owner for table in tables]
+    reporting, switches = {host for host, __ in wiring.plugs}, {switch for __, switch in wiring.plugs}.union(owners)
+    adrift = set()
+    for owner, table in zip(owners, tables, strict=True):
+        is_joined = owner in wiring.names
+        wiring.names.setdefault(owner, table.owner)
+        for link in switch_links(table.neighbours) if owner not in management else ():
+            if host := index.by_name(link.name or ""):
+                if host not in reporting:
+                    is_joined = True
+                    wiring.attach(host, owner, link.port)
+            elif link.chassis_id in management or is_management(link.name):
+                continue
+            elif link.chassis_id in switches or not is_host_port(link.port):
+                is_joined |= link.chassis_id in switches
+                wiring.link(owner, link.chassis_id)
+            else:
+                wiring.attach(wiring.names[link.chassis_id], owner)
+        if table.neighbours and not is_joined:
+            adrift.add(table.owner)
+    return adrift

@@ -1,0 +1,22 @@
+"""Places from topograph's model files."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...inputs.files import as_files, read_input
+from ...inputs.variables import Variables
+from .claims import join_claims
+from .finding import Finding, Source, Survey
+from .formats.model_yaml import parse_model
+
+
+def configure(variables: Variables) -> Source | None:
+    paths = variables.get("model_files", as_files, ())
+    return partial(_find, paths) if paths else None
+
+
+def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
+    return join_claims(
+        (claim for path in paths for claim in parse_model(read_input(path), path)), survey.index, "model"
+    )

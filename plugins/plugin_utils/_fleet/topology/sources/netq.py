@@ -1,0 +1,22 @@
+"""Switches and NVLink domains from saved replies of NetQ."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...inputs.files import as_files, read_input
+from ...inputs.variables import Variables
+from .finding import Finding, Source, Survey
+from .formats.netq_replies import NetqReplies
+
+
+def configure(variables: Variables) -> Source | None:
+    paths = variables.get("netq_files", as_files, ())
+    return partial(_find, paths) if paths else None
+
+
+def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
+    replies = NetqReplies()
+    for path in paths:
+        replies.read(read_input(path), path)
+    return replies.wiring.finding(survey, "netq", replies.domains)

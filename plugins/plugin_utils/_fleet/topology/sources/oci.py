@@ -1,0 +1,28 @@
+"""Places from saved replies of OCI's compute-host API."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...inputs.files import as_files, read_input
+from ...inputs.variables import Variables
+from .claims import Claim, join_claims
+from .finding import Finding, Source, Survey
+from .formats.oci_replies import parse_compute_hosts
+
+
+def configure(variables: Variables) -> Source | None:
+    paths = variables.get("oci_files", as_files, ())
+    return partial(_find, paths) if paths else None
+
+
+def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
+    claims = [claim for path in paths for claim in parse_compute_hosts(read_input(path), path)]
+    # Display names are not unique. One must not claim a host that its instance id has already found.
+    known = {host for claim in claims if len(claim.names) > 1 and (host := survey.index.by_name(claim.names[0]))}
+
+    def surest(claim: Claim) -> Claim:
+        is_taken = survey.index.by_name(claim.names[-1]) in known
+        return claim._replace(names=claim.names[:1]) if is_taken else claim
+
+    return join_claims(map(surest, claims), survey.index, "oci")
