@@ -23,7 +23,7 @@ from ..plugin_utils._fleet.report.settings import read_report_settings
 from ..plugin_utils._fleet.slurm.site.controller import read_role_settings
 from ..plugin_utils._fleet.slurm.site.nodes import read_node_choices
 from ..plugin_utils._fleet.state.changes import read_history_days
-from ..plugin_utils._fleet.state.folder import Home, read_home
+from ..plugin_utils._fleet.state.folder import StateLocation, read_home
 from ..plugin_utils._fleet.state.lldp import read_lldp_settings
 from ..plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ..plugin_utils._fleet.topology.fabric.scanning import read_scan_settings
@@ -78,7 +78,7 @@ class ActionModule(FleetAction):
         refuse_duplicate_names(members)
 
 
-def _refuse_several(homes: Collection[Home]) -> None:
+def _refuse_several(homes: Collection[StateLocation]) -> None:
     if len(homes) > 1:
         variable = "rackwise_state_host" if len({home.host for home in homes}) > 1 else "rackwise_state_dir"
         raise RackwiseError(

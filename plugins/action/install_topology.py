@@ -12,7 +12,7 @@ from ..plugin_utils._ansible.action import Result
 from ..plugin_utils._ansible.fleet_action import FleetAction, one_at_a_time
 from ..plugin_utils._fleet.inputs.decode import decode
 from ..plugin_utils._fleet.inputs.hostlist import fold, in_order
-from ..plugin_utils._fleet.slurm.site.controller import Controller, read_role_settings
+from ..plugin_utils._fleet.slurm.site.controller import SlurmInfo, read_role_settings
 from ..plugin_utils._fleet.slurm.site.installation import Installation, plan_installation, plan_removal
 from ..plugin_utils._fleet.slurm.site.node_installation import our_nodes, plan_nodes
 from ..plugin_utils._fleet.slurm.site.topologies import YAML, placements_by_topology
@@ -29,7 +29,7 @@ class ActionModule(FleetAction):
         self._settings, fleet_settings = read_role_settings(self.variables), read_fleet_settings(self.variables)
         topologies = fleet_settings.topologies
         self._show = list(topologies.named) if topologies.file == YAML else [UNNAMED]
-        controller = decode(Controller, self._run("slurm_info"), "slurm_info")
+        controller = decode(SlurmInfo, self._run("slurm_info"), "slurm_info")
         if self._settings.state == "absent":
             return self._apply(controller, plan_removal(controller))
 
@@ -52,7 +52,7 @@ class ActionModule(FleetAction):
         common = {"conf": self._settings.conf, "prefix": self._settings.prefix, "show": self._show}
         return self.run_module(module, {**common, **arguments})
 
-    def _apply(self, controller: Controller, plan: Installation) -> Result:
+    def _apply(self, controller: SlurmInfo, plan: Installation) -> Result:
         Display().display("\n".join(plan.report))
         differing = [name for name, text in plan.files.items() if controller.files.get(name) != text]
         is_pending = any(map(controller.reads, differing)) or (
@@ -77,7 +77,7 @@ class ActionModule(FleetAction):
             self.warn(f"{self.task_vars['inventory_hostname']}: Slurm does not have these files until {until}")
         return {**result, "plan": list(plan.report), "pending": is_pending and not reconfigure}
 
-    def _confirm(self, controller: Controller, plan: Installation, shown: Mapping[str, str | None]) -> None:
+    def _confirm(self, controller: SlurmInfo, plan: Installation, shown: Mapping[str, str | None]) -> None:
         try:
             problems = controller.differences(plan.files, plan.layouts, shown)
         except RackwiseError as error:

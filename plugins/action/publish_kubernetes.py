@@ -12,17 +12,16 @@ from ..module_utils._node.base.values import as_bool, as_labels
 from ..plugin_utils._ansible.action import Result
 from ..plugin_utils._ansible.fleet_action import FleetAction, about, one_at_a_time
 from ..plugin_utils._ansible.host_variables import HostVariables
+from ..plugin_utils._fleet.inputs.label_keys import LabelKeys, as_label_key, read_label_keys
 from ..plugin_utils._fleet.kubernetes.access import load_access
 from ..plugin_utils._fleet.kubernetes.api import Api
-from ..plugin_utils._fleet.kubernetes.hosts import Host, describe_host
+from ..plugin_utils._fleet.kubernetes.hosts import ClusterHost, describe_host
 from ..plugin_utils._fleet.kubernetes.labelling import Labelling
 from ..plugin_utils._fleet.kubernetes.nodes import Takeover, list_nodes
 from ..plugin_utils._fleet.kubernetes.outcome import Outcome
 from ..plugin_utils._fleet.kubernetes.settings import ClusterSettings, KubernetesSettings, read_kubernetes_settings
 from ..plugin_utils._fleet.kubernetes.shared_objects import SharedObjects
-from ..plugin_utils._fleet.labels.label_keys import LabelKeys, read_label_keys
 from ..plugin_utils._fleet.labels.node_settings import read_node_settings
-from ..plugin_utils._fleet.labels.site_labels import as_label_key
 from ..plugin_utils._fleet.model.members import Member, read_member, refuse_duplicate_names
 from ..plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 
@@ -75,7 +74,7 @@ class ActionModule(FleetAction):
                     chosen[host] = read_kubernetes_settings(variables)
         return chosen
 
-    def _describe(self, chosen: Mapping[str, KubernetesSettings], outcome: Outcome) -> list[Host]:
+    def _describe(self, chosen: Mapping[str, KubernetesSettings], outcome: Outcome) -> list[ClusterHost]:
         members, hosts = [], []
         for host, settings in chosen.items():
             hostvars = self.host_variables(host)
@@ -84,7 +83,7 @@ class ActionModule(FleetAction):
             node = members[-1].kubernetes_name
             with outcome.attempting(host):
                 if settings.state == "absent":
-                    hosts.append(Host(host, node, is_absent=True))
+                    hosts.append(ClusterHost(host, node, is_absent=True))
                 else:
                     node_settings = read_node_settings(hostvars.variables)
                     hosts.append(describe_host(host, node, node_settings, self.facts_of(host, hostvars)))

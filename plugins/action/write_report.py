@@ -10,6 +10,7 @@ from ..module_utils._node.base.values import as_name
 from ..plugin_utils._ansible.action import Result
 from ..plugin_utils._ansible.fleet_action import FleetAction, about, one_at_a_time
 from ..plugin_utils._fleet.inputs.times import now
+from ..plugin_utils._fleet.model.placement import Located
 from ..plugin_utils._fleet.report.assemble import assemble, narrowed
 from ..plugin_utils._fleet.report.digest import report_summary
 from ..plugin_utils._fleet.report.exports import plain_report, sheets
@@ -20,7 +21,6 @@ from ..plugin_utils._fleet.state.changes import read_history_days
 from ..plugin_utils._fleet.state.orphans import find_orphans
 from ..plugin_utils._fleet.state.placements import load_placements
 from ..plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
-from ..plugin_utils._fleet.topology.sources.merge import Located
 
 
 class ActionModule(FleetAction):

@@ -10,9 +10,9 @@ from ..module_utils._node.labels.options import LabelOptions
 from ..module_utils._node.labels.syntax import Labels
 from ..plugin_utils._ansible.filter import as_filter
 from ..plugin_utils._fleet.inputs.decode import read_facts
+from ..plugin_utils._fleet.inputs.site_labels import read_site_labels, site_labels
 from ..plugin_utils._fleet.labels import topology_labels as topology
 from ..plugin_utils._fleet.labels.node_settings import as_mig_strategy, as_sets, with_targets
-from ..plugin_utils._fleet.labels.site_labels import read_site_labels, site_labels
 from ..plugin_utils._fleet.model.graph import fleet_graph
 from ..plugin_utils._fleet.model.placement import read_placements
 

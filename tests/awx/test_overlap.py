@@ -10,14 +10,14 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.store.files import write_manifest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.store.folder import pack, take_in
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import Home
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import StateLocation
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.remote.working_copy import WorkingCopy
 
 
 class Job:
     def __init__(self, top, name, hosts=None):
         self.home = str(top / "state")
-        self.copy = WorkingCopy(str(top / name), Home("keeper", self.home))
+        self.copy = WorkingCopy(str(top / name), StateLocation("keeper", self.home))
         self.fetched = self.fetch(hosts)
         self.state = self.copy.state(check_mode=False)
 

@@ -11,7 +11,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._manage.store.folde
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.overviews import Overviews
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.archive import archive_hosts, archives_of
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import Home, State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State, StateLocation
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.remote.working_copy import WorkingCopy
 from support import writers
 from support.faults import killed_at, moments, together
@@ -37,7 +37,7 @@ def test_every_name_has_a_record_of_its_own_wherever_it_goes(tmp_path):
         assert facts["rackwise_gpu"]["devices"][0]["serial"] == f"sn-{version}"
 
     for name in NAMES:
-        copy = WorkingCopy(str(tmp_path / "job"), Home("keeper", home))
+        copy = WorkingCopy(str(tmp_path / "job"), StateLocation("keeper", home))
         with copy.locked():
             copy.write_request([name])
             pack(home, copy.archive)

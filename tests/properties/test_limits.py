@@ -24,9 +24,10 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recor
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gpu.nvidia_smi import parse_log
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_lines
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._ansible import host_variables as _host_variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs import block_sizes as sizes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs import hostlist, yaml_text
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.files import as_files, read_input
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout import names, positions, sizes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout import names, positions
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_yaml import parse_topology_yaml
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric import ibnetdiscover

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity, Verdict
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, BlockLayout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import Change
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import HardwareChange
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hardware import Hardware, Part
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.incidents import Incident
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import Outlier
@@ -71,7 +71,7 @@ def fleet_report(size=96, lone_faults=0):
         _with(hosts[55], "warn", GpuXid=Verdict("warn", "Xid 13", "watch", codes=("13",))),
     )
     changes = (
-        Change(
+        HardwareChange(
             _ago(days=30 * number / size),
             name,
             "swapped",
@@ -124,7 +124,7 @@ def hostile_report():
             for text in HOSTILE
         ),
         tuple(Outlier(text, text, (text,), text, text, 2, text) for text in HOSTILE),
-        tuple(Change(NOW, text, "moved", text, text, text) for text in HOSTILE),
+        tuple(HardwareChange(NOW, text, "moved", text, text, text) for text in HOSTILE),
         {text: BlockLayout((Block(text, (text,), text, (text,)),), (1,), warnings=(text,)) for text in HOSTILE},
         narrowed_to=HOSTILE[0],
         fleet_size=len(hosts),

@@ -31,7 +31,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.proposal import propose
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import load_facts, store_record
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import Home, State, host_file
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State, StateLocation, host_file
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.remote.working_copy import WorkingCopy
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet, store_fleet
@@ -89,7 +89,7 @@ def topology(folder, version, state=None):
 
 def state_host(folder, version):
     home = str(folder / "state")
-    copy = WorkingCopy(tempfile.mkdtemp(dir=folder.parents[1]), Home("keeper", home))
+    copy = WorkingCopy(tempfile.mkdtemp(dir=folder.parents[1]), StateLocation("keeper", home))
     with copy.locked():
         copy.write_request(None)
         pack(home, copy.archive)

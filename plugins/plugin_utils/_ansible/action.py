@@ -19,7 +19,7 @@ from ...module_utils._node.model.facts.node import FACT_PREFIX, SUBJECTS
 from .._fleet.inputs.variables import Variables
 from .._fleet.labels.topology_labels import read_label_schemes
 from .._fleet.state.contact import store_contact
-from .._fleet.state.folder import Home, State, read_home
+from .._fleet.state.folder import State, StateLocation, read_home
 from .._fleet.state.placements import load_placement
 from .._fleet.state.remote.awx import Job
 from .._fleet.state.remote.working_copy import WorkingCopy
@@ -79,7 +79,7 @@ class RackwiseAction(ActionBase):
         raise NotImplementedError
 
     @property
-    def home(self) -> Home:
+    def home(self) -> StateLocation:
         return read_home(self.variables)
 
     @property

@@ -14,8 +14,9 @@ from ...module_utils._node.model.facts.node import NodeFacts
 from .._fleet.inputs.decode import read_facts
 from .._fleet.inputs.times import now
 from .._fleet.model.members import Member, read_member, refuse_duplicate_names
+from .._fleet.model.record import digest
 from .._fleet.slurm.site.nodes import SlurmHost, read_node_choices
-from .._fleet.state.facts import digest, load_facts, load_record
+from .._fleet.state.facts import load_facts, load_record
 from .._fleet.state.folder import DamagedFileError
 from .._fleet.steps.fleet_settings import FleetSettings
 from .._fleet.topology.locating import Fleet, locate_fleet

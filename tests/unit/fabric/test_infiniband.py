@@ -17,8 +17,8 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_i
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric import scanning
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.finding import Survey
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.infiniband import configure
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.survey import Survey
 from hypothesis import given
 from hypothesis import strategies as st
 

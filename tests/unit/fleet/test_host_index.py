@@ -1,13 +1,13 @@
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_index import HostIndex, Identity
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_index import HostIndex, HostNames
 
 INDEX = HostIndex(
     [
-        Identity("gpu1", ("Tray-7", "shared"), (1, 9)),
-        Identity("gpu2.a.example", ("shared",), (2, 9)),
-        Identity("twin.a.example"),
-        Identity("twin.b.example"),
-        Identity("192.0.2.1"),
+        HostNames("gpu1", ("Tray-7", "shared"), (1, 9)),
+        HostNames("gpu2.a.example", ("shared",), (2, 9)),
+        HostNames("twin.a.example"),
+        HostNames("twin.b.example"),
+        HostNames("192.0.2.1"),
     ]
 )
 

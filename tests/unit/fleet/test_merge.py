@@ -3,22 +3,22 @@ import json
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.source_answer import SourceAnswer
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.finding import Finding
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.merge import conflicts, merge
 
 
 def domains(**hosts):
-    return Finding({host: Placement(domain=domain) for host, domain in hosts.items()})
+    return SourceAnswer({host: Placement(domain=domain) for host, domain in hosts.items()})
 
 
 def test_each_field_comes_from_the_first_source_that_knows_it():
     findings = {
-        "first": Finding({"a": Placement(rack="r1")}),
-        "second": Finding({"a": Placement(("leaf",), "d", rack="other")}),
-        "third": Finding({"a": Placement(domain="elsewhere", sub_domain="part of elsewhere")}),
+        "first": SourceAnswer({"a": Placement(rack="r1")}),
+        "second": SourceAnswer({"a": Placement(("leaf",), "d", rack="other")}),
+        "third": SourceAnswer({"a": Placement(domain="elsewhere", sub_domain="part of elsewhere")}),
     }
     placement, sources = merge(["a"], findings, {})["a"]
     assert placement == Placement(("leaf",), "d", "d.r1", "r1")
@@ -27,7 +27,7 @@ def test_each_field_comes_from_the_first_source_that_knows_it():
 
 def test_only_an_undecided_host_keeps_what_a_source_last_said():
     last = merge("ab", {"source": domains(a="d", b="d")}, {})
-    now = merge("ab", {"source": Finding(undecided={"a"})}, last)
+    now = merge("ab", {"source": SourceAnswer(undecided={"a"})}, last)
     assert (now["a"].placement.domain, now["b"].placement.domain) == ("d", None)
 
 

@@ -3,13 +3,12 @@
 import json
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Located, Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.placements import (
     load_placement,
     store_placements,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.merge import Located
 
 LOCATED = {
     name: Located(Placement(fabric=("rack",), rack=name), {"rack": "inventory"}) for name in ("n1", "rack", 'é"', "n10")

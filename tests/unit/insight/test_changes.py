@@ -9,12 +9,12 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors i
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.gpu import Gpu, GpuFacts
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import (
-    changes_since,
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import changes_since
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import changes as history
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import (
     read_history_days,
     record_changes,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import changes as history
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from support.node import read, remove
 from unit.insight.machines import DMI, GPU, NIC, adapter, build, hang_tool, rewrite

@@ -6,14 +6,14 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.record import digest
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import Outlier
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.rails import (
     leaves_of,
-    load_wiring,
     miswired_rails,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import digest
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.wiring import load_wiring
 from support.node import read
 from unit.insight.machines import NIC, build
 from unit.insight.wired import survey

@@ -8,8 +8,8 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_i
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import Member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.finding import Survey
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.registry import SOURCES
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.survey import Survey
 
 
 def variables(**values):

@@ -2,7 +2,7 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import Record
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.record import Record
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.registry import configure_sources
 from unit.sources.surveys import find, groups, member, variables
 

@@ -10,7 +10,7 @@ from ..labels.node_settings import NodeSettings
 
 
 @dataclass(frozen=True)
-class Host:
+class ClusterHost:
     name: str
     node: str
     is_absent: bool = False
@@ -18,9 +18,9 @@ class Host:
     in_doubt: tuple[str, ...] = ()  # how the keys start that a failed probe may have lost
 
 
-def describe_host(name: str, node: str, settings: NodeSettings, facts: NodeFacts | None) -> Host:
+def describe_host(name: str, node: str, settings: NodeSettings, facts: NodeFacts | None) -> ClusterHost:
     if facts is None:
-        return Host(name, node)
+        return ClusterHost(name, node)
     labels = {key: value for file in settings.label_files(facts).values() for key, value in file.items()}
     in_doubt = tuple(start for starts in settings.doubts(facts).values() for start in starts)
-    return Host(name, node, labels=labels, in_doubt=in_doubt)
+    return ClusterHost(name, node, labels=labels, in_doubt=in_doubt)

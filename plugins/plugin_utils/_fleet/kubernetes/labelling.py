@@ -16,7 +16,7 @@ from ..state.folder import State
 from ..state.holding import still_held
 from ..topology.locating import Fleet, labels_of
 from .api import Api
-from .hosts import Host
+from .hosts import ClusterHost
 from .nfd import Features, NodeFeatures, places_of
 from .nodes import Node, Takeover, label_nodes
 from .outcome import Outcome
@@ -34,7 +34,7 @@ class Labelling:
     state: State
     outcome: Outcome
 
-    def publish(self, hosts: Sequence[Host]) -> set[str]:
+    def publish(self, hosts: Sequence[ClusterHost]) -> set[str]:
         """Returns the Nodes that have anything of ours afterwards."""
         route, outcome = self.settings.labels, self.outcome
         uses_nfd = route == "nfd" or self.settings.nfd_groups
@@ -63,7 +63,7 @@ class Labelling:
             outcome.warnings.append(f"NFD drops {key} unless its extraLabelNs setting allows that namespace")
         return {*features.by_node, *(name for name, node in self.nodes.items() if direct.get(name, node.our_keys))}
 
-    def _labellable(self, hosts: Sequence[Host], needs_records: bool) -> list[Host]:
+    def _labellable(self, hosts: Sequence[ClusterHost], needs_records: bool) -> list[ClusterHost]:
         present = [host for host in hosts if not host.is_absent and needs_records]
         nameless = [host.node for host in present if host.node not in self.nodes]
         unknown = [host.name for host in present if host.node in self.nodes and host.labels is None]
@@ -81,7 +81,7 @@ class Labelling:
         without_record = set(unknown)
         return [host for host in hosts if host.node in self.nodes and host.name not in without_record]
 
-    def _wanted(self, hosts: Sequence[Host], published: Mapping[str, Features]) -> dict[str, Features | None]:
+    def _wanted(self, hosts: Sequence[ClusterHost], published: Mapping[str, Features]) -> dict[str, Features | None]:
         domain_keys = tuple(key for scheme in self.schemes for key in (scheme.domain, scheme.sub_domain) if key)
         undecided = {member.name for member in self.fleet.members if member.record and not member.record.domain_known}
         wanted: dict[str, Features | None] = {}

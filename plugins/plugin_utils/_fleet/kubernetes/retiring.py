@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
 from ....module_utils._node.checks.registry import CHECKS
 from ..inputs.times import now
+from ..model.record import digest
 from ..state.archive import facts_files
-from ..state.facts import digest
 from ..state.folder import DamagedFileError, State
 from .access import load_access
 from .api import Api, in_parallel

@@ -10,8 +10,8 @@ from ....module_utils._manage.health.settings import as_kubeconfig
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_bool, as_choice, as_int, as_items, as_labels, as_name, refuse
 from ....module_utils._node.labels.syntax import DNS_NAME
+from ..inputs.label_keys import as_label_key
 from ..inputs.variables import PREFIX, Variables
-from ..labels.site_labels import as_label_key
 from .access import DEFAULT_TIMEOUT
 
 HOSTNAME = "kubernetes.io/hostname"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..inputs.label_keys import as_label_key
 from ..inputs.variables import Variables
 from ..labels.node_settings import read_node_settings
-from ..labels.site_labels import as_label_key
 from ..slurm.site.controller import read_role_settings
 from ..slurm.site.topologies import Select, placements_by_topology
 from ..state.folder import State

@@ -13,7 +13,7 @@ from ..inputs.variables import PREFIX
 from ..model.members import Member
 from ..model.placement import Placements
 from ..slurm.layout.compare import hosts_in
-from ..slurm.site.controller import Controller, RoleSettings
+from ..slurm.site.controller import RoleSettings, SlurmInfo
 from ..slurm.site.installation import plan_installation
 from ..slurm.site.topologies import CONF, DEFAULT_NAME, YAML, Topologies, kind_of
 from ..state.folder import State
@@ -79,9 +79,9 @@ class SlinkyMap:
             for file in stored:
                 self._state.write_text(self._backup(file), None)
 
-    def _controller(self, members: Sequence[Member]) -> Controller:
+    def _controller(self, members: Sequence[Member]) -> SlurmInfo:
         nodes = tuple(member.slurm_name for member in members)
-        controller = Controller(
+        controller = SlurmInfo(
             version=_OLDEST_SLURM,
             folder=self._title,
             plugin=None,

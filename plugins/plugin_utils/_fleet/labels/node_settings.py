@@ -14,8 +14,8 @@ from ....module_utils._node.labels.syntax import Labels
 from ....module_utils._node.machine.host import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from ....module_utils._node.model.facts.node import NodeFacts
 from ..inputs.libraries import target_table
+from ..inputs.site_labels import SiteLabel, read_site_labels, site_labels
 from ..inputs.variables import Variables
-from .site_labels import SiteLabel, read_site_labels, site_labels
 
 
 @dataclass(frozen=True)

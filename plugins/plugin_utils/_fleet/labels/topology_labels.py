@@ -9,10 +9,9 @@ from dataclasses import replace
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_choice, as_items
 from ....module_utils._node.labels.syntax import MAX_NAME_LENGTH, Labels, fit, is_valid_value, sanitise
+from ..inputs.label_keys import LabelKeys, as_label_key, read_label_keys
 from ..inputs.variables import PREFIX, Variables
 from ..model.placement import Placement
-from .label_keys import LabelKeys, read_label_keys
-from .site_labels import as_label_key
 
 Schemes = Sequence[LabelKeys]
 

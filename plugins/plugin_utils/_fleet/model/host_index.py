@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 Key = TypeVar("Key")
 
 
-class Identity(NamedTuple):
+class HostNames(NamedTuple):
     name: str  # in the inventory
     aliases: tuple[str, ...] = ()
     guids: tuple[int, ...] = ()
@@ -18,7 +18,7 @@ class Identity(NamedTuple):
 class HostIndex:
     """A name or GUID that two hosts could claim finds neither: a wrong place is worse than none."""
 
-    def __init__(self, hosts: Iterable[Identity]) -> None:
+    def __init__(self, hosts: Iterable[HostNames]) -> None:
         known = list(hosts)
         self._exact = {host.name for host in known}
         self._own = _unique((_folded(host.name), host.name) for host in known)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_bool, as_labels, as_name, as_names
 from ..inputs.variables import PREFIX, Variables
-from ..state.facts import Record
-from .host_index import Identity
+from .host_index import HostNames
 from .placement import Placement
+from .record import Record
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class Member:
     record: Record | None = None
     answered: bool | None = None  # None if this run did not ask
 
-    def identity(self) -> Identity:
+    def identity(self) -> HostNames:
         reported = self.record.hostname if self.record else None
         names = (self.slurm_name, self.kubernetes_name, *self.aliases, *filter(None, [reported]))
-        return Identity(self.name, names, self.record.guids if self.record else ())
+        return HostNames(self.name, names, self.record.guids if self.record else ())
 
 
 def _as_place(value: object, where: str) -> str | None:

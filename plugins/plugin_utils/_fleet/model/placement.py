@@ -70,3 +70,8 @@ def plain_placement(placement: Placement) -> dict[str, object]:
     """The public form, which leaves out what is not known."""
     fields = zip(Placement._fields, placement, strict=True)
     return {key: list(value) if isinstance(value, tuple) else value for key, value in fields if value}
+
+
+class Located(NamedTuple):
+    placement: Placement
+    sources: Mapping[str, str]  # by field

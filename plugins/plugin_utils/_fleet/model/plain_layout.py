@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_choice, as_int, as_list, as_mapping, as_name, as_text, refuse
-from ..slurm.layout.sizes import read_sizes
+from ..inputs.block_sizes import read_sizes
 from .layout import NO_SUB_DOMAIN, Block, BlockLayout, FlatLayout, JobSizes, Layout, Move, Switch, TreeLayout
 
 FORMAT = 1

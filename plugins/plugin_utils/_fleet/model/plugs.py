@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from ..state.facts import Record
 from .placement import Placements
+from .record import Record
 
 
 class Plug(NamedTuple):

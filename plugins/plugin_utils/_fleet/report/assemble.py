@@ -11,13 +11,14 @@ from ....module_utils._node.base.ordering import natural_key
 from ..inputs.hostlist import abridge
 from ..inputs.times import now
 from ..model.layout import BlockLayout
+from ..model.placement import Located
 from ..state.folder import State
 from ..state.layouts import load_layout
-from ..topology.sources.merge import Located
+from ..state.wiring import load_wiring
 from .hosts import HostReader
-from .insight.changes import Change, changes_since
+from .insight.changes import HardwareChange, changes_since
 from .insight.outliers import find_outliers
-from .insight.rails import load_wiring, miswired_rails
+from .insight.rails import miswired_rails
 from .model import FleetReport, HostView
 from .problems import find_problems
 from .settings import ReportSettings
@@ -43,7 +44,7 @@ def assemble(state: State, located: Mapping[str, Located], settings: ReportSetti
     )
 
 
-def _with_silent_origins(changes: Iterable[Change], hosts: Iterable[HostView]) -> tuple[Change, ...]:
+def _with_silent_origins(changes: Iterable[HardwareChange], hosts: Iterable[HostView]) -> tuple[HardwareChange, ...]:
     """Spare parts are taken from dead hosts, which never report the loss."""
     donors = {
         part.serial: host
@@ -53,7 +54,7 @@ def _with_silent_origins(changes: Iterable[Change], hosts: Iterable[HostView]) -
         if part.serial
     }
 
-    def traced(change: Change) -> Change:
+    def traced(change: HardwareChange) -> HardwareChange:
         donor = donors.get(change.serial or "") if change.event in ("added", "swapped") else None
         if donor is None or donor.name == change.host or (donor.seen or change.time) > change.time:
             return change

@@ -12,12 +12,12 @@ from ....module_utils._node.model.facts.node import NodeFacts
 from ....module_utils._node.model.verdict import Verdict
 from ..inputs.decode import decode
 from ..labels.topology_labels import Schemes
+from ..model.placement import Located
 from ..state.contact import silent_since
 from ..state.facts import FACTS_FILE, HOST_LABELS_FILE, read_seen_facts
 from ..state.folder import DamagedFileError, State, host_file
 from ..state.health import HealthRecord, load_health
 from ..topology.locating import labels_of
-from ..topology.sources.merge import Located
 from .insight.hardware import hardware_of
 from .model import HostView
 from .status import health_of, is_stale

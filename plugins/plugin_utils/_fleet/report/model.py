@@ -11,7 +11,7 @@ from ....module_utils._node.model.facts.topology import Affinity
 from ....module_utils._node.model.verdict import Action, Verdict
 from ..model.layout import BlockLayout
 from ..model.placement import Placement
-from .insight.changes import Change
+from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
 from .insight.incidents import Incident
 from .insight.outliers import Outlier
@@ -56,7 +56,7 @@ class FleetReport:
     hosts: tuple[HostView, ...]  # in natural order
     problems: tuple[Problem, ...] = ()  # the widest first. Narrowed, they still name all their hosts
     outliers: tuple[Outlier, ...] = ()
-    changes: tuple[Change, ...] = ()  # the latest first
+    changes: tuple[HardwareChange, ...] = ()  # the latest first
     layouts: Mapping[str, BlockLayout] = field(default_factory=dict)
     slurm_names: Mapping[str, str] = field(default_factory=dict)  # a layout's name for a host, to the inventory's
     narrowed_to: str | None = None  # the hostlist

@@ -13,14 +13,14 @@ from ....module_utils._node.base.values import as_mapping
 from ....module_utils._node.model.facts.node import FACT_PREFIX, SUBJECTS
 from ..inputs.decode import decode
 from ..inputs.times import as_time, now, stamp_if_known
-from ..model.placement import Placement
+from ..model.placement import Located, Placement
+from ..model.record import Record, digest
 from ..state.contact import silent_since
-from ..state.facts import FACTS_FILE, Record, digest
+from ..state.facts import FACTS_FILE
 from ..state.folder import DamagedFileError, State, host_file
 from ..state.health import HEALTH_FILE, load_health
 from ..state.orphans import recorded_hosts
 from ..state.placements import FILE, load_placements
-from ..topology.sources.merge import Located
 from .model import Health
 from .status import health_of
 

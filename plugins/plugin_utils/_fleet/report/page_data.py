@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ....module_utils._node.model.verdict import Verdict
 from ..model.layout import Block, BlockLayout, unit_label
-from .insight.changes import Change
+from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
 from .model import FleetReport, HostView
 from .page_items import ADVICE, STATES, hostlist_of
@@ -16,7 +16,7 @@ from .page_items import ADVICE, STATES, hostlist_of
 _LABELS_PER_RUN = 12  # hosts that differ in one label still share the other runs
 
 
-class _Table(dict[Hashable, int]):
+class _Interned(dict[Hashable, int]):
     """Gives each distinct value the next number."""
 
     def __missing__(self, value: Hashable) -> int:
@@ -24,12 +24,12 @@ class _Table(dict[Hashable, int]):
         return self[value]
 
 
-_Tables = Mapping[str, _Table]
+_Tables = Mapping[str, _Interned]
 
 
 def page_data(report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:
     """``numbers`` gives each host's position in the report. ``assets/fleet.js`` unpacks the result."""
-    tables: _Tables = defaultdict(_Table)
+    tables: _Tables = defaultdict(_Interned)
     hosts = [_host(host, tables) for host in report.hosts]
     changes = [_change(change, tables["texts"]) for change in report.changes]
     return {
@@ -97,7 +97,7 @@ def _verdict(check: str, verdict: Verdict) -> Hashable:
     return check, verdict.status, verdict.message, verdict.action, verdict.mode, verdict.since, devices, verdict.codes
 
 
-def _change(change: Change, texts: _Table) -> tuple[object, ...]:
+def _change(change: HardwareChange, texts: _Interned) -> tuple[object, ...]:
     shared = (change.host, change.origin, change.event, change.part, change.detail)
     return _seconds(change.time), change.serial, [texts[text] for text in shared]
 

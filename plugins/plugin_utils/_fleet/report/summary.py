@@ -10,9 +10,10 @@ from ....module_utils._node.base.table import cell
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import age
 from ..model.members import Member
+from ..model.record import Record
 from ..slurm.site.proposal import Proposal
 from ..slurm.site.topologies import YAML, describe
-from ..state.facts import HOST_LABELS_FILE, Record
+from ..state.facts import HOST_LABELS_FILE
 from ..state.folder import State
 from ..topology.locating import Fleet
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,8 +13,8 @@ from ....module_utils._node.model.facts.node import NodeFacts
 from ..inputs.decode import decode
 from ..inputs.times import now, stamp
 from ..inputs.variables import Variables
-from ..report.insight.components import Component, Event, Sighting, compare, sighting_of
-from .folder import State, host_file
+from ..model.components import Component, Event, Sighting, compare, sighting_of
+from .folder import DamagedFileError, State, host_file
 
 CHANGES_FILE = "changes.json"
 DEFAULT_DAYS = 90
@@ -27,7 +28,7 @@ class Entry(NamedTuple):
     after: Component | None = None
 
 
-class History(NamedTuple):
+class HardwareHistory(NamedTuple):
     changes: tuple[Entry, ...] = ()
     known: Sighting | None = None  # includes what the latest facts could not tell
 
@@ -43,7 +44,7 @@ def record_changes(state: State, host: str, before: NodeFacts | None, after: Nod
     loses a change nor repeats it. A host whose facts say all that there is to say has no file.
     """
     name = host_file(host, CHANGES_FILE)
-    history = state.load_or_set_aside(name, read_history) or History()
+    history = state.load_or_set_aside(name, read_history) or HardwareHistory()
     seen = sighting_of(after)
     last_seen = sighting_of(before) if before else seen
     differences, known = compare(history.known or last_seen, seen)
@@ -58,8 +59,8 @@ def record_changes(state: State, host: str, before: NodeFacts | None, after: Nod
         state.write_text(name, None, counts=False)
 
 
-def read_history(data: dict[str, Any]) -> History:
-    history = decode(History, data, "history")
+def read_history(data: dict[str, Any]) -> HardwareHistory:
+    history = decode(HardwareHistory, data, "history")
     for index, entry in enumerate(history.changes):
         if (entry.before is None, entry.after is None) != (entry.event == "added", entry.event == "lost"):
             raise RackwiseError(f"history.changes[{index}] lacks a component")
@@ -73,3 +74,12 @@ def _plain_entry(entry: Entry) -> dict[str, object]:
 
 def _plain(component: Component) -> dict[str, str]:
     return {key: value for key, value in component._asdict().items() if value is not None}
+
+
+def load_changes(state: State, host: str) -> Sequence[Entry]:
+    try:
+        history = state.load(host_file(host, CHANGES_FILE), read_history)
+    except DamagedFileError as error:
+        state.warnings.append(f"{error}; its changes are left out")
+        return ()
+    return history.changes if history else ()

@@ -1,145 +1,19 @@
-"""A host's stored facts, and the little of them that fleet-wide work needs."""
+"""``facts.json`` and ``labels.json``: what a host was last found to have."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from ....module_utils._node.base.parsing import guid_number
-from ....module_utils._node.base.values import as_mapping, refuse
+from ....module_utils._node.base.values import as_mapping
 from ....module_utils._node.model.facts.node import NodeFacts, plain_facts
-from ..inputs.decode import decode, read_facts
+from ..inputs.decode import read_facts
 from ..inputs.times import as_time, now, stamp
+from ..model.record import Record, digest
 from .folder import DamagedFileError, State, host_file
 
 FACTS_FILE = "facts.json"
 HOST_LABELS_FILE = "labels.json"
-
-
-# These mirror parts of the facts. Decoding the whole of 10,000 records would take most of a run.
-@dataclass(frozen=True)
-class _Machine:
-    hostname: str | None = None
-
-
-@dataclass(frozen=True)
-class _Processor:
-    machine: _Machine
-    model_name: str | None = None
-
-
-@dataclass(frozen=True)
-class _Device:
-    vendor: str
-    product: str | None = None
-    parent: str | None = None
-
-
-@dataclass(frozen=True)
-class _Devices:
-    on_bus: int | None = None
-    devices: tuple[_Device, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Netdev:
-    name: str
-    addresses: tuple[str, ...] | None = None
-
-
-@dataclass(frozen=True)
-class _Port:
-    number: int
-    guid: str | None = None
-    link_layer: str | None = None
-    netdevs: tuple[_Netdev, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Adapter:
-    name: str
-    address: str | None = None
-    node_guid: str | None = None
-    ports: tuple[_Port, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Adapters:
-    devices: tuple[_Adapter, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Domain:
-    domain: str | None = None
-    domain_known: bool = False
-
-
-@dataclass(frozen=True)
-class _Digest:
-    rackwise_cpu: _Processor
-    rackwise_gpu: _Devices
-    rackwise_npu: _Devices
-    rackwise_rdma: _Adapters
-    rackwise_topology: _Domain
-
-
-class KnownPort(NamedTuple):
-    name: str  # its adapter's
-    address: str | None
-    number: int
-    keys: tuple[int | str | None, ...]  # what others may know it by: GUIDs and names
-
-
-@dataclass(frozen=True)
-class Record:
-    seen: datetime
-    hostname: str | None
-    processor: str | None
-    accelerators: tuple[str, ...] | None  # one name for each
-    domain: str | None
-    domain_known: bool
-    guids: tuple[int, ...]  # of its RDMA devices and their ports
-    roce_addresses: tuple[str, ...]
-    ports: tuple[KnownPort, ...] = ()
-
-
-def digest(facts: object, seen: datetime) -> Record:
-    parts = decode(_Digest, facts, "facts")
-    accelerators = [
-        device.product or f"{device.vendor} {kind}"
-        for kind, found in (("GPU", parts.rackwise_gpu), ("NPU", parts.rackwise_npu))
-        for device in found.devices
-        if device.parent is None
-    ]
-    adapters = parts.rackwise_rdma.devices
-    ports = [port for adapter in adapters for port in adapter.ports]
-    guids = {*(adapter.node_guid for adapter in adapters), *(port.guid for port in ports)}
-    netdevs = [netdev for port in ports if port.link_layer == "Ethernet" for netdev in port.netdevs]
-    return Record(
-        seen=seen,
-        hostname=parts.rackwise_cpu.machine.hostname,
-        processor=parts.rackwise_cpu.model_name,
-        accelerators=tuple(accelerators) if accelerators or parts.rackwise_gpu.on_bus is not None else None,
-        domain=parts.rackwise_topology.domain,
-        domain_known=parts.rackwise_topology.domain_known,
-        guids=tuple(sorted(_guid(guid) for guid in guids if guid)),
-        roce_addresses=tuple(address for netdev in netdevs for address in netdev.addresses or ()),
-        ports=tuple(_known_port(adapter, port) for adapter in adapters for port in adapter.ports),
-    )
-
-
-def _guid(text: str) -> int:
-    try:
-        return guid_number(text)
-    except ValueError:
-        raise refuse(text, "facts.rackwise_rdma", "a GUID") from None
-
-
-def _known_port(adapter: _Adapter, port: _Port) -> KnownPort:
-    guids = (_guid(guid) for guid in (port.guid, adapter.node_guid) if guid)
-    names = [netdev.name for netdev in port.netdevs] + ([adapter.name] if port is adapter.ports[0] else [])
-    return KnownPort(adapter.name, adapter.address, port.number, (*guids, *names))
 
 
 def store_record(state: State, host: str, node: NodeFacts) -> None:

@@ -46,7 +46,7 @@ def state_folder(variables: Variables) -> str:
     return os.path.abspath(os.path.expanduser(variables.get("state_dir", as_path, DEFAULT_FOLDER)))
 
 
-class Home(NamedTuple):
+class StateLocation(NamedTuple):
     """Where the state folder lives."""
 
     host: str | None  # None for the controller
@@ -56,10 +56,12 @@ class Home(NamedTuple):
         return f"{self.host}:{self.folder}" if self.host else self.folder
 
 
-def read_home(variables: Variables) -> Home:
+def read_home(variables: Variables) -> StateLocation:
     if variables.raw("state_host") in (None, ""):
-        return Home(None, state_folder(variables))
-    return Home(variables.get("state_host", as_name, None), variables.get("state_dir", as_remote_path, DEFAULT_FOLDER))
+        return StateLocation(None, state_folder(variables))
+    return StateLocation(
+        variables.get("state_host", as_name, None), variables.get("state_dir", as_remote_path, DEFAULT_FOLDER)
+    )
 
 
 class State:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..inputs.slurm_version import Version, read_version
 from ..model.layout import BlockLayout, FlatLayout, Layout
 from ..model.plain_layout import plain_layout, read_layout
-from ..slurm.layout.options import Version, read_version
 from .folder import State, escape
 
 

@@ -24,7 +24,7 @@ class LldpSettings(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Hearing:
+class LldpRecord:
     neighbours: tuple[Neighbour, ...]
     interfaces: tuple[str, ...] = ()  # the host's rackwise_lldp_interfaces
     roce_gbps: dict[str, float] = field(default_factory=dict)  # by interface
@@ -53,7 +53,7 @@ def record_neighbours(
         return
     hearing = {"neighbours": answer["neighbours"], "interfaces": settings.interfaces, "roce_gbps": _roce_gbps(facts)}
     state.read_or_set_aside(name)
-    state.write(name, plain(decode(Hearing, hearing, "lldp_info")))
+    state.write(name, plain(decode(LldpRecord, hearing, "lldp_info")))
 
 
 def _roce_gbps(facts: NodeFacts) -> dict[str, float]:
@@ -66,10 +66,10 @@ def _roce_gbps(facts: NodeFacts) -> dict[str, float]:
     }
 
 
-def load_hearing(state: State, host: str) -> Hearing | None:
+def load_lldp(state: State, host: str) -> LldpRecord | None:
     name = host_file(host, LLDP_FILE)
     data = state.read(name)
     try:
-        return None if data is None else decode(Hearing, data, "lldp")
+        return None if data is None else decode(LldpRecord, data, "lldp")
     except RackwiseError as error:
         raise DamagedFileError(f"{state.path(name)} is damaged: {error}") from None

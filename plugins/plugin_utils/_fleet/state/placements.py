@@ -9,8 +9,7 @@ from typing import Any
 from ....module_utils._node.base.atomic import read_text
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_mapping
-from ..model.placement import Placement, plain_placement, read_placement
-from ..topology.sources.merge import Located
+from ..model.placement import Located, Placement, plain_placement, read_placement
 from .folder import FORMAT, DamagedFileError, State
 
 FILE = "placements.json"

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 from ..inputs.decode import decode
 from ..inputs.hostlist import in_order
 from ..model.plugs import Plug, Plugged, in_port_order
-from ..topology.sources.finding import Finding
-from .folder import State
+from ..model.source_answer import SourceAnswer
+from .folder import DamagedFileError, State
 
 FILE = "wiring.json"
 
 Wiring = Mapping[str, Mapping[str, Plugged]]  # by source, and then by host
 
 
-class _Entry(NamedTuple):
+class _Cabling(NamedTuple):
     source: str
     group: str
     hosts: tuple[str, ...]
@@ -25,7 +25,7 @@ class _Entry(NamedTuple):
 
 
 class _Stored(NamedTuple):
-    cablings: tuple[_Entry, ...]
+    cablings: tuple[_Cabling, ...]
 
 
 def read_wiring(data: dict[str, Any]) -> Wiring:
@@ -35,7 +35,7 @@ def read_wiring(data: dict[str, Any]) -> Wiring:
     return wiring
 
 
-def store_wiring(state: State, findings: Mapping[str, Finding], forget: Set[str]) -> None:
+def store_wiring(state: State, findings: Mapping[str, SourceAnswer], forget: Set[str]) -> None:
     last = state.load_or_set_aside(FILE, read_wiring) or {}
     alike = defaultdict(list)
     for source, finding in findings.items():
@@ -52,7 +52,7 @@ def store_wiring(state: State, findings: Mapping[str, Finding], forget: Set[str]
         state.write_text(FILE, None)
 
 
-def _updated(last: Mapping[str, Plugged], finding: Finding) -> Iterator[tuple[str, Plugged]]:
+def _updated(last: Mapping[str, Plugged], finding: SourceAnswer) -> Iterator[tuple[str, Plugged]]:
     for host in finding.wiring.keys() | (last.keys() & finding.undecided):
         before, seen = last.get(host), finding.wiring.get(host)
         if before and seen != before:
@@ -71,3 +71,11 @@ def _with_unseen(seen: Plugged, before: Plugged) -> Plugged:
         if not any(plug.is_on(old.name, old.address, old.port) for plug in seen.plugs)
     ]
     return seen._replace(plugs=in_port_order([*seen.plugs, *unseen]))
+
+
+def load_wiring(state: State) -> Wiring:
+    try:
+        return state.load(FILE, read_wiring) or {}
+    except DamagedFileError as error:
+        state.warnings.append(f"{error}; rails are not compared until the topology playbook has run")
+        return {}

@@ -11,8 +11,8 @@ from ..inputs.variables import Variables
 from ..labels.topology_labels import Schemes, read_label_schemes
 from ..slurm.site.node_files import NodeFileSettings, read_node_file_settings
 from ..slurm.site.topologies import Topologies, read_topologies
-from ..topology.sources.finding import Source
 from ..topology.sources.registry import configure_sources
+from ..topology.sources.survey import Source
 
 
 @dataclass(frozen=True)

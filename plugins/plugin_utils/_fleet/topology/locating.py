@@ -11,14 +11,15 @@ from ..labels.topology_labels import Schemes, topology_labels
 from ..model.graph import fleet_graph
 from ..model.host_index import HostIndex
 from ..model.members import Member
-from ..model.placement import Placements
+from ..model.placement import Located, Placements
+from ..model.source_answer import SourceAnswer
 from ..state.folder import State
 from ..state.placements import load_placements, store_placements
 from ..state.wiring import store_wiring
 from ..steps.fleet_settings import FleetSettings
-from .sources.finding import Finding, Survey
 from .sources.label import AUTHORITY
-from .sources.merge import Located, conflicts, merge, said_by
+from .sources.merge import conflicts, merge, said_by
+from .sources.survey import Survey
 
 LABELS_FILE = "topology-labels.json"
 GRAPH_FILE = "graph.json"
@@ -29,7 +30,7 @@ class Fleet:
     members: Sequence[Member]
     located: Mapping[str, Located]
     notes: tuple[str, ...]
-    findings: Mapping[str, Finding] = field(default_factory=dict)  # by source
+    findings: Mapping[str, SourceAnswer] = field(default_factory=dict)  # by source
 
     @cached_property
     def placements(self) -> Placements:

@@ -8,14 +8,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from .....module_utils._node.base.ordering import natural_key
-from ...state.changes import CHANGES_FILE, Entry, read_history, read_history_days, record_changes
-from ...state.folder import DamagedFileError, State, host_file
-from .components import Component, Event
-
-__all__ = ["Change", "changes_since", "read_history_days", "record_changes"]
+from ...model.components import Component, Event
+from ...state.changes import Entry, load_changes
+from ...state.folder import State
 
 
-class Change(NamedTuple):
+class HardwareChange(NamedTuple):
     time: datetime
     host: str
     event: Event
@@ -38,9 +36,9 @@ class _Passage(NamedTuple):
         return self.host, self.component.label
 
 
-def changes_since(state: State, hosts: Iterable[str], since: datetime) -> list[Change]:
+def changes_since(state: State, hosts: Iterable[str], since: datetime) -> list[HardwareChange]:
     """The latest first. A move is found only if both its hosts are among these."""
-    entries = [(host, entry) for host in hosts for entry in _load(state, host)]
+    entries = [(host, entry) for host in hosts for entry in load_changes(state, host)]
     origins = {arrival: departure for trail in _trails(entries) for arrival, departure in _moves(trail)}
     moved = set(origins.values())
     changes = []
@@ -48,22 +46,17 @@ def changes_since(state: State, hosts: Iterable[str], since: datetime) -> list[C
         if after and (origin := origins.get(_Passage(time, True, host, after))):
             detail = f"from {origin.host}, {origin.component.label}" + (f", {_replacing(before)}" if before else "")
             serial = after.serial or origin.component.identity
-            changes.append(Change(max(time, origin.time), host, "moved", after.label, serial, detail, origin.host))
+            changes.append(
+                HardwareChange(max(time, origin.time), host, "moved", after.label, serial, detail, origin.host)
+            )
         elif after:
-            changes.append(Change(time, host, event, after.label, after.identity, _detail(event, before, after)))
+            changes.append(
+                HardwareChange(time, host, event, after.label, after.identity, _detail(event, before, after))
+            )
         elif before and _Passage(time, False, host, before) not in moved:
-            changes.append(Change(time, host, event, before.label, before.identity, before.product or ""))
+            changes.append(HardwareChange(time, host, event, before.label, before.identity, before.product or ""))
     recent = (change for change in changes if change.time >= since)
     return sorted(recent, key=lambda each: (-each.time.timestamp(), natural_key(each.host), each.part))
-
-
-def _load(state: State, host: str) -> Sequence[Entry]:
-    try:
-        history = state.load(host_file(host, CHANGES_FILE), read_history)
-    except DamagedFileError as error:
-        state.warnings.append(f"{error}; its changes are left out")
-        return ()
-    return history.changes if history else ()
 
 
 def _detail(event: Event, before: Component | None, after: Component) -> str:

@@ -9,6 +9,7 @@ from .....module_utils._node.model.facts.device import Accelerator
 from .....module_utils._node.model.facts.node import NodeFacts
 from .....module_utils._node.model.facts.rdma import RdmaDevice
 from .....module_utils._node.model.facts.topology import PlacedDevice
+from ...model.components import firmware_of
 
 PartKind = Literal["gpu", "npu", "nic"]
 PART_KINDS: tuple[PartKind, ...] = ("gpu", "npu", "nic")
@@ -72,11 +73,6 @@ def hardware_of(facts: NodeFacts) -> Hardware:
         parts=tuple(parts),
         unknown=frozenset(unknown),
     )
-
-
-def firmware_of(device: Accelerator) -> str | None:
-    """NVIDIA's driver and its tool write the same hexadecimal digits in different cases."""
-    return device.firmware.upper() if device.firmware and device.vendor == "nvidia" else device.firmware
 
 
 def _accelerator(kind: PartKind, device: Accelerator, driver: str | None, placed: dict[str, PlacedDevice]) -> Part:

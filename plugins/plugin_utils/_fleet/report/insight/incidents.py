@@ -52,12 +52,12 @@ def find_incidents(
     statuses: Mapping[str, Mapping[str, Status]], placements: Placements, thresholds: Thresholds
 ) -> list[Incident]:
     """``statuses`` go by check, and then by host."""
-    fleet = _Fleet(placements)
+    fleet = _Components(placements)
     incidents = [
         incident
         for check, by_host in statuses.items()
         if "fault" in by_host.values()
-        for incident in _Check(check, by_host, fleet, thresholds).incidents()
+        for incident in _CheckTally(check, by_host, fleet, thresholds).incidents()
     ]
     return in_order_of_size(incidents)
 
@@ -66,7 +66,7 @@ def in_order_of_size(incidents: Iterable[Incident]) -> list[Incident]:
     return sorted(incidents, key=lambda each: (-len(each.hosts), each.check, natural_key(each.name), each.scope))
 
 
-class _Fleet:
+class _Components:
     def __init__(self, placements: Placements) -> None:
         components = functools.cache(_components)
         self.components_of = {host: components(place) for host, place in placements.items()}
@@ -79,10 +79,10 @@ class _Fleet:
         return Counter(component for host in hosts for component in self.components_of.get(host, ()))
 
 
-class _Check:
+class _CheckTally:
     """A host on which the check is skipped or unknown is no evidence either way."""
 
-    def __init__(self, name: str, statuses: Mapping[str, Status], fleet: _Fleet, thresholds: Thresholds) -> None:
+    def __init__(self, name: str, statuses: Mapping[str, Status], fleet: _Components, thresholds: Thresholds) -> None:
         self._name, self._fleet, self._thresholds = name, fleet, thresholds
         self._faulty = {host for host, status in statuses.items() if status == "fault"}
         self._unjudged = {host for host, status in statuses.items() if status in ("skipped", "unknown")}

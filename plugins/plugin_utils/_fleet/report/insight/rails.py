@@ -10,7 +10,6 @@ from .....module_utils._node.model.verdict import Entity
 from ...model.placement import Placements
 from ...model.plugs import Plug, Plugged
 from ...state import wiring as stored_wiring
-from ...state.folder import DamagedFileError, State
 from .majority import is_small_minority
 from .outliers import Outlier
 
@@ -19,14 +18,6 @@ _Rail = tuple[str | None, int]  # an adapter's address or name, and a port
 _Plugs = tuple[Plug, ...]
 
 _PLAN = "cabling"  # a sheet says what should be, and the other sources what is
-
-
-def load_wiring(state: State) -> Wiring:
-    try:
-        return state.load(stored_wiring.FILE, stored_wiring.read_wiring) or {}
-    except DamagedFileError as error:
-        state.warnings.append(f"{error}; rails are not compared until the topology playbook has run")
-        return {}
 
 
 def leaves_of(wiring: Wiring, host: str, entities: Iterable[Entity]) -> tuple[str, ...]:

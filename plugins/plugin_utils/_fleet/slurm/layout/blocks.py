@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from .....module_utils._node.base.errors import RackwiseError
+from ...inputs.block_sizes import covering_size, width_for, widths_of
 from ...inputs.hostlist import abridge
 from ...model.layout import NO_SUB_DOMAIN, BlockLayout
 from ...model.placement import Placements
@@ -18,7 +19,6 @@ from .options import BLOCKS_SINCE, BlockOptions
 from .packing import Packer
 from .positions import arrange
 from .refusals import count_refused, refused_job_sizes
-from .sizes import covering_size, width_for, widths_of
 from .units import Domains, sort_into_domains
 
 

@@ -7,10 +7,10 @@ from collections.abc import Collection
 from graphlib import CycleError, TopologicalSorter
 
 from .....module_utils._node.base.errors import RackwiseError
+from ...inputs.block_sizes import check_sizes
 from ...inputs.hostlist import abridge
 from ...model.layout import BlockLayout, TreeLayout, members
 from .names import MAX_LENGTH, is_writable
-from .sizes import check_sizes
 
 
 def check_layout(layout: BlockLayout | TreeLayout) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
+from ...inputs.block_sizes import widths_of
 from ...inputs.hostlist import abridge, in_order
 from ...model.layout import BlockLayout, Layout, TreeLayout, members
-from .sizes import widths_of
 
 
 class Changes(NamedTuple):

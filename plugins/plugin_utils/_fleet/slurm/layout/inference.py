@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 
+from ...inputs.block_sizes import MAX_BASE, MAX_WIDTH, power_of_two, widths_of
 from ...model.layout import BlockLayout
 from .compare import homes
 from .options import BlockOptions
 from .packing import Packer
-from .sizes import MAX_BASE, MAX_WIDTH, power_of_two, widths_of
 from .units import Domains
 
 

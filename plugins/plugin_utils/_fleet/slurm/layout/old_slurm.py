@@ -11,12 +11,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...inputs.block_sizes import widths_of
 from ...inputs.hostlist import abridge
 from ...model.layout import unit_label
 from .cells import Cell
 from .options import BlockOptions
 from .positions import Packed, arrange, in_old_order
-from .sizes import widths_of
 
 
 class Compromise(NamedTuple):

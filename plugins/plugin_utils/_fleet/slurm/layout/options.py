@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -15,11 +14,10 @@ from .....module_utils._node.base.values import (
     as_items,
     as_mapping,
     as_name,
-    refuse,
-    spelling,
 )
+from ...inputs.block_sizes import read_sizes
 from ...inputs.name_pattern import NamePattern, read_name_pattern
-from .sizes import read_sizes
+from ...inputs.slurm_version import Version, read_version
 
 BLOCK_OPTIONS = (
     "block_sizes",
@@ -35,11 +33,9 @@ BLOCK_OPTIONS = (
 )
 TREE_OPTIONS = ("join_roots",)
 
-Version = tuple[int, int]
 BLOCKS_SINCE = (23, 11)
 PLACEHOLDERS_SINCE = (25, 5)
 
-_VERSION = re.compile(r"(?:slurm\S*\s+|v)?([0-9]{2})\.([0-9]{1,2})(?:[.-]\S*)?", re.IGNORECASE)
 
 Value = TypeVar("Value")
 
@@ -121,14 +117,6 @@ def read_block_options(raw: Mapping[str, object], prefix: str = "") -> BlockOpti
 def read_tree_options(raw: Mapping[str, object], prefix: str = "") -> TreeOptions:
     """Check values keyed by the names in ``TREE_OPTIONS``."""
     return TreeOptions(_Raw(raw, TREE_OPTIONS, prefix).read("join_roots", as_bool, False), prefix)
-
-
-def read_version(value: object, where: str) -> Version:
-    """The release in ``24.11``, ``24.11.5`` or what ``slurmctld -V`` prints."""
-    match = _VERSION.fullmatch(spelling(value).strip())
-    if not match:
-        raise refuse(value, where, 'a Slurm version such as "24.11"')
-    return int(match[1]), int(match[2])
 
 
 def _read_naming(given: _Raw) -> tuple[str, NamePattern | None]:

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ...inputs.block_sizes import blocks_for
 from ...inputs.hostlist import in_order
 from .cells import Cell
-from .sizes import blocks_for
 from .units import Units
 
 Party = tuple[str, ...]  # units that are packed together: one, unless small ones are combined

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_int, as_items, refuse
+from ...inputs.block_sizes import check_sizes
 from ...inputs.hostlist import Allowance
 from ...model.layout import Block, BlockLayout, FlatLayout, Layout, Switch, TreeLayout
-from .sizes import check_sizes
 
 Fields = dict[str, str]  # by key in lower case
 

@@ -16,7 +16,7 @@ from .parse_conf import Collector, at_line
 _KINDS = ("block", "tree", "flat", "ring", "torus3d")
 
 
-class Topologies(NamedTuple):
+class TopologyFile(NamedTuple):
     layouts: dict[str, Layout]  # rings and toruses have none
     cluster_default: str
     names: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class _Value(NamedTuple):
         return fields
 
 
-def parse_topology_yaml(text: str, where: str = "topology.yaml") -> Topologies:
+def parse_topology_yaml(text: str, where: str = "topology.yaml") -> TopologyFile:
     """The topologies in a file. As in Slurm, the first of two wins, and is the default if none is marked."""
     layouts: dict[str, Layout] = {}
     names, defaults, allowance = [], [], Allowance()
@@ -71,7 +71,7 @@ def parse_topology_yaml(text: str, where: str = "topology.yaml") -> Topologies:
             defaults.append(name)
     if not names:
         raise RackwiseError(f"{where}: there is no topology in it")
-    return Topologies(layouts, (defaults or names)[0], tuple(names))
+    return TopologyFile(layouts, (defaults or names)[0], tuple(names))
 
 
 def _compose(text: str, where: str) -> _Value:

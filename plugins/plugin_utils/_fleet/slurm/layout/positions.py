@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
+from ...inputs.block_sizes import blocks_for, round_up, width_for, widths_of
 from .cells import Cell
 from .options import BlockOptions
-from .sizes import blocks_for, round_up, width_for, widths_of
 from .slot import DomainPlan
 
 MAX_BLOCKS = 1_000_000

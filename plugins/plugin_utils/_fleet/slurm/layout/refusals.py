@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from ...inputs.block_sizes import blocks_for, widths_of
 from ...model.layout import JobSizes
-from .sizes import blocks_for, widths_of
 
 # Bounds the retries that are followed in one group, as retries times parts. Past it a size may be listed needlessly.
 _RETRY_EFFORT = 50_000

@@ -6,9 +6,9 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...inputs.block_sizes import round_up
 from ...model.layout import NO_SUB_DOMAIN
 from .cells import Cell
-from .sizes import round_up
 
 Run = list[Cell]  # the cells of one unit, or the one cell of several
 Order = Sequence[tuple[int, Run]]  # each run, after so many empty blocks

@@ -19,10 +19,10 @@ Link = tuple[str, str]  # a switch, and the one above it
 
 
 @dataclass(eq=False)
-class _Node:
+class _Branch:
     label: str
     hosts: list[str] = field(default_factory=list)
-    children: list[_Node] = field(default_factory=list)
+    children: list[_Branch] = field(default_factory=list)
     purpose: str = ""  # set on a switch that the fabric does not have
 
 
@@ -87,31 +87,31 @@ def _choose_parents(by_path: Mapping[tuple[str, ...], list[str]], fabrics: _Fabr
     return parents, {switch for switch, __ in dropped}
 
 
-def _grow(by_path: Mapping[tuple[str, ...], list[str]], parents: Mapping[str, str]) -> list[_Node]:
+def _grow(by_path: Mapping[tuple[str, ...], list[str]], parents: Mapping[str, str]) -> list[_Branch]:
     """The top switches of the trees. Growing them from the hosts leaves out any branch that has none."""
-    nodes: dict[str, _Node] = {}
+    nodes: dict[str, _Branch] = {}
     for path, hosts in by_path.items():
         switch: str | None = path[0]
         while switch is not None and switch not in nodes:
-            nodes[switch] = _Node(switch)
+            nodes[switch] = _Branch(switch)
             switch = parents.get(switch)
         nodes[path[0]].hosts += hosts
 
-    tops: list[_Node] = []
+    tops: list[_Branch] = []
     for label in sorted(nodes, key=natural_key):
         (nodes[parents[label]].children if label in parents else tops).append(nodes[label])
     for node in nodes.values():
         if node.hosts and node.children:  # Slurm allows a switch only one or the other
-            node.children.append(_Node(f"{node.label}-hosts", node.hosts, purpose=f"the hosts on {node.label}"))
+            node.children.append(_Branch(f"{node.label}-hosts", node.hosts, purpose=f"the hosts on {node.label}"))
             node.hosts = []
     return tops
 
 
-def _join(nodes: list[_Node], label: str, purpose: str) -> _Node:
-    return nodes[0] if len(nodes) == 1 else _Node(label, children=nodes, purpose=purpose)
+def _join(nodes: list[_Branch], label: str, purpose: str) -> _Branch:
+    return nodes[0] if len(nodes) == 1 else _Branch(label, children=nodes, purpose=purpose)
 
 
-def _switches(roots: Sequence[_Node]) -> tuple[Switch, ...]:
+def _switches(roots: Sequence[_Branch]) -> tuple[Switch, ...]:
     """The switches from the top down, under names that Slurm takes."""
     nodes = list(roots)
     for node in nodes:
@@ -131,7 +131,7 @@ def _switches(roots: Sequence[_Node]) -> tuple[Switch, ...]:
     )
 
 
-def _warnings(roots: Sequence[_Node], dropped: set[str], left_out: list[str], options: TreeOptions) -> Iterator[str]:
+def _warnings(roots: Sequence[_Branch], dropped: set[str], left_out: list[str], options: TreeOptions) -> Iterator[str]:
     if left_out:
         yield (
             "hosts with no place in the fabric are under no switch, so Slurm gives them one-node jobs at most: "

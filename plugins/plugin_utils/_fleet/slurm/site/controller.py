@@ -12,11 +12,11 @@ from .....module_utils._manage.slurm.controller import UNNAMED
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_bool, as_choice, as_int, as_remote_path, as_state
 from ...inputs.hostlist import expand
+from ...inputs.slurm_version import read_version
 from ...inputs.variables import Variables
 from ..layout.compare import hosts_in, mismatches
-from ..layout.options import read_version
 from ..layout.parse_conf import parse_show_topology, parse_topology_conf
-from ..layout.parse_yaml import Topologies, parse_topology_yaml
+from ..layout.parse_yaml import TopologyFile, parse_topology_yaml
 from .topologies import CONF, DEFAULT_NAME, YAML, Layouts
 
 YAML_SINCE = (25, 5)
@@ -49,7 +49,7 @@ def read_role_settings(variables: Variables) -> RoleSettings:
 
 
 @dataclass(frozen=True)
-class Controller:
+class SlurmInfo:
     """The answer of the ``slurm_info`` module."""
 
     version: str
@@ -110,7 +110,7 @@ class Controller:
         return bool(unread or self.differences(files, layouts, self.loaded))
 
     @functools.cached_property
-    def installed(self) -> Topologies:
+    def installed(self) -> TopologyFile:
         """What the file in force holds. Rings and toruses have a name, and no layout."""
         file = self.file_in_force
         try:
@@ -119,4 +119,4 @@ class Controller:
             layouts = {DEFAULT_NAME: parse_topology_conf(self.files[CONF], self.path(CONF))} if file else {}
         except RackwiseError as error:
             raise RackwiseError(f"{error}; mend or remove the file, so that its hosts can be accounted for") from None
-        return Topologies(layouts, DEFAULT_NAME, tuple(layouts))
+        return TopologyFile(layouts, DEFAULT_NAME, tuple(layouts))

@@ -9,13 +9,13 @@ from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.hostlist import abridge
+from ...inputs.slurm_version import read_version
 from ...inputs.variables import PREFIX
 from ...model.layout import FlatLayout, Layout
 from ...model.members import Member
 from ...model.placement import Placements
 from ..layout.compare import compare_layouts, homes, hosts_in, mismatches
-from ..layout.options import read_version
-from .controller import CONF_PLUGINS, Controller, RoleSettings
+from .controller import CONF_PLUGINS, RoleSettings, SlurmInfo
 from .safeguards import REMOVAL_ADVICE, is_foreign, refuse_losses
 from .topologies import (
     CONF,
@@ -50,7 +50,7 @@ class Installation:
 
 
 def plan_installation(
-    controller: Controller,
+    controller: SlurmInfo,
     settings: RoleSettings,
     topologies: Topologies,
     placements: Mapping[str, Placements],
@@ -88,7 +88,7 @@ def plan_installation(
     return Installation({**files, topologies.file: text}, layouts, adopted, plugin, tuple(report))
 
 
-def plan_removal(controller: Controller) -> Installation:
+def plan_removal(controller: SlurmInfo) -> Installation:
     """Our files go, and those that they replaced come back."""
     files = {name: controller.backups.get(name) for name, text in controller.files.items() if is_ours(text)}
     left = {name for name, text in {**controller.files, **files}.items() if text is not None}
@@ -102,7 +102,7 @@ def plan_removal(controller: Controller) -> Installation:
     return Installation({**restored, **files}, report=tuple(report))
 
 
-def _other_file(controller: Controller, file: str) -> dict[str, str | None]:
+def _other_file(controller: SlurmInfo, file: str) -> dict[str, str | None]:
     """A topology.yaml overrides topology.conf, on a Slurm that knows it."""
     if file == YAML and not controller.reads_yaml:
         raise RackwiseError(f"{PREFIX}slurm_topologies needs Slurm 25.05 or later, and this is {controller.version}")
@@ -115,13 +115,13 @@ def _other_file(controller: Controller, file: str) -> dict[str, str | None]:
     return {YAML: None}
 
 
-def _adopted(controller: Controller, file: str, settings: RoleSettings) -> tuple[str, ...]:
+def _adopted(controller: SlurmInfo, file: str, settings: RoleSettings) -> tuple[str, ...]:
     """Overriding someone else's topology.conf with a topology.yaml needs the same consent as replacing it."""
     replaced = file if file in controller.files else controller.file_in_force or file
     return (file,) if is_foreign(controller, replaced, settings) and replaced == file else ()
 
 
-def _for_plugin(topology: Topology, controller: Controller) -> Topology:
+def _for_plugin(topology: Topology, controller: SlurmInfo) -> Topology:
     if controller.plugin in (None, "default", "flat", "none"):
         return topology
     if controller.plugin not in CONF_PLUGINS or topology.kind not in ("auto", controller.plugin):
@@ -168,7 +168,7 @@ def _strangers(
 
 
 def _refuse_losses(
-    controller: Controller,
+    controller: SlurmInfo,
     layouts: Layouts,
     earlier: Mapping[str, str],
     settings: RoleSettings,

@@ -12,7 +12,7 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.hostlist import abridge, counted, fold, in_order
 from ...inputs.variables import PREFIX
 from ..layout.write import HEADER
-from .controller import Controller, RoleSettings
+from .controller import RoleSettings, SlurmInfo
 from .installation import Installation
 from .node_files import NodeFiles, NodeFileSettings, plan_node_files, read_node_files
 from .nodes import SlurmHost
@@ -20,8 +20,8 @@ from .safeguards import is_foreign, refuse_losses
 
 
 def plan_nodes(
-    controller: Controller, settings: RoleSettings, file_settings: NodeFileSettings, hosts: Iterable[SlurmHost]
-) -> tuple[Installation, Controller]:
+    controller: SlurmInfo, settings: RoleSettings, file_settings: NodeFileSettings, hosts: Iterable[SlurmHost]
+) -> tuple[Installation, SlurmInfo]:
     """Also gives the controller as it will be, with the nodes that these lines add."""
     planned = plan_node_files(hosts, file_settings, controller.files, controller.socket_kind)
     if not planned.nodes:
@@ -55,13 +55,13 @@ def plan_nodes(
     return Installation(files, adopted=adopted, report=tuple(report)), after
 
 
-def our_nodes(plan: Installation, controller: Controller) -> Set[str]:
+def our_nodes(plan: Installation, controller: SlurmInfo) -> Set[str]:
     """The nodes that Slurm will get from our file."""
     text = plan.files.get(NODES_FILE, controller.files.get(NODES_FILE))
     return read_node_files({NODES_FILE: text}).keys() if text and controller.includes_nodes else frozenset()
 
 
-def _obstacles(controller: Controller, planned: NodeFiles) -> Iterator[str]:
+def _obstacles(controller: SlurmInfo, planned: NodeFiles) -> Iterator[str]:
     if twice := controller.names_defined_elsewhere & planned.nodes.keys():
         yield f"take out the other NodeName lines of {abridge(twice)}"
     if not set(controller.gres_types).issuperset(planned.gres_types):

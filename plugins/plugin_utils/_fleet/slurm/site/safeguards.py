@@ -8,12 +8,12 @@ from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.hostlist import abridge
 from ...inputs.variables import PREFIX
-from .controller import Controller, RoleSettings
+from .controller import RoleSettings, SlurmInfo
 
 REMOVAL_ADVICE = f"the installed file stays. If that is meant, run once with {PREFIX}slurm_allow_removal=true"
 
 
-def is_foreign(controller: Controller, file: str, settings: RoleSettings) -> bool:
+def is_foreign(controller: SlurmInfo, file: str, settings: RoleSettings) -> bool:
     """Whether someone else's file is in the way, which the site must have agreed to."""
     if file not in controller.files or is_ours(controller.files[file]):
         return False

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_bool, as_choice, as_mapping, as_name, as_pattern, refuse
 from ...inputs.hostlist import abridge, counted
+from ...inputs.slurm_version import Version
 from ...inputs.variables import PREFIX, Variables
 from ...model.layout import BlockLayout, FlatLayout, Layout, TreeLayout
 from ...model.members import Member
@@ -19,7 +20,6 @@ from ..layout.options import (
     TREE_OPTIONS,
     BlockOptions,
     TreeOptions,
-    Version,
     read_block_options,
     read_tree_options,
     variable_name,

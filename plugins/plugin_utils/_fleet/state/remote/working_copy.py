@@ -25,7 +25,7 @@ from .....module_utils._manage.store.files import (
 from .....module_utils._manage.store.folder import Request
 from .....module_utils._manage.store.merging import Update
 from .....module_utils._node.base.atomic import make_folder
-from ..folder import Home, State, escape, host_file
+from ..folder import State, StateLocation, escape, host_file
 from .rules import FLEET_ONLY, RUN_ONLY, rules_for
 
 
@@ -39,7 +39,7 @@ class _Base(NamedTuple):
 class WorkingCopy:
     """``private`` is a folder that only this run uses. ``hosts`` is None where every host is meant."""
 
-    def __init__(self, private: str, home: Home) -> None:
+    def __init__(self, private: str, home: StateLocation) -> None:
         self._place = Path(private, "rackwise-state", escape(str(home)))
         self.folder = str(self._place / "files")
         self.archive = str(self._place / "transfer.zip")

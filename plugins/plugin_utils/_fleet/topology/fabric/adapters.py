@@ -11,8 +11,8 @@ from ...inputs.hostlist import abridge
 from ...model.host_index import HostIndex
 from ...model.placement import Placement, Placements
 from ...model.plugs import CableEnd, Plugged, plug_in
+from ...model.record import Record
 from ...model.subnet import Adapter, Subnet, guid_text
-from ...state.facts import Record
 from .tiers import Cabling, place_hosts
 
 _HOST_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")

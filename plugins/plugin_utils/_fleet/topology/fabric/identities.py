@@ -7,7 +7,7 @@ from typing import Any
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_items, as_list, as_mapping, as_name
-from ...model.host_index import Identity
+from ...model.host_index import HostNames
 from ...model.subnet import as_guid
 
 _NAME_KEYS = (
@@ -16,22 +16,22 @@ _NAME_KEYS = (
 )
 
 
-def read_identities(hosts: object, where: str) -> list[Identity]:
+def read_identities(hosts: object, where: str) -> list[HostNames]:
     if isinstance(hosts, Mapping):
         return [_identity(as_name(host, where), about, f"{where}[{host}]") for host, about in hosts.items()]
-    return [Identity(as_name(host, where)) for host in _items(hosts, where)]
+    return [HostNames(as_name(host, where)) for host in _items(hosts, where)]
 
 
-def _identity(host: str, about: object, where: str) -> Identity:
+def _identity(host: str, about: object, where: str) -> HostNames:
     if not isinstance(about, Mapping):
-        return Identity(host, (), tuple(as_guid(guid, where) for guid in _items(about, where)))
+        return HostNames(host, (), tuple(as_guid(guid, where) for guid in _items(about, where)))
     if len(about) <= 2 and ("guid" in about or "alias" in about):
         raise RackwiseError(f"{where}: the keys are guids and aliases, each with a list")
     facts = as_mapping(about.get("ansible_facts") or about, f"{where}.ansible_facts")
     names = [name for key in _NAME_KEYS for part in (about, facts) for name in _items(part.get(key), f"{where}.{key}")]
     reported = _below(facts, "rackwise_cpu", "machine", "hostname")
     guids = [*_items(about.get("guids"), f"{where}.guids"), *_reported_guids(facts, f"{where}.rackwise_rdma")]
-    return Identity(
+    return HostNames(
         host,
         tuple(as_name(name, where) for name in (*names, *filter(None, [reported]))),
         tuple(as_guid(guid, where) for guid in guids if guid),

@@ -12,9 +12,10 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.files import as_files, read_input
 from ...inputs.variables import Variables
 from ...model.placement import Placement
-from .claims import Claim, join_claims
-from .finding import Finding, Source, Survey
+from ...model.source_answer import SourceAnswer
+from .claims import PlaceClaim, join_claims
 from .formats.cabling_sheet import Cable, HostRow, Sheets
+from .survey import Source, Survey
 from .wiring import Wiring, is_host_port, is_management
 
 
@@ -23,7 +24,7 @@ def configure(variables: Variables) -> Source | None:
     return partial(_find, paths) if paths else None
 
 
-def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
+def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     sheets = Sheets()
     for path in paths:
         sheets.read(read_input(path), path)
@@ -43,7 +44,9 @@ def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
             else:
                 wiring.attach(survey.index.by_name(name) or name, switch, row.port)
     for row in sheets.host_rows:
-        claims += [Claim((name,), row.placement, row.where) for name in row.hosts if name.casefold() not in switches]
+        claims += [
+            PlaceClaim((name,), row.placement, row.where) for name in row.hosts if name.casefold() not in switches
+        ]
 
     if is_a_tree and len(dict(wiring.plugs)) == len(wiring.plugs) and len(dict(wiring.links)) == len(wiring.links):
         found = join_claims([*claims, *_as_written(wiring)], survey.index, "cabling")
@@ -65,17 +68,19 @@ def _switches_of(rows: Sequence[HostRow]) -> dict[str, str]:
     return {name.casefold(): name for name in seen}
 
 
-def _as_written(wiring: Wiring) -> Iterator[Claim]:
+def _as_written(wiring: Wiring) -> Iterator[PlaceClaim]:
     """A sheet that already is a tree has nothing to fold, and keeps its own names and tiers."""
     parents = dict(wiring.links)
     for host, switch in wiring.plugs:
         fabric = [switch]
         while fabric[-1] in parents:
             fabric.append(parents[fabric[-1]])
-        yield Claim((host,), Placement(tuple(fabric)), "cabling")
+        yield PlaceClaim((host,), Placement(tuple(fabric)), "cabling")
 
 
-def _wire_cables(cables: Sequence[Cable], switches: dict[str, str], survey: Survey, wiring: Wiring) -> Iterator[Claim]:
+def _wire_cables(
+    cables: Sequence[Cable], switches: dict[str, str], survey: Survey, wiring: Wiring
+) -> Iterator[PlaceClaim]:
     """Add the cables, and give what their rows say of the hosts' places."""
     known = {end.device for cable in cables for end in cable.ends if survey.index.by_name(end.device)}
     ends = [end for cable in cables if not _is_off_the_fabric(cable, known) for end in cable.ends]
@@ -88,7 +93,7 @@ def _wire_cables(cables: Sequence[Cable], switches: dict[str, str], survey: Surv
     for cable in cables:
         near, far = sorted(cable.ends, key=lambda end: end.device not in hosts)
         if near.device in hosts:
-            yield Claim((near.device,), near.placement, cable.where)
+            yield PlaceClaim((near.device,), near.placement, cable.where)
         if far.device in hosts or _is_off_the_fabric(cable, known):
             continue
         if near.device in hosts:

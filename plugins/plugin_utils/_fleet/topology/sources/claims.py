@@ -9,16 +9,18 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.hostlist import abridge
 from ...model.host_index import HostIndex
 from ...model.placement import Placement
-from .finding import Finding
+from ...model.source_answer import SourceAnswer
 
 
-class Claim(NamedTuple):
+class PlaceClaim(NamedTuple):
     names: tuple[str, ...]  # of one host, the surest first
     placement: Placement
     where: str
 
 
-def join_claims(claims: Iterable[Claim], index: HostIndex, source: str, strangers: Iterable[str] = ()) -> Finding:
+def join_claims(
+    claims: Iterable[PlaceClaim], index: HostIndex, source: str, strangers: Iterable[str] = ()
+) -> SourceAnswer:
     """Claims on one host add up, and may not contradict each other. ``strangers`` are reported with the unmatched."""
     said: dict[str, dict[str, tuple[Any, str]]] = {}
     unmatched = set(strangers)
@@ -33,7 +35,7 @@ def join_claims(claims: Iterable[Claim], index: HostIndex, source: str, stranger
                 if first != value:
                     raise RackwiseError(f"{claim.where}: the {field} of {host} is {value!r}, but {first!r} in {where}")
     placements = {host: Placement(**{key: value for key, (value, __) in each.items()}) for host, each in said.items()}
-    return Finding(placements, notes=unmatched_notes(source, unmatched))
+    return SourceAnswer(placements, notes=unmatched_notes(source, unmatched))
 
 
 def unmatched_notes(source: str, names: Collection[str]) -> tuple[str, ...]:

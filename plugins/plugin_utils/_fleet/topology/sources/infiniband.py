@@ -9,11 +9,12 @@ from ...inputs.files import as_files, read_input
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
 from ...model.placement import Placement, Placements
+from ...model.source_answer import SourceAnswer
 from ...model.subnet import combine
 from ...state.scans import load_scans
 from ..fabric.adapters import place_adapters
 from ..fabric.ibnetdiscover import parse_ibnetdiscover
-from .finding import Finding, Source, Survey
+from .survey import Source, Survey
 
 
 def configure(variables: Variables) -> Source:
@@ -21,11 +22,11 @@ def configure(variables: Variables) -> Source:
     return functools.partial(_find, variables.get("infiniband_files", as_files, ()))
 
 
-def _find(paths: Sequence[str], survey: Survey) -> Finding:
+def _find(paths: Sequence[str], survey: Survey) -> SourceAnswer:
     saved = {path: parse_ibnetdiscover(read_input(path), path) for path in paths}
     subnets = [*saved.values(), *load_scans(survey.state).values()]
     if not subnets:
-        return Finding()
+        return SourceAnswer()
     tiers = place_adapters(combine(subnets), survey.index, survey.previous, survey.records)
     notes = [f"{path} shows no switch, and places no host." for path, subnet in saved.items() if not subnet.switches]
     members = {member.name for member in survey.members}
@@ -33,7 +34,7 @@ def _find(paths: Sequence[str], survey: Survey) -> Finding:
     if absent := known.keys() - tiers.placements.keys():
         notes.append(f"These hosts are not on InfiniBand now, and keep their last switches: {abridge(absent)}")
     placements = _with_lost_tiers(tiers.placements, known) if 2 * len(absent) > len(known) else tiers.placements
-    return Finding(placements, members - placements.keys(), (*notes, *tiers.notes), tiers.wiring)
+    return SourceAnswer(placements, members - placements.keys(), (*notes, *tiers.notes), tiers.wiring)
 
 
 def _with_lost_tiers(placements: Placements, known: Placements) -> dict[str, Placement]:

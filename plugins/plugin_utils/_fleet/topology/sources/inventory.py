@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ...inputs.variables import Variables
-from .finding import Finding, Source, Survey
+from ...model.source_answer import SourceAnswer
+from .survey import Source, Survey
 
 
 def configure(_variables: Variables) -> Source:
     return _find
 
 
-def _find(survey: Survey) -> Finding:
-    return Finding({member.name: member.declared for member in survey.members if any(member.declared)})
+def _find(survey: Survey) -> SourceAnswer:
+    return SourceAnswer({member.name: member.declared for member in survey.members if any(member.declared)})

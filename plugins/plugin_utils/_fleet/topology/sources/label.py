@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 
 from .....module_utils._node.base.values import as_labels, as_list, as_mapping, as_name
 from ...inputs.files import as_files, json_records, read_input
+from ...inputs.label_keys import LabelKeys, as_label_key, read_label_keys
 from ...inputs.variables import Variables
-from ...labels.label_keys import LabelKeys, read_label_keys
-from ...labels.site_labels import as_label_key
 from ...model.placement import Placement
-from .finding import Finding, Source, Survey
+from ...model.source_answer import SourceAnswer
+from .survey import Source, Survey
 
 AUTHORITY = "authority"  # the name under which the authoritative domain label is a source
 CLIQUE = "nvidia.com/gpu.clique"
@@ -31,7 +31,7 @@ def _source(keys: LabelKeys | None, variables: Variables) -> Source | None:
     return functools.partial(_find, keys, variables.get("node_list_files", as_files, ())) if keys else None
 
 
-def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> Finding:
+def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> SourceAnswer:
     listed = {survey.index.by_name(name): labels for path in files for name, labels in _read_nodes(path).items()}
     placements, undecided = {}, set()
     for member in survey.members:
@@ -43,7 +43,7 @@ def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> Finding:
             placements[member.name] = place
         elif (files and member.name not in listed) or (keys.domain == CLIQUE and not (record and record.domain_known)):
             undecided.add(member.name)
-    return Finding(placements, undecided)
+    return SourceAnswer(placements, undecided)
 
 
 def _placement(labels: Mapping[str, str], keys: LabelKeys) -> Placement:

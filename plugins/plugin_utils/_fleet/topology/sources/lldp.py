@@ -10,12 +10,13 @@ from .....module_utils._node.model.lldp_formats import Neighbour
 from ...inputs.files import as_files, read_input
 from ...inputs.hostlist import abridge
 from ...inputs.variables import PREFIX, Variables
-from ...model.host_index import HostIndex, Identity
+from ...model.host_index import HostIndex, HostNames
+from ...model.source_answer import SourceAnswer
 from ...state.folder import DamagedFileError
-from ...state.lldp import Hearing, load_hearing, read_lldp_settings
-from .finding import Finding, Source, Survey
+from ...state.lldp import LldpRecord, load_lldp, read_lldp_settings
 from .formats.lldp_tables import Table, parse_tables
 from .lldp_links import host_links, is_slow, switch_links
+from .survey import Source, Survey
 from .wiring import Wiring, is_host_port, is_management
 
 
@@ -25,25 +26,25 @@ def configure(variables: Variables) -> Source:
     return partial(_find, paths, settings.interfaces)
 
 
-def _find(paths: tuple[str, ...], interfaces: tuple[str, ...], survey: Survey) -> Finding:
-    hearings, damaged = _load_hearings(survey)
-    if not (paths or hearings or damaged):
-        return Finding()
+def _find(paths: tuple[str, ...], interfaces: tuple[str, ...], survey: Survey) -> SourceAnswer:
+    heard_by, damaged = _load_records(survey)
+    if not (paths or heard_by or damaged):
+        return SourceAnswer()
     tables = []
     for table in (table for path in paths for table in parse_tables(read_input(path), path)):
         if host := survey.index.by_name(table.owner):
-            if table.neighbours and not (host in hearings and hearings[host].neighbours):
-                hearings[host] = Hearing(tuple(table.neighbours), interfaces)
+            if table.neighbours and not (host in heard_by and heard_by[host].neighbours):
+                heard_by[host] = LldpRecord(tuple(table.neighbours), interfaces)
         elif not is_management(table.owner):
             tables.append(table)
 
-    heard = [*(hearing.neighbours for hearing in hearings.values()), *(table.neighbours for table in tables)]
+    heard = [*(record.neighbours for record in heard_by.values()), *(table.neighbours for table in tables)]
     wiring = Wiring(_switch_names(link for neighbours in heard for link in neighbours))
-    management = _wire_hosts(hearings, survey.index, wiring)
+    management = _wire_hosts(heard_by, survey.index, wiring)
     adrift = _wire_switches(tables, management, survey.index, wiring)
     found = wiring.finding(survey, "lldp")
 
-    lost = hearings.keys() - found.placements.keys()
+    lost = heard_by.keys() - found.placements.keys()
     notes = {
         f"LLDP shows no leaf, so check the links and {PREFIX}lldp_interfaces, for": lost,
         "The stored LLDP neighbours are damaged, until the next discovery, for": damaged,
@@ -53,15 +54,15 @@ def _find(paths: tuple[str, ...], interfaces: tuple[str, ...], survey: Survey) -
     return replace(found, undecided=lost | damaged, notes=(*found.notes, *said))
 
 
-def _load_hearings(survey: Survey) -> tuple[dict[str, Hearing], set[str]]:
-    hearings, damaged = {}, set()
+def _load_records(survey: Survey) -> tuple[dict[str, LldpRecord], set[str]]:
+    heard_by, damaged = {}, set()
     for member in survey.members:
         try:
-            if hearing := load_hearing(survey.state, member.name):
-                hearings[member.name] = hearing
+            if record := load_lldp(survey.state, member.name):
+                heard_by[member.name] = record
         except DamagedFileError:
             damaged.add(member.name)
-    return hearings, damaged
+    return heard_by, damaged
 
 
 def _switch_names(links: Iterable[Neighbour]) -> dict[str, str]:
@@ -72,21 +73,21 @@ def _switch_names(links: Iterable[Neighbour]) -> dict[str, str]:
     return {chassis_id: name or f"lldp-{chassis_id.replace(':', '')}" for chassis_id, name in names.items()}
 
 
-def _wire_hosts(hearings: Mapping[str, Hearing], index: HostIndex, wiring: Wiring) -> set[str]:
+def _wire_hosts(heard_by: Mapping[str, LldpRecord], index: HostIndex, wiring: Wiring) -> set[str]:
     """Give the management switches. One host that has better links shows them up for those that have none."""
-    links = {host: host_links(hearing, index) for host, hearing in hearings.items()}
+    links = {host: host_links(record, index) for host, record in heard_by.items()}
     leaves = {link.chassis_id for chosen, __ in links.values() for link in chosen if not is_slow(link)}
     management = {link.chassis_id for __, slow in links.values() for link in slow} - leaves
     for host, (chosen, __) in links.items():
         for link in chosen:
-            if hearings[host].interfaces or link.chassis_id not in management:
+            if heard_by[host].interfaces or link.chassis_id not in management:
                 wiring.attach(host, link.chassis_id, link.interface)
     return management
 
 
 def _wire_switches(tables: Sequence[Table], management: Set[str], index: HostIndex, wiring: Wiring) -> set[str]:
     """Give the owners of tables that join nothing. A host's own report counts for more than a saved table."""
-    by_name = HostIndex(Identity(chassis_id, (name,)) for chassis_id, name in wiring.names.items())
+    by_name = HostIndex(HostNames(chassis_id, (name,)) for chassis_id, name in wiring.names.items())
     owners = [table.chassis_id or by_name.by_name(table.owner) or table.owner for table in tables]
     reporting, switches = {host for host, __ in wiring.plugs}, {switch for __, switch in wiring.plugs}.union(owners)
     adrift = set()

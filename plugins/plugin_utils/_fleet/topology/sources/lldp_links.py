@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from .....module_utils._node.model.lldp_formats import Neighbour
 from ...model.host_index import HostIndex
-from ...state.lldp import Hearing
+from ...state.lldp import LldpRecord
 from .wiring import is_host_port, is_management
 
 MANAGEMENT_MBPS = 1000
@@ -15,19 +15,17 @@ MANAGEMENT_MBPS = 1000
 _MANAGEMENT_PORTS = ("eth0", "em0", "fxp0", "me0", "ma1")
 
 
-def host_links(hearing: Hearing, index: HostIndex) -> tuple[list[Neighbour], list[Neighbour]]:
+def host_links(record: LldpRecord, index: HostIndex) -> tuple[list[Neighbour], list[Neighbour]]:
     """A host's links to its leaves, and the slow ones that it has beside them."""
     # Virtual functions hear each other, under whatever name the host gives to lldpd.
-    heard = {(each.interface, each.port, each.chassis_id) for each in hearing.neighbours}
+    heard = {(each.interface, each.port, each.chassis_id) for each in record.neighbours}
     itself = {chassis for near, far, chassis in heard if near != far and (far, near, chassis) in heard}
-    links = [
-        each for each in hearing.neighbours if each.chassis_id not in itself and not index.by_name(each.name or "")
-    ]
-    if hearing.interfaces:
-        return [each for each in links if any(fnmatchcase(each.interface, glob) for glob in hearing.interfaces)], []
+    links = [each for each in record.neighbours if each.chassis_id not in itself and not index.by_name(each.name or "")]
+    if record.interfaces:
+        return [each for each in links if any(fnmatchcase(each.interface, glob) for glob in record.interfaces)], []
     links = [each for each in links if not is_management(each.name, each.interface)]
-    if hearing.roce_gbps:
-        rates = {each: hearing.roce_gbps[each.interface] for each in links if each.interface in hearing.roce_gbps}
+    if record.roce_gbps:
+        rates = {each: record.roce_gbps[each.interface] for each in links if each.interface in record.roce_gbps}
         fastest = max(rates.values(), default=0)
         chosen = [each for each, rate in rates.items() if rate == fastest]
     else:

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...inputs.hostlist import abridge
-from ...model.placement import Placement
-from .finding import Finding
+from ...model.placement import Located, Placement
+from ...model.source_answer import SourceAnswer
 
 
-class Located(NamedTuple):
-    placement: Placement
-    sources: Mapping[str, str]  # by field
-
-
-def merge(hosts: Iterable[str], findings: Mapping[str, Finding], last: Mapping[str, Located]) -> dict[str, Located]:
+def merge(
+    hosts: Iterable[str], findings: Mapping[str, SourceAnswer], last: Mapping[str, Located]
+) -> dict[str, Located]:
     """``findings`` are in order of precedence, and ``last`` is the result of the run before."""
     return {host: _locate(host, findings, last.get(host)) for host in hosts}
 
 
-def _locate(host: str, findings: Mapping[str, Finding], last: Located | None) -> Located:
+def _locate(host: str, findings: Mapping[str, SourceAnswer], last: Located | None) -> Located:
     values: dict[str, Any] = {}
     sources: dict[str, str] = {}
     for source, finding in findings.items():
@@ -46,7 +43,7 @@ def _said_by(source: str, last: Located) -> Placement:
     return Placement(**{field: getattr(last.placement, field) for field, by in last.sources.items() if by == source})
 
 
-def conflicts(findings: Mapping[str, Finding], located: Mapping[str, Located]) -> Iterator[str]:
+def conflicts(findings: Mapping[str, SourceAnswer], located: Mapping[str, Located]) -> Iterator[str]:
     """One message for each source and field that was overruled. Another name for the same group is no conflict."""
     for source, finding in findings.items():
         for index, field in enumerate(Placement._fields):

@@ -6,9 +6,10 @@ from functools import partial
 
 from ...inputs.files import as_files, read_input
 from ...inputs.variables import Variables
+from ...model.source_answer import SourceAnswer
 from .claims import join_claims
-from .finding import Finding, Source, Survey
 from .formats.model_yaml import parse_model
+from .survey import Source, Survey
 
 
 def configure(variables: Variables) -> Source | None:
@@ -16,7 +17,7 @@ def configure(variables: Variables) -> Source | None:
     return partial(_find, paths) if paths else None
 
 
-def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
+def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     return join_claims(
         (claim for path in paths for claim in parse_model(read_input(path), path)), survey.index, "model"
     )

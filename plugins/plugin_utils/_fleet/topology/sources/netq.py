@@ -6,8 +6,9 @@ from functools import partial
 
 from ...inputs.files import as_files, read_input
 from ...inputs.variables import Variables
-from .finding import Finding, Source, Survey
+from ...model.source_answer import SourceAnswer
 from .formats.netq_replies import NetqReplies
+from .survey import Source, Survey
 
 
 def configure(variables: Variables) -> Source | None:
@@ -15,7 +16,7 @@ def configure(variables: Variables) -> Source | None:
     return partial(_find, paths) if paths else None
 
 
-def _find(paths: tuple[str, ...], survey: Survey) -> Finding:
+def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     replies = NetqReplies()
     for path in paths:
         replies.read(read_input(path), path)

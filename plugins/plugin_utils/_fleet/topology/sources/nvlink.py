@@ -5,20 +5,21 @@ from __future__ import annotations
 from ...inputs.hostlist import abridge
 from ...inputs.variables import PREFIX, Variables
 from ...model.placement import Placement
-from .finding import Finding, Source, Survey
+from ...model.source_answer import SourceAnswer
+from .survey import Source, Survey
 
 
 def configure(_variables: Variables) -> Source:
     return _find
 
 
-def _find(survey: Survey) -> Finding:
+def _find(survey: Survey) -> SourceAnswer:
     records = {member.name: member.record for member in survey.members}
     emptied = [
         host for host, record in records.items() if host in survey.previous and record and not record.accelerators
     ]
     note = f"no GPU is left on {abridge(emptied)}; the NVLink domain is kept, unless {PREFIX}topology_forget names them"
-    return Finding(
+    return SourceAnswer(
         {host: Placement(domain=record.domain) for host, record in records.items() if record and record.domain},
         undecided={*emptied, *(host for host, record in records.items() if record is None or not record.domain_known)},
         notes=(note,) if emptied else (),

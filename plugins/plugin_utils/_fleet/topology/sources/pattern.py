@@ -12,7 +12,8 @@ from ...inputs.hostlist import abridge
 from ...inputs.name_pattern import NamePattern, read_name_pattern
 from ...inputs.variables import PREFIX, Variables
 from ...model.placement import Placement
-from .finding import Finding, Source, Survey
+from ...model.source_answer import SourceAnswer
+from .survey import Source, Survey
 
 _PATTERN, _FORMATS = f"{PREFIX}host_pattern", f"{PREFIX}host_pattern_formats"
 _TIERS = {"leaf": "tier0", "spine": "tier1", "core": "tier2"}
@@ -46,10 +47,10 @@ def _field(name: str) -> str | None:
     return field if _FIELD.fullmatch(field) else None
 
 
-def _find(fields: Mapping[str, NamePattern], survey: Survey) -> Finding:
+def _find(fields: Mapping[str, NamePattern], survey: Survey) -> SourceAnswer:
     places = {member.name: _place(member.name, fields) for member in survey.members}
     missed = [host for host, place in places.items() if not any(place)]
-    return Finding(
+    return SourceAnswer(
         {host: place for host, place in places.items() if any(place)},
         notes=(f"{_PATTERN} gives no place to {abridge(missed)}.",) if missed else (),
     )

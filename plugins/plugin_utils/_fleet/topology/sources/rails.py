@@ -11,7 +11,8 @@ from .....module_utils._node.base.parsing import attempt
 from .....module_utils._node.base.values import as_bool, as_int, as_items, refuse, spelling
 from ...inputs.hostlist import abridge
 from ...inputs.variables import PREFIX, Variables
-from .finding import Finding, Source, Survey
+from ...model.source_answer import SourceAnswer
+from .survey import Source, Survey
 from .wiring import Wiring
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -48,7 +49,7 @@ class _Rails:
     ranges: tuple[Network, ...]
     prefix_length: int | None  # for IPv4 up to 32, and above that for IPv6
 
-    def find(self, survey: Survey) -> Finding:
+    def find(self, survey: Survey) -> SourceAnswer:
         wiring, undecided, lone = Wiring(), set(), set()
         for member in survey.members:
             subnets = set(self._subnets(member.record.roce_addresses)) if member.record else set()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from .....module_utils._node.base.values import as_choice, as_items
 from ...inputs.variables import Variables
 from . import cabling, infiniband, inventory, label, lldp, model, netq, nvlink, oci, pattern, rails
-from .finding import Source
+from .survey import Source
 
 # Each checks its own variables, and gives None if they do not turn it on.
 SOURCES: Mapping[str, Callable[[Variables], Source | None]] = {

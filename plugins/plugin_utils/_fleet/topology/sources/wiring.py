@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 
 from ...model.placement import Placements
 from ...model.plugs import CableEnd, Plugged, plug_in
+from ...model.source_answer import SourceAnswer
 from ..fabric.tiers import Cabling, place_hosts
-from .claims import Claim, join_claims
-from .finding import Finding, Survey
+from .claims import PlaceClaim, join_claims
+from .survey import Survey
 
 _MANAGEMENT = re.compile(r"mgmt|management|ipmi|idrac|out.of.band|(?<![a-z])(oob|bmc|ilo|mgt)(?![a-z])", re.IGNORECASE)
 _HOST_PORT = re.compile(r"en[opsxP][0-9a-f]|eth[0-9_][^/]*$|ibp?[0-9]|bond[0-9]|mlx[0-9]|([0-9a-f]{2}:){5}")
@@ -53,7 +54,7 @@ class Wiring:
                 ends[host].append(end)
         return plug_in(ends, survey.records, self.names, placements, rails)
 
-    def finding(self, survey: Survey, source: str, claims: Iterable[Claim] = ()) -> Finding:
+    def finding(self, survey: Survey, source: str, claims: Iterable[PlaceClaim] = ()) -> SourceAnswer:
         """The hosts' switches, together with what the source claims of their other fields."""
         hosts: dict[str, set[str]] = defaultdict(set)
         strangers: dict[str, set[str]] = defaultdict(set)
@@ -63,7 +64,7 @@ class Wiring:
         ids = {switch for __, switch in self.plugs}.union(*self.links)
         switches = {switch: self.names.get(switch, switch) for switch in ids}
         tiers = place_hosts(Cabling(switches, self.links, hosts, strangers), survey.previous)
-        cabled = (Claim((host,), place, source) for host, place in tiers.placements.items())
+        cabled = (PlaceClaim((host,), place, source) for host, place in tiers.placements.items())
         found = join_claims([*claims, *cabled], survey.index, source, strangers)
         wiring = self.plugged(survey, tiers.placements, tiers.rails)
         return replace(found, notes=(*found.notes, *tiers.notes), wiring=wiring)

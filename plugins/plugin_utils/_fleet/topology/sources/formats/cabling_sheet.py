@@ -14,7 +14,7 @@ from ......module_utils._node.base.values import as_line, as_name
 from ....inputs.hostlist import Allowance, expand
 from ....model.placement import Placement
 from .cabling_columns import PLACES, Columns, read_columns
-from .spreadsheet import Row, delimiters, read_rows
+from .spreadsheet import SheetRow, delimiters, read_rows
 
 MAX_TITLE_ROWS = 100
 MAX_CABLES = 5_000_000
@@ -157,7 +157,7 @@ def _refuse_dns_domain(row: _Cells, columns: Columns, headings: Sequence[str]) -
         )
 
 
-def _find_header(text: str, path: str) -> tuple[str, Row, Columns]:
+def _find_header(text: str, path: str) -> tuple[str, SheetRow, Columns]:
     """The row, and the delimiter, with the most known headings."""
     candidates = []
     for delimiter in delimiters(text):

@@ -9,7 +9,7 @@ import yaml
 from ......module_utils._node.base.errors import RackwiseError
 from ....inputs.hostlist import Allowance
 from ....model.placement import Placement
-from ..claims import Claim
+from ..claims import PlaceClaim
 from .yaml_nodes import Document
 
 MAX_TIERS = 64
@@ -18,7 +18,7 @@ _DOMAIN = "accelerator.topology.test/domain"
 _SUB_DOMAIN = "accelerator.topology.test/sub-domain"
 
 
-def parse_model(text: str, path: str) -> list[Claim]:
+def parse_model(text: str, path: str) -> list[PlaceClaim]:
     document, allowance = Document(text, path), Allowance()
     top = document.fields(document.root)
     switches = document.fields(top.get("switches"))
@@ -37,7 +37,7 @@ def parse_model(text: str, path: str) -> list[Claim]:
         place = Placement(fabric, _inherited(document, ancestry, _DOMAIN), _inherited(document, ancestry, _SUB_DOMAIN))
         for node in document.items(fields["nodes"]):
             where = document.where(node)
-            claims += [Claim((host,), place, where) for host in _expand(document, node, allowance)]
+            claims += [PlaceClaim((host,), place, where) for host in _expand(document, node, allowance)]
     if not claims:
         raise RackwiseError(f"{path}: there is no host in it; a model lists them under 'blocks', as 'nodes'")
     return claims

@@ -9,7 +9,7 @@ from ......module_utils._node.base.errors import RackwiseError
 from ......module_utils._node.base.values import refuse
 from ....inputs.files import json_records
 from ....model.placement import Placement
-from ..claims import Claim
+from ..claims import PlaceClaim
 from ..wiring import Wiring
 from .replies import Reply
 
@@ -19,7 +19,7 @@ _UNCLASSIFIED = -1
 @dataclass
 class NetqReplies:
     wiring: Wiring = field(default_factory=Wiring)
-    domains: list[Claim] = field(default_factory=list)
+    domains: list[PlaceClaim] = field(default_factory=list)
 
     def read(self, text: str, path: str) -> None:
         records = json_records(text, path)
@@ -41,7 +41,7 @@ class NetqReplies:
         domain = node.optional_name("DomainUUID")
         if domain and domain.strip("0-"):  # the nil UUID is no domain
             name = node.optional_name("Name") or node.name("ID")
-            self.domains.append(Claim((name,), Placement(domain=domain), node.where))
+            self.domains.append(PlaceClaim((name,), Placement(domain=domain), node.where))
 
     def _read_graph(self, graph: Reply) -> None:
         nodes = (node for group in graph.parts("nodes") for node in group.parts("compounded_nodes"))

@@ -5,13 +5,13 @@ from __future__ import annotations
 from ......module_utils._node.base.errors import RackwiseError
 from ....inputs.files import json_records
 from ....model.placement import Placement
-from ..claims import Claim
+from ..claims import PlaceClaim
 from .replies import Reply
 
 _TIERS = ("localBlockId", "networkBlockId", "hpcIslandId")
 
 
-def parse_compute_hosts(text: str, path: str) -> list[Claim]:
+def parse_compute_hosts(text: str, path: str) -> list[PlaceClaim]:
     replies = (Reply(data, f"{path}, record {number}") for number, data in enumerate(json_records(text, path), 1))
     hosts = [host for reply in replies for host in _unwrapped(reply)]
     if not hosts:
@@ -27,7 +27,7 @@ def _unwrapped(reply: Reply) -> list[Reply]:
     return inner.parts("items") if inner.has("items") else [inner]
 
 
-def _read_host(host: Reply) -> Claim:
+def _read_host(host: Reply) -> PlaceClaim:
     is_host = (host.optional_name("id") or "").startswith("ocid1.computebaremetalhost.")
     if not is_host and not any(map(host.has, ("instanceId", "gpuMemoryFabricId", *_TIERS))):
         raise RackwiseError(f"{host.where}: not a compute host: it has none of instanceId, {', '.join(_TIERS)}")
@@ -35,4 +35,6 @@ def _read_host(host: Reply) -> Claim:
     rack = host.part("additionalData").part("locationDetails").optional_name("rack")
     fabric = tuple(filter(None, map(host.optional_name, _TIERS)))
     names = tuple(filter(None, map(host.optional_name, ("instanceId", "displayName"))))
-    return Claim(names, Placement(fabric, domain, f"{domain}.{rack}" if domain and rack else None, rack), host.where)
+    return PlaceClaim(
+        names, Placement(fabric, domain, f"{domain}.{rack}" if domain and rack else None, rack), host.where
+    )

@@ -18,7 +18,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
 _END = "\ufeff"  # no cell has it, so a row that ends with it ran to the end of the file
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -29,7 +29,7 @@ def delimiters(text: str) -> str:
     return declared[1] if declared else ",;\t|"
 
 
-def read_rows(text: str, delimiter: str, path: str) -> Iterator[Row]:
+def read_rows(text: str, delimiter: str, path: str) -> Iterator[SheetRow]:
     """The rows that are not blank, with their cells trimmed."""
     stream = io.StringIO(f"{text.translate(_INVISIBLE)}\n{_END}")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
@@ -42,7 +42,7 @@ def read_rows(text: str, delimiter: str, path: str) -> Iterator[Row]:
                 if cells != [_END]:
                     raise RackwiseError(f"{path}, line {line}: a quotation mark is never closed")
             elif any(trimmed := [_trimmed(cell) for cell in cells]):
-                yield Row(line, trimmed)
+                yield SheetRow(line, trimmed)
             line = reader.line_num + 1
     except csv.Error as error:
         raise RackwiseError(f"{path}, line {line}: not CSV: {error}") from None

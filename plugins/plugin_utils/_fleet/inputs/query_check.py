@@ -12,8 +12,8 @@ from typing import Any
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.model.facts.node import FACT_PREFIX, NodeFacts
-from ..inputs.decode import field_types, without_none
-from ..inputs.libraries import require
+from .decode import field_types, without_none
+from .libraries import require
 
 PURPOSE = "a site label rule"
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from .....module_utils._node.model.facts.cpu import Machine
-from .....module_utils._node.model.facts.node import NodeFacts
-from .hardware import firmware_of
+from ....module_utils._node.model.facts.cpu import Machine
+from ....module_utils._node.model.facts.device import Accelerator
+from ....module_utils._node.model.facts.node import NodeFacts
 
 Event = Literal["added", "lost", "moved", "swapped", "changed"]
 
@@ -126,3 +126,8 @@ def _adapters(facts: NodeFacts) -> Iterator[Component]:
 
 def _real(serial: str | None) -> str | None:
     return None if serial is None or _PLACEHOLDER.fullmatch(serial) else serial
+
+
+def firmware_of(device: Accelerator) -> str | None:
+    """NVIDIA's driver and its tool write the same hexadecimal digits in different cases."""
+    return device.firmware.upper() if device.firmware and device.vendor == "nvidia" else device.firmware

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_mapping, as_name, as_text, refuse
-from ....module_utils._node.labels.syntax import NAME_RULE, Labels, as_value, is_valid_key, is_valid_value
+from ....module_utils._node.labels.syntax import NAME_RULE, Labels, as_value, is_valid_value
 from ....module_utils._node.model.facts.node import NodeFacts, plain_facts
-from ..inputs.libraries import require
+from .label_keys import as_label_key
+from .libraries import require
 from .query_check import PURPOSE, check_query
 
 
@@ -26,13 +27,6 @@ def read_site_labels(data: object, where: str) -> tuple[SiteLabel, ...]:
         _read_label(as_label_key(key, where), value, f"{where}[{key}]")
         for key, value in as_mapping(data, where).items()
     )
-
-
-def as_label_key(value: object, where: str) -> str:
-    key = as_text(value, where)
-    if not is_valid_key(key):
-        raise refuse(key, where, f"a label key: an optional lower-case DNS name and '/', then {NAME_RULE}")
-    return key
 
 
 def site_labels(rules: Sequence[SiteLabel], facts: NodeFacts) -> Labels:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.values import as_int, as_items
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.values import as_int, as_items
 
 MAX_BASE = 65_535
 MAX_WIDTH = 2**15

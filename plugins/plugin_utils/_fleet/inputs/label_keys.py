@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ....module_utils._node.base.values import as_list, as_mapping, refuse
-from .site_labels import as_label_key
+from ....module_utils._node.base.values import as_list, as_mapping, as_text, refuse
+from ....module_utils._node.labels.syntax import NAME_RULE, is_valid_key
 
 _PLACES = ("domain", "sub_domain", "rack")
 
@@ -31,3 +31,10 @@ def read_label_keys(value: object, where: str) -> LabelKeys:
     fabric = tuple(as_label_key(key, f"{where}.fabric") for key in as_list(keys.get("fabric", []), f"{where}.fabric"))
     places = {name: as_label_key(keys[name], f"{where}.{name}") for name in _PLACES if keys.get(name)}
     return LabelKeys(where, fabric, **places)
+
+
+def as_label_key(value: object, where: str) -> str:
+    key = as_text(value, where)
+    if not is_valid_key(key):
+        raise refuse(key, where, f"a label key: an optional lower-case DNS name and '/', then {NAME_RULE}")
+    return key
