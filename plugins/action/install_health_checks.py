@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -21,8 +20,7 @@ from ..plugin_utils._ansible.install_action import InstallAction
 from ..plugin_utils._fleet.health.helm import Profile, Profiles, read_profile
 from ..plugin_utils._fleet.health.role import HealthRole, as_json, read_health_role
 from ..plugin_utils._fleet.health.settings import node_config
-from ..plugin_utils._fleet.kubernetes.access import load_access
-from ..plugin_utils._fleet.kubernetes.api import Api, ApiError
+from ..plugin_utils._fleet.kubernetes.api import ApiError, connect
 from ..plugin_utils._fleet.kubernetes.conditions import remove_conditions
 from ..plugin_utils._fleet.kubernetes.settings import read_kubernetes_settings
 from ..plugin_utils._fleet.labels.node_settings import read_node_settings
@@ -101,7 +99,7 @@ class ActionModule(InstallAction):
 
     def _remove_conditions(self, node: str, checks: Collection[str]) -> None:
         cluster = read_kubernetes_settings(self.variables).cluster
-        api = Api(functools.partial(load_access, cluster.kubeconfig, cluster.context, cluster.timeout), cluster.timeout)
+        api = connect(cluster.kubeconfig, cluster.context, cluster.timeout)
         try:
             change = remove_conditions(api, node, checks, self.state.check_mode)
         except ApiError as error:

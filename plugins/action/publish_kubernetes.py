@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
@@ -13,8 +12,7 @@ from ..plugin_utils._ansible.action import Result
 from ..plugin_utils._ansible.fleet_action import FleetAction, about, one_at_a_time
 from ..plugin_utils._ansible.host_variables import HostVariables
 from ..plugin_utils._fleet.inputs.label_keys import LabelKeys, as_label_key, read_label_keys
-from ..plugin_utils._fleet.kubernetes.access import load_access
-from ..plugin_utils._fleet.kubernetes.api import Api
+from ..plugin_utils._fleet.kubernetes.api import connect
 from ..plugin_utils._fleet.kubernetes.hosts import ClusterHost, describe_host
 from ..plugin_utils._fleet.kubernetes.labelling import Labelling
 from ..plugin_utils._fleet.kubernetes.nodes import Takeover, list_nodes
@@ -43,9 +41,7 @@ class ActionModule(FleetAction):
         outcome = Outcome(self.state.check_mode)
         hosts = self._describe(chosen, outcome)
 
-        api = Api(
-            functools.partial(load_access, settings.kubeconfig, settings.context, settings.timeout), settings.timeout
-        )
+        api = connect(settings.kubeconfig, settings.context, settings.timeout)
         self._nodes, self._source_keys = list_nodes(api), self._read_source_keys()
         fleet = self.locate(fleet_settings)
         takeover = Takeover(settings.topograph_keys, self._source_keys)

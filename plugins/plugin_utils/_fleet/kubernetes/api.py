@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.version import VERSION
 from ..inputs.libraries import require
-from .access import CONNECTIONS, PURPOSE, Access
+from .access import CONNECTIONS, PURPOSE, Access, load_access
 
 Document = dict[str, Any]
 Item = TypeVar("Item")
@@ -135,6 +135,10 @@ class Api:
             except RackwiseError as error:
                 return str(error)
         return None
+
+
+def connect(kubeconfig: str | None, context: str | None, timeout: int) -> Api:
+    return Api(lambda: load_access(kubeconfig, context, timeout), timeout)
 
 
 def in_parallel(work: Callable[[Item], None], items: Iterable[Item]) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
 from ....module_utils._node.checks.registry import CHECKS
@@ -11,8 +10,7 @@ from ..inputs.times import now
 from ..model.record import digest
 from ..state.archive import facts_files
 from ..state.folder import DamagedFileError, State
-from .access import load_access
-from .api import Api, in_parallel
+from .api import Api, connect, in_parallel
 from .conditions import remove_conditions
 from .nfd import NodeFeatures
 from .nodes import Takeover, label_nodes, list_nodes
@@ -29,7 +27,7 @@ def clear_nodes(
     settings: ClusterSettings, names: Mapping[str, Sequence[str]], in_use: Set[str], outcome: Outcome
 ) -> dict[str, str]:
     """``names`` has what each host's Node may be called. Gives the Node of each host that turned out to have one."""
-    api = Api(functools.partial(load_access, settings.kubeconfig, settings.context, settings.timeout), settings.timeout)
+    api = connect(settings.kubeconfig, settings.context, settings.timeout)
     nodes = list_nodes(api)
     free = nodes.keys() - in_use
     found = {host: node for host, each in names.items() if (node := next((n for n in each if n in free), None))}
