@@ -17,6 +17,10 @@ options:
     description: Seconds allowed to each tool. One that takes longer is abandoned, and its facts are unknown.
     type: float
     default: 20
+  host_name:
+    description: What warnings call the host, such as its name in the inventory. By default, the node's own name.
+    type: str
+    version_added: 0.2.0
 attributes:
   check_mode:
     description: Can run in check mode.

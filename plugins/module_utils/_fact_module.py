@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Iterable
 
 from ansible.module_utils.basic import AnsibleModule
@@ -11,10 +10,12 @@ from ._node.base.errors import RackwiseError
 from ._node.machine.host import DEFAULT_TIMEOUT, Host
 from ._node.model.facts.node import plain_facts
 from ._node.probes.gather import gather
+from ._warnings import warn_about_host
 
 ARGUMENT_SPEC = {
     "root": {"type": "path", "default": "/"},
     "timeout": {"type": "float", "default": DEFAULT_TIMEOUT},
+    "host_name": {"type": "str"},
 }
 
 
@@ -24,6 +25,5 @@ def exit_with_facts(module: AnsibleModule, subjects: Iterable[str]) -> None:
     except RackwiseError as error:
         module.fail_json(msg=str(error))
     facts = gather(host, subjects)
-    for warning in host.warnings:
-        module.warn(f"{os.uname().nodename}: {warning}")  # Ansible does not say which host a warning is from
+    warn_about_host(module, host.warnings)
     module.exit_json(changed=False, ansible_facts=plain_facts(facts))

@@ -59,6 +59,10 @@ options:
     description: The installed checks' cache and history.
     type: path
     default: /var/lib/rackwise/health
+  host_name:
+    description: What warnings call the host, such as its name in the inventory. By default, the node's own name.
+    type: str
+    version_added: 0.2.0
 attributes:
   check_mode:
     description: Can run in check mode.
@@ -149,6 +153,7 @@ from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, Request, load_config
 from ..module_utils._node.health.inquiry import inquire
 from ..module_utils._node.model.plain import plain_report
+from ..module_utils._warnings import warn_about_host
 
 CONFIG_OPTIONS = {
     "expect": {"type": "dict"},
@@ -166,6 +171,7 @@ ARGUMENT_SPEC = {
     "root": {"type": "path", "default": "/"},
     "config": {"type": "path", "default": DEFAULT_CONFIG},
     "state_dir": {"type": "path", "default": DEFAULT_STATE},
+    "host_name": {"type": "str"},
 }
 
 
@@ -179,8 +185,7 @@ def main() -> None:
         result = plain_report(inquire(installed, overrides, read_only=module.check_mode))
     except RackwiseError as error:
         module.fail_json(msg=str(error))
-    for warning in result.pop("warnings"):
-        module.warn(f"{os.uname().nodename}: {warning}")
+    warn_about_host(module, result.pop("warnings"))
     module.exit_json(changed=False, **result)
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import SUBJECTS, plain_facts
@@ -29,6 +30,20 @@ def test_the_five_modules_and_the_filter_give_what_the_program_gives(fleet, prog
     assert labels == json.loads(subprocess.check_output([program, "labels", "--json", "--root", fleet.root("gpu")]))
     assert labels["nvidia.com/cuda.driver-version.full"] == "550.120"
     assert "proc/meminfo: garbled" in run.text
+
+
+def test_warnings_name_the_host_as_asked(fleet):
+    fleet.add("gpu", "h100")
+    (fleet.root("gpu") / "proc/meminfo").write_text("nonsense")
+    tasks = [
+        {"rackwise.fleet.cpu_facts": {"root": "{{ rackwise_root }}"}},
+        {"rackwise.fleet.cpu_facts": {"root": "{{ rackwise_root }}", "host_name": "first"}},
+        {"rackwise.fleet.health_info": {"root": "{{ rackwise_root }}", "host_name": "second"}},
+    ]
+    run = fleet.run([{"hosts": "all", "gather_facts": False, "tasks": tasks}])
+
+    for name in (os.uname().nodename, "first", "second"):
+        assert f"{name}: {fleet.root('gpu')}/proc/meminfo: garbled" in run.text
 
 
 def test_ansible_doc_reads_every_plugin(tmp_path):
