@@ -3,10 +3,15 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.release import NO_HISTORY
 
 TESTS = Path(__file__).parent
 NPD_SUITE = TESTS / "npd"
-SLOWEST_FIRST = ("molecule", "sanity", "install", "slurm", "awx", "kubernetes", "faults", "integration", "browser")
+SLOWEST_FIRST = (
+    *("molecule", "sanity", "install", "release", "slurm", "awx"),
+    *("kubernetes", "faults", "integration", "browser"),
+)
+NO_SAMPLES = "the sample captures are not here: RACKWISE_SAMPLES is not set"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -17,7 +22,7 @@ def samples():
     """The folder of real captures, which is kept outside the repository."""
     folder = os.environ.get("RACKWISE_SAMPLES")
     if not folder:
-        pytest.skip("RACKWISE_SAMPLES is not set")
+        pytest.skip(NO_SAMPLES)
     return Path(folder)
 
 
@@ -35,9 +40,11 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
-    """In CI everything is installed but NPD, so another skip would hide a suite that stopped running."""
+    """CI installs all but NPD, the samples and git's history. Another skip would hide a suite that stopped running."""
     report = yield
     if report.skipped and os.environ.get("CI") == "true" and item.path.parent != NPD_SUITE:
-        report.outcome = "failed"
-        report.longrepr = f"skipped under CI=true: {report.longrepr[2]}"
+        reason = report.longrepr[2]
+        if NO_SAMPLES not in reason and NO_HISTORY not in reason:
+            report.outcome = "failed"
+            report.longrepr = f"skipped under CI=true: {reason}"
     return report

@@ -33,6 +33,7 @@ class Fleet:
         self.programs = programs
         self.state = folder / "state"
         self.hosts = {}
+        self.environment = {}
         self.variables = {
             "ansible_connection": "local",
             "ansible_python_interpreter": sys.executable,
@@ -74,7 +75,7 @@ class Fleet:
         run = Run(
             subprocess.run(
                 [self.programs / "ansible-playbook", "-i", inventory, name, "-e", json.dumps(extra), *arguments],
-                env=ansible_environment(self.folder),
+                env={**ansible_environment(self.folder), **self.environment},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
