@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.playbooks import BIN, ansible_environment
+from support.release import NO_HISTORY, has_history
 
 TOP = Path(__file__).parents[2]
 SCENARIOS = sorted(path.parent.name for path in TOP.glob("extensions/molecule/*/molecule.yml"))
@@ -40,6 +41,8 @@ def molecule(tmp_path, scenario):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_scenario(molecule):
+def test_scenario(molecule, scenario):
     result = molecule("test")
     assert result.returncode == 0, result.stdout[-12000:]
+    if (TOP / "extensions/molecule" / scenario / "upgrade.yml").exists() and not has_history():
+        pytest.skip(f"the scenario passed, but its upgrade did not start from the release: {NO_HISTORY}")

@@ -1,4 +1,12 @@
 ---
+- name: Start from the release
+  ansible.builtin.import_playbook: ../shared/release.yml
+  vars:
+    lab_role: features
+
+- name: Upgrade to the checkout
+  ansible.builtin.import_playbook: converge.yml
+
 - name: Move to the labeler and back
   hosts: booted
   gather_facts: false

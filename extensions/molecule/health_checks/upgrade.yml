@@ -1,9 +1,32 @@
 ---
-- name: Upgrade
+- name: Start from the release
+  ansible.builtin.import_playbook: ../shared/release.yml
+  vars:
+    lab_role: health_checks
+
+- name: Drain, for the removal to undo
+  hosts: bare
+  gather_facts: false
+  tasks:
+    - name: Run Slurm's program
+      ansible.builtin.command:
+        argv:
+          - bash
+          - --norc
+          - -euxc
+          - |
+            env -i SLURMD_NODENAME=bare /usr/local/libexec/rackwise/slurm-health-check
+            scontrol show node bare | grep Reason=.*NpuCount
+      changed_when: true
+
+- name: Upgrade to the checkout
+  ansible.builtin.import_playbook: converge.yml
+
+- name: Repair and move
   hosts: booted
   gather_facts: false
   tasks:
-    - name: Stand in for an earlier release, and for a careless hand
+    - name: Stand in for another program, and for a careless hand
       ansible.builtin.command:
         argv:
           - bash

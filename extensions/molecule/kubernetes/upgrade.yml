@@ -1,4 +1,11 @@
 ---
+- name: Start from the release
+  ansible.builtin.import_playbook: ../shared/release.yml
+  vars:
+    lab_role: kubernetes
+    lab_hosts: workers
+    lab_playbooks: [prepare.yml, converge.yml]
+
 - name: Upgrade
   hosts: workers
   gather_facts: false

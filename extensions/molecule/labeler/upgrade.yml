@@ -1,9 +1,14 @@
 ---
+- name: Start from the release
+  ansible.builtin.import_playbook: ../shared/release.yml
+  vars:
+    lab_role: labeler
+
 - name: Upgrade
   hosts: booted
   gather_facts: false
   tasks:
-    - name: Stand in for an earlier release
+    - name: Mark the program, which may be the same as the checkout's
       ansible.builtin.command:
         argv:
           - bash

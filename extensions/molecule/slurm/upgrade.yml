@@ -1,4 +1,9 @@
 ---
+- name: Start from the release
+  ansible.builtin.import_playbook: ../shared/release.yml
+  vars:
+    lab_role: slurm
+
 - name: Upgrade
   hosts: booted
   gather_facts: false
@@ -8,6 +13,7 @@
         name: rackwise.fleet.slurm
       vars:
         rackwise_slurm_block_sizes: [4, 8]
+        rackwise_slurm_adopt: false  # the release's file must count as ours
 
     - name: The controller runs with it
       ansible.builtin.command:
