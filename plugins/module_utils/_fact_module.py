@@ -1,7 +1,8 @@
-"""What the fact modules share. Private to this collection."""
+"""What the modules that read a machine share. Private to this collection."""
 
 from __future__ import annotations
 
+import os
 from typing import Iterable
 
 from ansible.module_utils.basic import AnsibleModule
@@ -10,20 +11,30 @@ from ._node.base.errors import RackwiseError
 from ._node.machine.host import DEFAULT_TIMEOUT, Host
 from ._node.model.facts.node import plain_facts
 from ._node.probes.gather import gather
-from ._warnings import warn_about_host
 
-ARGUMENT_SPEC = {
+MACHINE_OPTIONS = {
     "root": {"type": "path", "default": "/"},
     "timeout": {"type": "float", "default": DEFAULT_TIMEOUT},
-    "host_name": {"type": "str"},
 }
+ARGUMENT_SPEC = {**MACHINE_OPTIONS, "host_name": {"type": "str"}}
 
 
-def exit_with_facts(module: AnsibleModule, subjects: Iterable[str]) -> None:
+def open_host(module: AnsibleModule) -> Host:
     try:
         host = Host(module.params["root"], module.params["timeout"])
     except RackwiseError as error:
         module.fail_json(msg=str(error))
+    return host
+
+
+def warn_about_host(module: AnsibleModule, warnings: Iterable[str]) -> None:
+    """Ansible does not say which host a warning is from."""
+    for warning in warnings:
+        module.warn(f"{module.params['host_name'] or os.uname().nodename}: {warning}")
+
+
+def exit_with_facts(module: AnsibleModule, subjects: Iterable[str]) -> None:
+    host = open_host(module)
     facts = gather(host, subjects)
     warn_about_host(module, host.warnings)
     module.exit_json(changed=False, ansible_facts=plain_facts(facts))

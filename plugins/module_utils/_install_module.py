@@ -7,8 +7,7 @@ from typing import Any, Callable, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ._manage.install.installer import FileNeededError, Installer, Program
-from ._manage.install.turn import own_turn
+from ._manage.install.installer import FileNeededError, Installer, Program, install_lock
 from ._node.base.errors import RackwiseError
 
 _ARGUMENT_SPEC = {
@@ -32,7 +31,7 @@ def run_install_module(
     content = module.params["program"]
     program = Program(module.params["program_sha256"], base64.b64decode(content) if content else None)
     try:
-        with own_turn(module.check_mode):
+        with install_lock(module.check_mode):
             installer = Installer(role, module.check_mode)
             if module.params["state"] == "present":
                 install(installer, module.params, program)

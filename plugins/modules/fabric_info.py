@@ -95,13 +95,12 @@ failures:
       sample: ibnetdiscover is not installed
 """
 
-from dataclasses import asdict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._node.base.errors import RackwiseError
+from ..module_utils._fact_module import open_host
 from ..module_utils._node.base.parsing import guid_number
-from ..module_utils._node.machine.host import Host
+from ..module_utils._node.model.facts.node import plain
 from ..module_utils._node.probes.fabric import probe_fabrics
 from ..module_utils._node.probes.pci import scan_bus
 from ..module_utils._node.probes.rdma import probe_rdma
@@ -119,16 +118,8 @@ def main() -> None:
         skip = [guid_number(guid) for guid in module.params["skip"]]
     except ValueError:
         module.fail_json(msg=f"skip: expected GUIDs, such as 0002:c903:0001:0010, got {module.params['skip']}")
-    try:
-        host = Host(module.params["root"], module.params["timeout"])
-    except RackwiseError as error:
-        module.fail_json(msg=str(error))
-    info = probe_fabrics(host, probe_rdma(host, scan_bus(host)), skip)
-    module.exit_json(
-        changed=False,
-        fabrics=[asdict(scan) for scan in info.fabrics],
-        failures=[asdict(failure) for failure in info.failures],
-    )
+    host = open_host(module)
+    module.exit_json(changed=False, **plain(probe_fabrics(host, probe_rdma(host, scan_bus(host)), skip)))
 
 
 if __name__ == "__main__":

@@ -149,11 +149,11 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._fact_module import warn_about_host
 from ..module_utils._node.base.errors import RackwiseError
-from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, Request, load_config
+from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, load_config
 from ..module_utils._node.health.inquiry import inquire
 from ..module_utils._node.model.plain import plain_report
-from ..module_utils._warnings import warn_about_host
 
 CONFIG_OPTIONS = {
     "expect": {"type": "dict"},
@@ -181,7 +181,7 @@ def main() -> None:
     overrides = {name: options[name] for name in CONFIG_OPTIONS if options[name] is not None}
     try:
         config = load_config(path) if path != DEFAULT_CONFIG or os.access(path, os.R_OK) else {}
-        installed = Request(options["root"], config, "config", options["state_dir"], options["max_age"])
+        installed = CheckRequest(options["root"], config, "config", options["state_dir"], options["max_age"])
         result = plain_report(inquire(installed, overrides, read_only=module.check_mode))
     except RackwiseError as error:
         module.fail_json(msg=str(error))

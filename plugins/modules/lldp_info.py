@@ -83,20 +83,14 @@ neighbours:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._fact_module import ARGUMENT_SPEC
-from ..module_utils._node.base.errors import RackwiseError
-from ..module_utils._node.machine.host import Host
+from ..module_utils._fact_module import MACHINE_OPTIONS, open_host
 from ..module_utils._node.model.facts.node import plain
 from ..module_utils._node.probes.lldp import probe_lldp
 
 
 def main() -> None:
-    module = AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True)
-    try:
-        host = Host(module.params["root"], module.params["timeout"])
-    except RackwiseError as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(changed=False, **plain(probe_lldp(host)))
+    module = AnsibleModule(MACHINE_OPTIONS, supports_check_mode=True)
+    module.exit_json(changed=False, **plain(probe_lldp(open_host(module))))
 
 
 if __name__ == "__main__":

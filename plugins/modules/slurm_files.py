@@ -72,7 +72,7 @@ loaded:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._manage.install.turn import own_turn
+from ..module_utils._manage.install.installer import install_lock
 from ..module_utils._manage.slurm.controller import Controller
 from ..module_utils._manage.slurm.install import back_up_replaced, files_after, install, plan_files
 from ..module_utils._manage.slurm.rehearsal import rehearse
@@ -110,7 +110,7 @@ def main() -> None:
     given = module.params
     copies, loaded = [], {}
     try:
-        with own_turn(module.check_mode):
+        with install_lock(module.check_mode):
             controller = open_controller(given)
             changes = plan_files(controller.config.folder, given["files"])
             has_work = bool(changes or given["reconfigure"])

@@ -11,7 +11,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base import a
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.capturing.recorder import RecordingHost
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.files import plan_features, write_features
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import Request, last_report
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest, last_report
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gather import gather
 from support.faults import PAGE, in_child, killed_at, moments, mount_small_disk, nearly_full, snapshot, together
@@ -26,7 +26,9 @@ class Node:
     def __init__(self, top):
         self.top, self.out, self.events = top, top / "out", top / "log/events.jsonl"
         outputs = {"textfile": str(self.out / "health.prom"), "events": str(self.events)}
-        self.request = Request(str(top / "root"), {"outputs": outputs}, state_dir=str(self.out / "state"), max_age=0)
+        self.request = CheckRequest(
+            str(top / "root"), {"outputs": outputs}, state_dir=str(self.out / "state"), max_age=0
+        )
         machine = model("gb200")
         machine.write(top / "root")
         self.events.parent.mkdir()
@@ -152,9 +154,9 @@ def test_clearing_up_spares_a_living_writer(tmp_path, monkeypatch):
 
 
 def test_labels_in_doubt_are_held_for_a_day_from_the_first_failure(tmp_path, monkeypatch):
-    def publish(hours, labels, doubts=()):
+    def publish(hours, labels, uncertain=()):
         monkeypatch.setattr(time, "time", lambda: 1_800_000_000 + 3600 * hours)
-        changes = plan_features(str(tmp_path), {"node": labels}, {"node": doubts})
+        changes = plan_features(str(tmp_path), {"node": labels}, {"node": uncertain})
         write_features(changes)
         return len(changes), [line for line in (tmp_path / "node").read_text().splitlines() if line[:2] != "# "]
 

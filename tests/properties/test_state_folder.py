@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import Request
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.plain import plain_report as plain_verdicts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
@@ -99,7 +99,7 @@ def fleet(tmp_path_factory):
     """A state folder that has a file of every kind, and what its hosts answer."""
     root, folder = one_of_everything().write(tmp_path_factory.mktemp("root")), tmp_path_factory.mktemp("state")
     state, facts = State(str(folder)), read_root(root).facts
-    verdicts = plain_verdicts(refresh(Request(str(root), CONFIG)))
+    verdicts = plain_verdicts(refresh(CheckRequest(str(root), CONFIG)))
     for host in HOSTS:
         discover(state, replace(facts, gpu=replace(facts.gpu, devices=())), verdicts, host)
         discover(state, facts, verdicts, host)

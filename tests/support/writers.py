@@ -11,8 +11,11 @@ from types import SimpleNamespace
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health import installation, npd
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.settings import ROLE, NpdSettings
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install import systemd
-from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install.installer import Installer, Program
-from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install.turn import own_turn
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install.installer import (
+    Installer,
+    Program,
+    install_lock,
+)
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.labeler.handover import plan_beside_labeler
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.labeler.installation import (
     install_labeler,
@@ -130,7 +133,7 @@ def _program(version):
 def labeler_install(folder, version, broken=False):
     """Each version labels another folder."""
     enter_host(folder, broken)
-    with own_turn(check_mode=False):
+    with install_lock(check_mode=False):
         settings = LabelerSettings(f"/nfd{version}/{NODE_FILE}", LabelOptions(("nfd",)))
         install_labeler(Installer("labeler", check_mode=False), settings, _program(version))
 
@@ -139,7 +142,7 @@ def labeler_removal(folder, version):
     if version == 1:
         return labeler_install(folder, version)
     enter_host(folder)
-    with own_turn(check_mode=False):
+    with install_lock(check_mode=False):
         return remove_labeler(Installer("labeler", check_mode=False))
 
 
@@ -147,5 +150,5 @@ def health_install(folder, version):
     enter_host(folder)
     config = {"interval": 100 * version, "checks": {("GpuXid", "GpuEcc")[version % 2]: "enforcing"}}
     order = installation.Order(config, False, "/", NpdSettings(), None)
-    with own_turn(check_mode=False):
+    with install_lock(check_mode=False):
         installation.install_health_checks(Installer(ROLE, check_mode=False), order, _program(version))

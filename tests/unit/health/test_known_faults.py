@@ -5,7 +5,7 @@ import re
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import Request
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
 from support.gpus import NVLINK, address, log, set_xml, unbind, unplug
 from support.logs import kmsg, set_counters, wait, xid
@@ -34,7 +34,7 @@ def passes(tmp_path):
         for number, step in enumerate(steps):
             machine = model(name)
             step(machine)
-            request = Request(str(machine.write(root)), config, state_dir=str(tmp_path / "state"), max_age=0)
+            request = CheckRequest(str(machine.write(root)), config, state_dir=str(tmp_path / "state"), max_age=0)
             seen.append(refresh(request).checks[check].status)
             root.rename(tmp_path / f"root{number}")
         return seen

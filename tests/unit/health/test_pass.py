@@ -6,7 +6,7 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.check import fault
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health import reader, refresh
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import Request
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.state import NodeState
 from support.node import model
 
@@ -20,7 +20,7 @@ def statuses(request):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_every_simulated_machine_is_healthy(name, tmp_path):
-    found = statuses(Request(str(model(name).write(tmp_path)), {}))
+    found = statuses(CheckRequest(str(model(name).write(tmp_path)), {}))
     assert {check: status for check, status in found.items() if status not in ("pass", "skipped")} == {}
 
 
@@ -32,7 +32,7 @@ def test_a_crash_is_unknown_and_costs_no_other_verdict(tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "probe_links", lambda *_arguments: 1 / 0)
     monkeypatch.setitem(CHECKS, "GpuBus", replace(CHECKS["GpuBus"], judge=lambda *_arguments: 1 / 0))
     monkeypatch.setitem(CHECKS, "GpuPcie", replace(CHECKS["GpuPcie"], judge=half_done))
-    found = statuses(Request(str(model("h100").write(tmp_path)), {}))
+    found = statuses(CheckRequest(str(model("h100").write(tmp_path)), {}))
     assert [found[name] for name in ("RdmaLink", "GpuBus", "GpuPcie", "GpuEcc")] == [
         "unknown",
         "unknown",
@@ -44,7 +44,7 @@ def test_a_crash_is_unknown_and_costs_no_other_verdict(tmp_path, monkeypatch):
 def test_behind_a_stuck_pass_faults_stay_and_the_rest_is_unknown(tmp_path, monkeypatch):
     machine = model("h100")
     add_ecc_error(machine)
-    request = Request(str(machine.write(tmp_path / "root")), {}, state_dir=str(tmp_path / "state"), max_age=0)
+    request = CheckRequest(str(machine.write(tmp_path / "root")), {}, state_dir=str(tmp_path / "state"), max_age=0)
     statuses(request)
     monkeypatch.setattr(refresh, "longest_pass", lambda _timeout: 0.1)
     with NodeState(request.state_dir, read_only=False).lock(1):

@@ -7,16 +7,18 @@ import hashlib
 import os
 import sys
 from dataclasses import dataclass
-from typing import Iterable, Iterator, Mapping, NamedTuple, Sequence
+from typing import ContextManager, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from ..._node.base.atomic import Change, apply_change, make_folder, read_text, remove_abandoned, replace_file
 from ..._node.base.errors import RackwiseError
+from ..._node.base.guarding import holding
 from ..._node.machine.tools import LiveTools
 from . import receipts, systemd
 from .receipts import Receipt
 from .trust import is_roots, make_roots, others_can_write, refuse_exposed
 
 PROGRAM = "/usr/local/bin/rackwise"
+LOCK = "/run/rackwise-install.lock"
 _SYSTEM_PYTHON = "/usr/bin/python3"
 _LONGEST_DIFF = 2**18
 _RECEIPT_FOLDERS = (os.path.dirname(receipts.FOLDER), receipts.FOLDER)
@@ -151,6 +153,12 @@ class Installer:
             if systemd.attempt_systemctl("stop", unit).status != "ok" and systemd.is_active(unit):
                 raise RackwiseError(f"{unit} does not stop")
             systemd.attempt_systemctl("reset-failed", unit)
+
+
+def install_lock(check_mode: bool) -> ContextManager[object]:
+    """Lets one job at a time change a host. Roles share the program, so they share the lock."""
+    can_lock = os.geteuid() == 0 and systemd.is_booted()
+    return holding(LOCK) if can_lock and not check_mode else contextlib.nullcontext()
 
 
 def program_command() -> list[str]:

@@ -12,7 +12,7 @@ from typing import Mapping
 
 from ..._node.base.atomic import Change, read_text
 from ..._node.features.expiring import live_labels
-from ..._node.features.files import HEADER, NODE_FILE, Doubts, feature_text, plan_features
+from ..._node.features.files import HEADER, NODE_FILE, UncertainPrefixes, feature_text, plan_features
 from ..._node.labels.syntax import Labels
 from ..install.receipts import read_receipt
 from ..install.systemd import is_active
@@ -22,14 +22,14 @@ _CLAIM_FILE = ".rackwise-features"
 _CLAIM = f"# The features role takes {NODE_FILE} back when the labeler is removed.\n"
 
 
-def plan_beside_labeler(folder: str, files: Mapping[str, Labels], doubts: Doubts) -> list[Change]:
+def plan_beside_labeler(folder: str, files: Mapping[str, Labels], uncertain: UncertainPrefixes) -> list[Change]:
     path = os.path.realpath(os.path.join(folder, NODE_FILE))
     receipt = read_receipt(ROLE) if NODE_FILE in files else None
     if receipt is None or path not in map(os.path.realpath, receipt.outputs):
-        return plan_features(folder, files, doubts)
+        return plan_features(folder, files, uncertain)
     has_started = receipt.running is not None or any(map(is_active, receipt.started))
     ours = {name: labels for name, labels in files.items() if name != NODE_FILE or not has_started}
-    return [*plan_features(folder, ours, doubts), *_change(_claim_path(path), _CLAIM if files[NODE_FILE] else None)]
+    return [*plan_features(folder, ours, uncertain), *_change(_claim_path(path), _CLAIM if files[NODE_FILE] else None)]
 
 
 def plan_takeover(path: str) -> list[Change]:

@@ -33,12 +33,12 @@ SelectType=select/cons_tres
 """
 
 
-class Outcome(NamedTuple):
+class Rehearsal(NamedTuple):
     ran: bool
     problem: str | None = None  # with the files if it ran, and otherwise with this machine
 
 
-def rehearse(controller: Controller, files: Mapping[str, str], plugin: str | None, nodes: Sequence[str]) -> Outcome:
+def rehearse(controller: Controller, files: Mapping[str, str], plugin: str | None, nodes: Sequence[str]) -> Rehearsal:
     """``nodes`` are those that our own file of node lines does not define."""
     config = controller.config
     basics = [f"PluginDir={config.plugin_dir}"] if config.plugin_dir else []
@@ -52,10 +52,10 @@ def rehearse(controller: Controller, files: Mapping[str, str], plugin: str | Non
     candidate += config.node_users
     problem = _start(controller, [*basics, *candidate], files)
     if problem is None:
-        return Outcome(True)
+        return Rehearsal(True)
     # Blame the files only if Slurm starts without them.
     obstacle = _start(controller, [*basics, "NodeName=any NodeAddr=127.0.0.1"], {})
-    return Outcome(False, obstacle) if obstacle else Outcome(True, problem)
+    return Rehearsal(False, obstacle) if obstacle else Rehearsal(True, problem)
 
 
 def _start(controller: Controller, lines: Sequence[str], files: Mapping[str, str]) -> str | None:

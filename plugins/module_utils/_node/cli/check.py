@@ -7,7 +7,7 @@ import json
 import os
 
 from ..base.errors import RackwiseError
-from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, Request, fresh_report, load_config
+from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, fresh_report, load_config
 from ..model.plain import plain_report
 from ..model.verdict import NPD_MESSAGE_BYTES, Report, Verdict
 
@@ -51,15 +51,16 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
-def _request(arguments: argparse.Namespace) -> Request:
+def _request(arguments: argparse.Namespace) -> CheckRequest:
     """Trying another config, or looking at a capture, must not disturb the installed checks."""
     is_installed = arguments.root == "/" and os.path.exists(DEFAULT_CONFIG)
     path = arguments.config or (DEFAULT_CONFIG if is_installed else None)
     state_dir = arguments.state_dir or (DEFAULT_STATE if is_installed and path == DEFAULT_CONFIG else None)
-    return Request(arguments.root, load_config(path) if path else {}, path or "config", state_dir, arguments.max_age)
+    config = load_config(path) if path else {}
+    return CheckRequest(arguments.root, config, path or "config", state_dir, arguments.max_age)
 
 
-def _refresh(request: Request) -> Report:
+def _refresh(request: CheckRequest) -> Report:
     from ..health.refresh import refresh
 
     return refresh(request)
@@ -95,7 +96,7 @@ def _for_npd(text: str) -> str:
     return safe[:NPD_MESSAGE_BYTES] + "\n"
 
 
-def _answer_slurm(report: Report, request: Request) -> int:
+def _answer_slurm(report: Report, request: CheckRequest) -> int:
     from ..health.config import read_config
     from ..health.outputs.drain import apply_to_slurm
 

@@ -14,7 +14,7 @@ from ..labels.syntax import Labels, is_valid_key, is_valid_value
 from .expiring import Dated, DatedLabels, expiring_text, live_labels
 
 # For each file, how the keys start that a failed probe may have lost.
-Doubts = Mapping[str, Sequence[str]]
+UncertainPrefixes = Mapping[str, Sequence[str]]
 
 DEFAULT_FOLDER = "/etc/kubernetes/node-feature-discovery/features.d"
 NODE_FILE = "00-rackwise-node"
@@ -41,7 +41,7 @@ def feature_text(name: str, labels: Labels, held: DatedLabels | None = None) -> 
     return text
 
 
-def plan_features(folder: str, files: Mapping[str, Labels], doubts: Doubts | None = None) -> list[Change]:
+def plan_features(folder: str, files: Mapping[str, Labels], uncertain: UncertainPrefixes | None = None) -> list[Change]:
     """What must change for the folder to hold these labels. A file without labels should not exist."""
     changes = []
     for name, labels in files.items():
@@ -49,21 +49,21 @@ def plan_features(folder: str, files: Mapping[str, Labels], doubts: Doubts | Non
             raise RackwiseError(f"{name!r} is not a name for a feature file")
         path = os.path.join(folder, name)
         before = read_text(path)
-        held = _held(before or "", labels, tuple((doubts or {}).get(name, ())))
+        held = _held(before or "", labels, tuple((uncertain or {}).get(name, ())))
         change = Change(path, before, feature_text(name, labels, held) if labels or held else None)
         if change.before != change.after or (change.after and os.lstat(path).st_mode != stat.S_IFREG | MODE):
             changes.append(change)
     return changes
 
 
-def _held(text: str, fresh: Labels, doubted: tuple[str, ...]) -> DatedLabels:
+def _held(text: str, fresh: Labels, uncertain: tuple[str, ...]) -> DatedLabels:
     """The file is the only memory. The time counts from the first run that missed a label."""
     now = int(time.time())
     latest = now + HOLD_SECONDS
     return {
         key: Dated(old.value, min(old.expiry or latest, latest))
         for key, old in live_labels(text, now).items()
-        if key.startswith(doubted) and key not in fresh
+        if key.startswith(uncertain) and key not in fresh
     }
 
 

@@ -8,8 +8,8 @@ import time
 
 from ..base.atomic import read_text, replace_file
 from ..base.errors import RackwiseError
-from ..labels.doubts import doubted_prefixes
 from ..labels.registry import node_labels
+from ..labels.uncertain import uncertain_prefixes
 from ..machine.host import Host
 from .expiring import Dated, DatedLabels, expiring_text, live_labels
 from .files import MODE
@@ -37,14 +37,14 @@ class Labeler:
             key: Dated(value, expiry if settings.expires else None)
             for key, value in node_labels(facts, settings.labels).items()
         }
-        doubted = doubted_prefixes(facts, settings.labels)
+        uncertain = uncertain_prefixes(facts, settings.labels)
         # Without the bus no device is known to be gone, so what differs now is the poorer reading.
         is_blind = facts.topology is not None and facts.topology.pci_functions is None
         # A label that another writer left has no expiry yet, and a clock that was set back leaves one too late.
         kept: DatedLabels = {
             key: Dated(old.value, min(old.expiry or expiry, expiry))
             for key, old in live_labels(read_text(settings.path) or "", now).items()
-            if key.startswith(doubted) and (key not in fresh or (is_blind and fresh[key].value != old.value))
+            if key.startswith(uncertain) and (key not in fresh or (is_blind and fresh[key].value != old.value))
         }
         labels = {**{key: label for key, label in fresh.items() if key not in kept}, **kept}
         replace_file(settings.path, expiring_text(labels, settings.expires).encode(), MODE)

@@ -22,7 +22,7 @@ MAX_CONFIG_BYTES = 2**20
 _FRESH_SHARE = 0.9
 
 
-class Request(NamedTuple):
+class CheckRequest(NamedTuple):
     root: str
     config: object  # JSON data, not yet checked
     config_name: str = "config"
@@ -77,14 +77,14 @@ def read_cached(state_dir: str | None) -> Cached | None:
     return Cached(data["key"], restore_report(data["report"])) if data else None
 
 
-def last_report(request: Request) -> Report | None:
+def last_report(request: CheckRequest) -> Report | None:
     """The cached answer to this request, of any age, if it is from this boot."""
     cached = read_cached(request.state_dir)
     is_ours = cached is not None and cached.key == request.key and cached.report.node.boot_id == _boot_id(request.root)
     return cached.report if cached and is_ours else None
 
 
-def fresh_report(request: Request) -> Report | None:
+def fresh_report(request: CheckRequest) -> Report | None:
     report = last_report(request)
     if report is None:
         return None

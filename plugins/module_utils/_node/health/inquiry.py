@@ -6,12 +6,12 @@ from typing import Mapping
 
 from ..base.values import as_mapping
 from ..model.verdict import Report
-from .cache import Request, fresh_report, read_cached
+from .cache import CheckRequest, fresh_report, read_cached
 from .config import read_config
 from .refresh import refresh
 
 
-def inquire(installed: Request, overrides: Mapping[str, object], *, read_only: bool) -> Report:
+def inquire(installed: CheckRequest, overrides: Mapping[str, object], *, read_only: bool) -> Report:
     """Only the installed question uses the cache. Another one must not drain a node, or set a metric."""
     name, cached = installed.config_name, read_cached(installed.state_dir)
     wanted = {**as_mapping(installed.config, name), **overrides}

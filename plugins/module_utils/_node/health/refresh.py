@@ -10,7 +10,7 @@ from ..machine.host import Host
 from ..machine.tools import LiveTools
 from ..model.plain import plain_report, restore_report
 from ..model.verdict import Report, Verdict
-from .cache import VERDICTS_FILE, Request, fresh_report, last_report
+from .cache import VERDICTS_FILE, CheckRequest, fresh_report, last_report
 from .config import HealthConfig, longest_pass, read_config, tool_budget
 from .history import held_message, restore_history
 from .one_pass import make_report
@@ -22,7 +22,7 @@ from .state import BusyError, NodeState
 HISTORY_FILE = "history.json"
 
 
-def refresh(request: Request, *, read_only: bool = False) -> Report:
+def refresh(request: CheckRequest, *, read_only: bool = False) -> Report:
     """A read-only pass uses the history, and writes nothing. Without a state folder nothing is published."""
     config, asked = read_config(request.config, request.config_name), time.time()
     state = NodeState(request.state_dir, read_only=read_only)
@@ -36,13 +36,13 @@ def refresh(request: Request, *, read_only: bool = False) -> Report:
         return last._replace(checks={name: _outdated(verdict, str(error)) for name, verdict in last.checks.items()})
 
 
-def _made_meanwhile(request: Request, asked: float) -> Report | None:
+def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:
     """NPD starts all its rules at once, and the first one's pass serves the rest however long it took."""
     last = last_report(request) if request.max_age != 0 else None
     return last if last and asked <= last.time + last.duration <= time.time() else fresh_report(request)
 
 
-def _run(request: Request, config: HealthConfig, state: NodeState, read_only: bool) -> Report:
+def _run(request: CheckRequest, config: HealthConfig, state: NodeState, read_only: bool) -> Report:
     host = Host(request.root, config.timeout, LiveTools(config.timeout, budget=tool_budget(config.timeout)))
     clock = read_clock(host, time.time(), config.boot_grace)
     history = restore_history(state.read(HISTORY_FILE), [host.root, clock.boot_id])

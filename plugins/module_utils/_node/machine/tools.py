@@ -11,11 +11,10 @@ import signal
 import subprocess
 import time
 from dataclasses import dataclass
-from typing import Literal, Mapping, Protocol, Sequence
+from typing import Mapping, Protocol, Sequence
 
 from ..base.parsing import pairs
-
-ToolStatus = Literal["ok", "absent", "failed", "unresponsive", "garbled", "unknown"]
+from ..base.tool_status import ToolStatus
 
 SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 MAX_OUTPUT_BYTES = 128 * 2**20

@@ -6,8 +6,8 @@ import contextlib
 import json
 from dataclasses import dataclass
 
+from ..base.tool_status import ToolStatus
 from ..machine.host import Host
-from ..machine.tools import ToolStatus
 from ..model.lldp_formats import Neighbour, from_json, from_key_value
 
 JSON_QUERY = ("lldpctl", "-f", "json0")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from ....module_utils._node.base.values import as_bool, as_choice, as_int, as_items, as_remote_path, as_state
 from ....module_utils._node.features.files import DEFAULT_FOLDER, NODE_FILE, SITE_FILE
-from ....module_utils._node.labels.doubts import doubted_prefixes
 from ....module_utils._node.labels.options import MIG_STRATEGIES, LabelOptions
 from ....module_utils._node.labels.registry import SETS, choose_sets, node_labels
 from ....module_utils._node.labels.syntax import Labels
+from ....module_utils._node.labels.uncertain import uncertain_prefixes
 from ....module_utils._node.machine.host import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from ....module_utils._node.model.facts.node import NodeFacts
 from ..inputs.libraries import target_table
@@ -36,7 +36,7 @@ class NodeSettings:
 
     def doubts(self, facts: NodeFacts) -> dict[str, list[str]]:
         """For each file, how the keys start that a failed probe may have lost."""
-        in_doubt = list(doubted_prefixes(facts, self.labels))
+        in_doubt = list(uncertain_prefixes(facts, self.labels))
         return {NODE_FILE: in_doubt, SITE_FILE: [label.key for label in self.site_labels if label.query and in_doubt]}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...model.readings.dcgm import Incident
+from ...model.readings.dcgm import DcgmIncident
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown, warning
@@ -25,7 +25,7 @@ def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Fin
         yield from (_judge_incident(reading, incident) for incident in dcgm.incidents)
 
 
-def _judge_incident(reading: Reading, incident: Incident) -> Finding:
+def _judge_incident(reading: Reading, incident: DcgmIncident) -> Finding:
     entity = None
     if incident.gpu_index is not None:
         known = (accelerator(gpu) for gpu in reading.gpu.devices if gpu.index == incident.gpu_index)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Iterable
 
-from ...machine.tools import ToolStatus
+from ...base.tool_status import ToolStatus
 
 
 @dataclass(frozen=True)

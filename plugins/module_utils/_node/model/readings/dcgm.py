@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Incident:
+class DcgmIncident:
     is_failure: bool  # else a warning
     text: str
     gpu_index: int | None = None
@@ -14,7 +14,7 @@ class Incident:
 
 @dataclass(frozen=True)
 class Dcgm:
-    incidents: tuple[Incident, ...] = ()
+    incidents: tuple[DcgmIncident, ...] = ()
     unused: str | None = None  # why DCGM watches nothing here
     problem: str | None = None
     has_hung: bool = False

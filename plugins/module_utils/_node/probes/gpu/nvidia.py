@@ -10,7 +10,7 @@ from ...machine.host import Host
 from ...model.facts.device import Driver
 from ...model.facts.gpu import Gpu
 from ..pci import DISPLAY_CLASS, PciBus, PciFunction
-from .nvidia_smi import Report, query
+from .nvidia_smi import SmiAnswer, query
 
 VENDOR_ID = "10de"
 KERNEL_DRIVER = "nvidia"
@@ -32,15 +32,15 @@ def probe(host: Host, bus: PciBus) -> tuple[list[Gpu], Driver]:
     if not gpus and bus.functions:
         return [], Driver()
 
-    report = Report("unknown") if _driver_is_unloaded(host, gpus.values()) else query(host)
-    for listed in report.gpus:
+    answer = SmiAnswer("unknown") if _driver_is_unloaded(host, gpus.values()) else query(host)
+    for listed in answer.gpus:
         gpus[listed.address] = _merge(gpus.get(listed.address) or _from_bus(bus, listed.address), listed)
-    if report.problem and any(gpu.usable for gpu in gpus.values()):
-        host.warn(f"nvidia-smi {report.problem}, so what only it reports is unknown")
+    if answer.problem and any(gpu.usable for gpu in gpus.values()):
+        host.warn(f"nvidia-smi {answer.problem}, so what only it reports is unknown")
     driver = Driver(
-        version=_module_version(host) or report.driver_version, cuda_version=report.cuda_version, tool=report.status
+        version=_module_version(host) or answer.driver_version, cuda_version=answer.cuda_version, tool=answer.status
     )
-    return [gpu if gpu.index is not None else _unlisted(gpu, report) for gpu in gpus.values()], driver
+    return [gpu if gpu.index is not None else _unlisted(gpu, answer) for gpu in gpus.values()], driver
 
 
 def count_switches(bus: PciBus) -> int | None:
@@ -107,8 +107,8 @@ def _merge(known: Gpu, listed: Gpu) -> Gpu:
     return replace(known, **detail)
 
 
-def _unlisted(gpu: Gpu, report: Report) -> Gpu:
+def _unlisted(gpu: Gpu, answer: SmiAnswer) -> Gpu:
     """A bound driver is the best evidence where there is no tool, and no evidence beside one that is in trouble."""
-    if not gpu.usable or report.status in ("absent", "unknown"):
+    if not gpu.usable or answer.status in ("absent", "unknown"):
         return gpu
-    return replace(gpu, usable=False if report.status == "ok" else None)
+    return replace(gpu, usable=False if answer.status == "ok" else None)

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from ...base.parsing import attempt, hexadecimal, integer, matching, pci_address, version
+from ...base.tool_status import ToolStatus
 from ...machine.host import Host
-from ...machine.tools import ToolStatus
 from ...model.facts.gpu import Gpu, Partition
 
 FULL_QUERY = ("nvidia-smi", "-q", "-x")
@@ -40,7 +40,7 @@ _cluster_uuid = matching(r"([0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}
 
 
 @dataclass(frozen=True)
-class Report:
+class SmiAnswer:
     status: ToolStatus
     problem: str | None = None
     driver_version: str | None = None
@@ -48,21 +48,21 @@ class Report:
     gpus: tuple[Gpu, ...] = ()
 
 
-def query(host: Host) -> Report:
+def query(host: Host) -> SmiAnswer:
     result = host.run(*FULL_QUERY)
     # With one GPU lost the tool complains and exits non-zero, yet may still describe the others.
     log = parse_log(result.stdout)
     if log is None:
-        return Report(result.status_without_answer(), result.problem())
+        return SmiAnswer(result.status_without_answer(), result.problem())
     gpus = [gpu for gpu in (_read_gpu(index, each) for index, each in enumerate(log.findall("gpu"))) if gpu]
     if len(gpus) < len(log.findall("gpu")) or not gpus:
-        return Report(result.status_without_answer(), result.problem())
+        return SmiAnswer(result.status_without_answer(), result.problem())
     capabilities = _parse_capabilities(host.run(*CAPABILITY_QUERY).stdout)
     gpus = [replace(gpu, compute_capability=capabilities.get(gpu.address)) for gpu in gpus]
     if any(gpu.partitions for gpu in gpus):
         profiles = _parse_profiles(host.run(*LIST_QUERY).stdout)
         gpus = [_with_profiles(gpu, profiles.get(gpu.index, [])) for gpu in gpus]
-    return Report(
+    return SmiAnswer(
         "ok",
         driver_version=_version(log, "kmd_version", "driver_version"),
         cuda_version=_version(log, "cuda_umd_version", "cuda_version"),

@@ -8,7 +8,7 @@ from typing import Any, Iterator
 
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
-from ...model.readings.dcgm import Dcgm, Incident
+from ...model.readings.dcgm import Dcgm, DcgmIncident
 
 HEALTH_QUERY = ("dcgmi", "health", "-c", "-j")
 
@@ -32,18 +32,18 @@ def probe_dcgm(host: Host, gpus: GpuFacts, hung_tool: str | None) -> Dcgm:
         return Dcgm(problem=f"dcgmi {result.problem()}", has_hung=result.status == "unresponsive")
 
 
-def _read_report(body: Any) -> tuple[Incident, ...]:
+def _read_report(body: Any) -> tuple[DcgmIncident, ...]:
     overall = body.pop(_OVERALL)["value"]
     if overall not in _RESULTS:
         raise ValueError(overall)
     incidents = list(_incidents(body, ()))
     is_explained = any(each.is_failure for each in incidents) if overall == "Failure" else incidents
     if overall != "Healthy" and not is_explained:
-        incidents.append(Incident(overall == "Failure", f"the overall health is {overall}"))
+        incidents.append(DcgmIncident(overall == "Failure", f"the overall health is {overall}"))
     return tuple(incidents)
 
 
-def _incidents(branches: Any, path: tuple[str, ...]) -> Iterator[Incident]:
+def _incidents(branches: Any, path: tuple[str, ...]) -> Iterator[DcgmIncident]:
     """The tree runs from a kind of device, through its number, to the systems that are ill."""
     for name, branch in branches.items():
         below = list(_incidents(branch.get("children") or {}, (*path, name)))
@@ -53,4 +53,4 @@ def _incidents(branches: Any, path: tuple[str, ...]) -> Iterator[Incident]:
             gpu = re.match(r"GPU (?:ID: )?([0-9]{1,4})\b ?", place)
             said = " ".join(branch.get("overflow") or [branch["value"]])
             text = ": ".join(filter(None, (place[gpu.end() :] if gpu else place, said)))
-            yield Incident(branch["value"] == "Failure", text, int(gpu.group(1)) if gpu else None)
+            yield DcgmIncident(branch["value"] == "Failure", text, int(gpu.group(1)) if gpu else None)

@@ -37,9 +37,9 @@ def _gaudi(host: Host, npu: Npu) -> NpuState:
 
 
 def _rebellions(host: Host, npus: Sequence[Npu]) -> Iterator[NpuState]:
-    report = query(host)
-    rows = {row.name: row for row in report.rows}
-    tool_problem = None if report.status in ("ok", "absent", "unknown") else f"{report.tool} {report.problem}"
+    answer = query(host)
+    rows = {row.name: row for row in answer.rows}
+    tool_problem = None if answer.status in ("ok", "absent", "unknown") else f"{answer.tool} {answer.problem}"
     names = {*rows, *(f"rbln{number}" for number in numbered(host.entries(CLASS_FOLDER), "rbln"))}
     for name in sorted(names, key=natural_key):
         row, path = rows.get(name), f"{CLASS_FOLDER}/{name}/status"

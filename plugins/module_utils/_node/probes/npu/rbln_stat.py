@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...base.parsing import attempt, hex_id, integer, line, pci_address, version
+from ...base.tool_status import ToolStatus
 from ...machine.host import Host
-from ...machine.tools import ToolStatus
 
 QUERIES = (("rbln-smi", "-j"), ("rbln-stat", "--json"))
 
@@ -29,7 +29,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Report:
+class RblnAnswer:
     tool: str
     status: ToolStatus
     problem: str | None = None
@@ -37,7 +37,7 @@ class Report:
     rows: tuple[Row, ...] = ()
 
 
-def query(host: Host) -> Report:
+def query(host: Host) -> RblnAnswer:
     for argv in QUERIES:
         result = host.run(*argv)
         if result.status not in ("absent", "unknown"):
@@ -46,8 +46,8 @@ def query(host: Host) -> Report:
         reply = json.loads(result.stdout)
         rows = tuple(_read_row(device) for device in reply["devices"])
     except (ValueError, TypeError, KeyError, RecursionError):
-        return Report(argv[0], result.status_without_answer(), result.problem())
-    return Report(argv[0], "ok", driver_version=attempt(version, _text(reply, "KMD_version")), rows=rows)
+        return RblnAnswer(argv[0], result.status_without_answer(), result.problem())
+    return RblnAnswer(argv[0], "ok", driver_version=attempt(version, _text(reply, "KMD_version")), rows=rows)
 
 
 def _text(data: Any, *keys: str) -> str | None:

@@ -36,15 +36,15 @@ class _Rebellions(NpuVendor):
         npus = {npu.address: npu for npu in self.on_bus(host, bus)}
         if not npus and bus.functions:
             return [], Driver()
-        report = query(host)
-        if report.problem and report.status != "absent" and npus:
-            host.warn(f"{report.tool} {report.problem}, so what only it reports is unknown")
-        if report.status == "ok":  # then the tool's list says which devices the driver serves
+        answer = query(host)
+        if answer.problem and answer.status != "absent" and npus:
+            host.warn(f"{answer.tool} {answer.problem}, so what only it reports is unknown")
+        if answer.status == "ok":  # then the tool's list says which devices the driver serves
             npus = {address: replace(npu, usable=False) for address, npu in npus.items()}
-        for row in sorted(report.rows, key=lambda row: natural_key(row.name)):
+        for row in sorted(answer.rows, key=lambda row: natural_key(row.name)):
             known = npus.get(row.address) or Npu(row.address, self.name, row.device_id, on_bus=bus.lacks())
             npus[row.address] = _with_row(known, row)
-        driver = Driver(version=self.driver_version(host) or report.driver_version, tool=report.status)
+        driver = Driver(version=self.driver_version(host) or answer.driver_version, tool=answer.status)
         return [_finish(npu) for npu in npus.values()], driver
 
     def driver_version(self, host: Host) -> str | None:

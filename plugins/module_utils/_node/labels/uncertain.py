@@ -23,24 +23,24 @@ _NAMESPACES = {
 _TROUBLE = ("failed", "unresponsive", "garbled")
 
 
-def doubted_prefixes(facts: NodeFacts, options: LabelOptions) -> tuple[str, ...]:
+def uncertain_prefixes(facts: NodeFacts, options: LabelOptions) -> tuple[str, ...]:
     """How the keys of such labels start, within the sets that are on."""
     namespaces = tuple(namespace for name in options.sets for namespace in _NAMESPACES.get(name, ()))
-    return tuple(prefix for prefix in _doubts(facts, options) if prefix.startswith(namespaces))
+    return tuple(prefix for prefix in _of_node(facts, options) if prefix.startswith(namespaces))
 
 
-def _doubts(facts: NodeFacts, options: LabelOptions) -> Iterator[str]:
+def _of_node(facts: NodeFacts, options: LabelOptions) -> Iterator[str]:
     if facts.cpu and None in (facts.cpu.vendor, facts.cpu.sockets):
         yield from (_ARCHSPEC, f"{nfd.PREFIX}cpu-", f"{nfd.PREFIX}memory-", f"{rackwise.PREFIX}cpu.")
     if facts.rdma and facts.rdma.active_ports is None:
         yield from (f"{nfd.PREFIX}rdma.", f"{rackwise.PREFIX}rdma.", f"{rackwise.PREFIX}gpu-nic-affinity")
     if facts.gpu:
-        yield from _gpu_doubts(facts.gpu)
+        yield from _of_gpus(facts.gpu)
     if facts.npu:
-        yield from _npu_doubts(facts.npu, options)
+        yield from _of_npus(facts.npu, options)
 
 
-def _gpu_doubts(facts: GpuFacts) -> Iterator[str]:
+def _of_gpus(facts: GpuFacts) -> Iterator[str]:
     if facts.on_bus is None:
         yield from (nvidia.PREFIX, *_AMD, f"{nfd.PREFIX}pci-", f"{rackwise.PREFIX}gpu")
     # A tool is right to fail when its driver serves no device.
@@ -55,7 +55,7 @@ def _gpu_doubts(facts: GpuFacts) -> Iterator[str]:
         yield from (f"{nvidia.PREFIX}mig-", f"{nvidia.PREFIX}gpu.product", f"{nvidia.PREFIX}gpu.slices.")
 
 
-def _npu_doubts(facts: NpuFacts, options: LabelOptions) -> Iterator[str]:
+def _of_npus(facts: NpuFacts, options: LabelOptions) -> Iterator[str]:
     if facts.on_bus is None:
         yield f"{nfd.PREFIX}pci-"
     is_served = any(npu.vendor == "rebellions" and npu.usable is not False for npu in facts.devices)
