@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -9,7 +10,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors i
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes import access, api, nodes, outcome
 
 
-def test_throttling_is_waited_out_and_a_refusal_names_its_node(tmp_path):
+def test_throttling_is_waited_out_and_a_refusal_names_its_node(tmp_path, monkeypatch):
     answers = {"busy": [429, 503, 200], "denied": [403], "fine": [200]}
 
     class Handler(BaseHTTPRequestHandler):
@@ -23,6 +24,7 @@ def test_throttling_is_waited_out_and_a_refusal_names_its_node(tmp_path):
             self.wfile.write(b"{}")
 
     waits, result = [], outcome.Outcome(check_mode=False)
+    monkeypatch.setattr(time, "sleep", waits.append)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         config = {
@@ -31,7 +33,7 @@ def test_throttling_is_waited_out_and_a_refusal_names_its_node(tmp_path):
             "users": [],
         }
         (tmp_path / "config").write_text(json.dumps(config))
-        client = api.Api(lambda: access.load_access(str(tmp_path / "config"), "c"), 60, waits.append)
+        client = api.connect(str(tmp_path / "config"), "c", 60)
         live = {name: nodes.Node(name, "uid", "1", {}, set(), {}) for name in answers}
         nodes.label_nodes(client, live, {name: {"k": "v"} for name in live}, nodes.Takeover(), result)
         server.shutdown()

@@ -68,7 +68,7 @@ def _access(found: Any) -> Access:
     token = (found.api_key.get("BearerToken") or found.api_key.get("authorization") or "").strip()
     if not (token.isascii() and token.isprintable()):
         raise RackwiseError("the token has characters that a header can't carry")
-    options: dict[str, object] = {"maxsize": CONNECTIONS, "retries": False}
+    options: dict[str, object] = {"maxsize": CONNECTIONS}
     if address.scheme == "https":
         options |= {"ssl_context": _tls(found), "cert_reqs": "CERT_REQUIRED" if found.verify_ssl else "CERT_NONE"}
         if found.tls_server_name:
@@ -79,6 +79,7 @@ def _access(found: Any) -> Access:
 
 
 def _tls(found: Any) -> ssl.SSLContext:
+    """The package's own pool reads the keys' files at each new connection, so they would have to stay on disk."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if not found.verify_ssl:
         tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
@@ -98,6 +99,7 @@ def _environment_proxy(server: str) -> str | None:
 
 
 def _pool(proxy: str | None, options: dict[str, object]) -> Any:
+    """The package drops a proxy's password, and which proxy it takes differs between its releases."""
     urllib3 = require("urllib3", PURPOSE)
     if not proxy:
         return urllib3.PoolManager(**options)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -36,10 +35,11 @@ class ApiError(RackwiseError):
 
 
 class Api:
-    def __init__(self, connect: Callable[[], Access], timeout: int, wait: Callable[[float], None] = time.sleep) -> None:
-        self._connect, self._timeout, self._wait = connect, timeout, wait
+    def __init__(self, connect: Callable[[], Access], timeout: int) -> None:
+        self._connect, self._timeout = connect, timeout
         self._access = connect()
         self._errors = require("urllib3.exceptions", PURPOSE)
+        self._retries = _retries()
         self._renewal = threading.Lock()
         self._given_up = 0  # requests in a row
 
@@ -90,51 +90,42 @@ class Api:
         }
         target, data = f"{path}?{urlencode(query)}", json.dumps(body).encode() if body else None
         # Once the server is plainly down, waiting anew for each of 10,000 nodes would take hours.
-        attempts = ATTEMPTS if self._given_up < CONNECTIONS else int(self._given_up < 4 * CONNECTIONS)
-        failure, renewed = ApiError(0, "not tried, since the server keeps failing"), False
-        for attempt in range(attempts):
-            access, pause = self._access, ""
-            try:
-                reply = access.pool.urlopen(
-                    method,
-                    access.server + target,
-                    body=data,
-                    headers=headers | access.headers,
-                    timeout=self._timeout,
-                    redirect=False,
-                )
-            except self._errors.SSLError as error:
-                failure = ApiError(0, f"no TLS connection to {access.server}: {error}")
-                if "CERTIFICATE" in str(error):
-                    raise failure from None
-            except self._errors.HTTPError as error:
-                failure = ApiError(0, f"no answer from {access.server}: {error.__cause__ or type(error).__name__}")
-            else:
-                if reply.status == 401:
-                    failure = _refusal(reply, access)
-                    if renewed or (problem := self._renew(access)):
-                        failure = failure if renewed else ApiError(401, str(problem))
-                        break  # counts as given up, or a credential plugin would run for every node
-                    renewed = True
-                    continue
-                if reply.status not in _TRANSIENT:
-                    self._given_up = 0
-                    return _answer(reply, access)
-                failure, pause = _refusal(reply, access), reply.headers.get("Retry-After", "")
-            if attempt + 1 < attempts:
-                self._wait(min(int(pause), LONGEST_WAIT) if pause.isdecimal() else 0.1 * 2**attempt)
-        self._given_up += 1
-        raise failure
+        if self._given_up >= 4 * CONNECTIONS:
+            raise ApiError(0, "not tried, since the server keeps failing")
+        access = self._access
+        try:
+            reply = self._send(access, method, target, data, headers)
+            if reply.status == 401:
+                access = self._renewed(access)
+                reply = self._send(access, method, target, data, headers)
+            if reply.status in (401, *_TRANSIENT):  # a 401 counts, or a credential plugin would run for every node
+                raise _refusal(reply, access)
+        except ApiError:
+            self._given_up += 1
+            raise
+        self._given_up = 0
+        return _answer(reply, access)
 
-    def _renew(self, expired: Access) -> str | None:
-        """A credential plugin's token may run out in the middle of a run. Gives what went wrong."""
+    def _send(self, access: Access, method: str, target: str, data: bytes | None, headers: dict[str, str]) -> Any:
+        retries = self._retries if self._given_up < CONNECTIONS else False
+        options = {"headers": headers | access.headers, "timeout": self._timeout, "retries": retries}
+        try:
+            return access.pool.urlopen(method, access.server + target, body=data, redirect=False, **options)
+        except self._errors.HTTPError as error:
+            last = error.reason if isinstance(error, self._errors.MaxRetryError) else error
+            if isinstance(last, self._errors.SSLError):
+                raise ApiError(0, f"no TLS connection to {access.server}: {last}") from None
+            raise ApiError(0, f"no answer from {access.server}: {last.__cause__ or type(last).__name__}") from None
+
+    def _renewed(self, expired: Access) -> Access:
+        """A credential plugin's token may run out in the middle of a run."""
         with self._renewal:
             try:
                 if self._access is expired:
                     self._access = self._connect()
             except RackwiseError as error:
-                return str(error)
-        return None
+                raise ApiError(401, str(error)) from None
+            return self._access
 
 
 def connect(kubeconfig: str | None, context: str | None, timeout: int) -> Api:
@@ -144,6 +135,17 @@ def connect(kubeconfig: str | None, context: str | None, timeout: int) -> Api:
 def in_parallel(work: Callable[[Item], None], items: Iterable[Item]) -> None:
     with ThreadPoolExecutor(CONNECTIONS) as threads:
         list(threads.map(work, items))
+
+
+def _retries() -> Any:
+    class BoundedRetry(require("urllib3", PURPOSE).Retry):  # type: ignore[misc]
+        def parse_retry_after(self, text: str) -> int:
+            """urllib3 would wait for hours, and fails on a header that it can't read."""
+            return min(int(text), LONGEST_WAIT) if text.isdecimal() else 0
+
+    return BoundedRetry(
+        ATTEMPTS - 1, allowed_methods=None, status_forcelist=_TRANSIENT, backoff_factor=0.1, raise_on_status=False
+    )
 
 
 def _document(data: bytes) -> Document | None:
