@@ -139,7 +139,11 @@ def test_embedded_keys_outlast_their_files(tmp_path, monkeypatch, pem):
 def test_a_certificate_is_checked_unless_the_kubeconfig_says_not_to(tmp_path, pem):
     with serving(tls=server_tls(pem)) as server:
         cluster = {"server": f"https://{server.address}"}
-        for half in ({"tls-server-name": "cluster.test"}, {"certificate-authority": str(pem)}):
-            with pytest.raises(api.ApiError, match=r"^no TLS connection to .*CERTIFICATE_VERIFY_FAILED"):
+        for half, cause in (
+            ({"tls-server-name": "cluster.test"}, "CERTIFICATE_VERIFY_FAILED"),
+            ({"certificate-authority": str(pem)}, "doesn't match"),
+            ({"certificate-authority": str(pem), "tls-server-name": "other.test"}, "doesn't match"),
+        ):
+            with pytest.raises(api.ApiError, match=f"^no TLS connection to .*{cause}"):
                 connect(tmp_path, cluster | half).get("/api")
         assert connect(tmp_path, cluster | {"insecure-skip-tls-verify": True}).get("/api") == {}

@@ -81,9 +81,8 @@ def _access(found: Any) -> Access:
 def _tls(found: Any) -> ssl.SSLContext:
     """The package's own pool reads the keys' files at each new connection, so they would have to stay on disk."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if not found.verify_ssl:
-        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-    elif found.ssl_ca_cert:
+    tls.check_hostname = False  # urllib3 then checks the name; before release 2 it gives OpenSSL no IP address
+    if found.ssl_ca_cert and found.verify_ssl:
         tls.load_verify_locations(found.ssl_ca_cert)
     else:
         tls.load_default_certs()
