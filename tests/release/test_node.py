@@ -72,7 +72,7 @@ class Node(Fleet):
             "files": [path for path in self.shell(FILES).splitlines() if not path.endswith(".tmp")],
             "config": json.loads(self.shell("cat /etc/rackwise/health.json")),
             "monitors": self.shell("cat /etc/rackwise/npd/*").splitlines(),
-            "labels": self.shell(f"grep -v '^#' {FEATURES}/*").splitlines(),
+            "labels": dict.fromkeys(self.shell(f"grep -v '^#' {FEATURES}/*").splitlines()),  # held ones change places
             "units": self.shell("systemctl is-active rackwise-labeler.service rackwise-health.timer").split(),
             "verdicts": self.verdicts(),
         }
