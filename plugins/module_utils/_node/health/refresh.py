@@ -12,7 +12,8 @@ from ..model.plain import plain_report, restore_report
 from ..model.verdict import Report, Verdict
 from .cache import VERDICTS_FILE, CheckRequest, fresh_report, last_report
 from .config import HealthConfig, longest_pass, read_config, tool_budget
-from .history import held_message, restore_history
+from .history import restore_history
+from .known_faults import held_fault
 from .one_pass import make_report
 from .outputs.events import append_events
 from .outputs.textfile import write_textfile
@@ -75,6 +76,5 @@ def _publish(path: str | None, write: Callable[[str], None]) -> list[str]:
 
 
 def _outdated(verdict: Verdict, reason: str) -> Verdict:
-    if verdict.status == "fault":
-        return verdict._replace(message=held_message(verdict.message))
-    return verdict if verdict.status == "skipped" else Verdict("unknown", reason, mode=verdict.mode)
+    unread = verdict if verdict.status == "skipped" else Verdict("unknown", reason, mode=verdict.mode)
+    return held_fault(verdict, unread.status) or unread

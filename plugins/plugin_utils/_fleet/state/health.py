@@ -9,7 +9,7 @@ from typing import Any
 
 from ....module_utils._node.base.bounded import check_depth
 from ....module_utils._node.health.cache import checksum
-from ....module_utils._node.health.history import held_message
+from ....module_utils._node.health.known_faults import held_fault
 from ....module_utils._node.model.verdict import Identity, Verdict
 from ..inputs.decode import decode
 from ..inputs.times import now, stamp
@@ -62,11 +62,11 @@ def _checked(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _carried(verdict: dict[str, Any], earlier: dict[str, Any] | None, is_comparable: bool) -> dict[str, Any]:
-    if earlier and is_comparable and (earlier["status"], verdict["status"]) == ("fault", "unknown"):
-        return {**earlier, "message": held_message(earlier["message"])}
-    if earlier and earlier["status"] == verdict["status"]:
-        return {**verdict, "since": earlier.get("since")}
-    return verdict
+    if not earlier:
+        return verdict
+    if is_comparable and (held := held_fault(Verdict(earlier["status"], earlier["message"]), verdict["status"])):
+        return {**earlier, "message": held.message}
+    return {**verdict, "since": earlier.get("since")} if earlier["status"] == verdict["status"] else verdict
 
 
 def _statuses(checks: Mapping[str, Any]) -> dict[str, object]:
