@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.drain import apply_to_slurm, release
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.settings import SlurmSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.slurm import apply_to_slurm, release
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import install_tool, model
 from support.reports import PASS, UNKNOWN, fault, report

@@ -7,6 +7,8 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.check 
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health import reader, refresh
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.registry import output_files
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.settings import OutputFiles
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.state import NodeState
 from support.node import model
 
@@ -39,6 +41,10 @@ def test_a_crash_is_unknown_and_costs_no_other_verdict(tmp_path, monkeypatch):
         "fault",
         "pass",
     ]
+
+
+def test_every_output_file_has_a_setting_for_its_path():
+    assert sorted(output_files()) == sorted(vars(OutputFiles()))
 
 
 def test_behind_a_stuck_pass_faults_stay_and_the_rest_is_unknown(tmp_path, monkeypatch):

@@ -14,8 +14,8 @@ from ..._node.base.settings import read_settings
 from ..._node.features.files import HEADER
 from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, load_config
 from ..._node.health.config import HealthConfig, longest_pass, read_config
-from ..._node.health.outputs.drain import release
 from ..._node.health.outputs.settings import SlurmSettings
+from ..._node.health.outputs.slurm import release
 from ..install.installer import Bundle, Installer, Program, program_command, removals
 from ..install.systemd import UNIT_FOLDER, command_line, quoted
 from .npd import install_npd, plan_npd, require_archive
@@ -111,7 +111,7 @@ def remove_health_checks(installer: Installer, slurm_name: str | None) -> None:
 
 def _bundle(data: Mapping[str, Any], config: HealthConfig, root: str) -> Bundle:
     command = [*program_command(), *check_arguments(root)]
-    folders = tuple(os.path.dirname(path) for path in (config.outputs.textfile, config.outputs.events) if path)
+    folders = tuple(os.path.dirname(path) for path in vars(config.outputs).values() if path)
     service = _SERVICE_TEXT.format(
         command=command_line(command),
         seconds=int(3 * longest_pass(config.timeout)),  # it may have to wait for another pass first

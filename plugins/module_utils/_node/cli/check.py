@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import json
 import os
+from types import ModuleType
 
 from ..base.errors import RackwiseError
 from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, fresh_report, load_config
+from ..health.outputs.registry import CALLERS, FAULT, HEALTHY, UNKNOWN
 from ..model.plain import plain_report
-from ..model.verdict import NPD_MESSAGE_BYTES, Report, Verdict
-
-HEALTHY, FAULT, UNKNOWN = 0, 1, 2
-_SLURM_SECONDS = 10
+from ..model.verdict import Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,26 +23,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-age", type=_seconds, metavar="SECONDS", help="of a cached pass; 0 probes afresh")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print the report as JSON")
-    output.add_argument("--npd", metavar="CHECK", help="answer as a plugin of Node Problem Detector")
-    output.add_argument("--slurm", action="store_true", help="act as Slurm's HealthCheckProgram")
+    for name, caller in CALLERS.items():
+        if caller.metavar:
+            output.add_argument(f"--{name}", metavar=caller.metavar, help=caller.help)
+        else:
+            output.add_argument(f"--{name}", action="store_const", const="", help=caller.help)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    caller = next((name for name in CALLERS if getattr(arguments, name) is not None), None)
     try:
         request = _request(arguments)
         report = fresh_report(request) or _refresh(request)
-        if arguments.npd is not None:
-            return _answer_npd(report, arguments.npd)
-        _say("".join(f"rackwise: warning: {warning}\n" for warning in report.warnings), to_errors=True)
-        if arguments.slurm:
-            return _answer_slurm(report, request)
-        _say(json.dumps(plain_report(report), indent=2) + "\n" if arguments.json else _table(report))
+        if caller is None or CALLERS[caller].reads_stderr:
+            _say("".join(f"rackwise: warning: {warning}\n" for warning in report.warnings), to_errors=True)
+        if caller:
+            text, code = _output(caller).answer(report, request, getattr(arguments, caller))
+        else:
+            text, code = _text(report, arguments.json), _exit_code(report)
+        _say(text)
+        return int(code)
     except Exception as error:  # Python's own exit code for a crash is 1, which would read as a fault
         problem = f"rackwise: {error}" if isinstance(error, RackwiseError) else f"rackwise failed: {error!r}"
-        _say(_for_npd(problem) if arguments.npd is not None else problem + "\n", to_errors=arguments.npd is None)
+        if caller is None or CALLERS[caller].reads_stderr:
+            _say(problem + "\n", to_errors=True)
+        else:
+            _say(_output(caller).as_answer(problem))
         return UNKNOWN
-    statuses = {verdict.status for verdict in report.checks.values()}
-    return FAULT if "fault" in statuses else UNKNOWN if "unknown" in statuses else HEALTHY
 
 
 def _seconds(text: str) -> float:
@@ -66,45 +73,21 @@ def _refresh(request: CheckRequest) -> Report:
     return refresh(request)
 
 
-def _table(report: Report) -> str:
+def _output(caller: str) -> ModuleType:
+    return importlib.import_module(f"..health.outputs.{caller}", __package__)
+
+
+def _text(report: Report, as_json: bool) -> str:
+    if as_json:
+        return json.dumps(plain_report(report), indent=2) + "\n"
     from .check_table import check_table
 
     return check_table(report)
 
 
-def _answer_npd(report: Report, check: str) -> int:
-    if check not in report.checks:
-        raise RackwiseError(f"there is no check {check!r}; the checks are {', '.join(report.checks)}")
-    verdict = report.checks[check]
-    _say(_for_npd(_npd_message(verdict, report.labels)))
-    return FAULT if verdict.is_enforced_fault else UNKNOWN if verdict.status == "unknown" else HEALTHY
-
-
-def _npd_message(verdict: Verdict, labels: dict[str, str]) -> str:
-    """The action comes first, where no cut can take it. The Node itself has the labels, so they come last."""
-    if verdict.status != "fault":
-        return verdict.message
-    message = f"[{verdict.action}] {verdict.message}"
-    for label in (f" {key}={value}" for key, value in labels.items()):
-        message += label if len(message + label) <= NPD_MESSAGE_BYTES else ""
-    return message
-
-
-def _for_npd(text: str) -> str:
-    """NPD cuts by bytes, and uses the text as a printf format."""
-    safe = "".join(each if " " <= each <= "~" else "?" for each in text.replace("%", " percent"))
-    return safe[:NPD_MESSAGE_BYTES] + "\n"
-
-
-def _answer_slurm(report: Report, request: CheckRequest) -> int:
-    from ..health.config import read_config
-    from ..health.outputs.drain import apply_to_slurm
-
-    node = os.environ.get("SLURMD_NODENAME") or report.node.name
-    if not node:
-        raise RackwiseError("SLURMD_NODENAME is not set, and the node has no name")
-    _say(apply_to_slurm(report, read_config(request.config, request.config_name).slurm, node, _SLURM_SECONDS) + "\n")
-    return HEALTHY
+def _exit_code(report: Report) -> int:
+    statuses = {verdict.status for verdict in report.checks.values()}
+    return FAULT if "fault" in statuses else UNKNOWN if "unknown" in statuses else HEALTHY
 
 
 def _say(text: str, *, to_errors: bool = False) -> None:

@@ -35,11 +35,6 @@ class CheckRequest(NamedTuple):
         return checksum([VERSION, os.path.realpath(self.root), self.config])
 
 
-class Cached(NamedTuple):
-    key: int
-    report: Report
-
-
 def checksum(data: object) -> int:
     return crc32(json.dumps(data, sort_keys=True).encode())
 
@@ -69,19 +64,18 @@ def unseal(path: str) -> Any:
     raise ValueError(path)
 
 
-def read_cached(state_dir: str | None) -> Cached | None:
+def cached_report(request: CheckRequest) -> Report | None:
+    """The cached answer to this request, of any age and from any boot."""
     try:
-        data = unseal(os.path.join(state_dir, VERDICTS_FILE)) if state_dir else None
+        data = unseal(os.path.join(request.state_dir, VERDICTS_FILE)) if request.state_dir else None
     except ValueError:
         return None
-    return Cached(data["key"], restore_report(data["report"])) if data else None
+    return restore_report(data["report"]) if data and data["key"] == request.key else None
 
 
 def last_report(request: CheckRequest) -> Report | None:
-    """The cached answer to this request, of any age, if it is from this boot."""
-    cached = read_cached(request.state_dir)
-    is_ours = cached is not None and cached.key == request.key and cached.report.node.boot_id == _boot_id(request.root)
-    return cached.report if cached and is_ours else None
+    report = cached_report(request)
+    return report if report and report.node.boot_id == _boot_id(request.root) else None
 
 
 def fresh_report(request: CheckRequest) -> Report | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from typing import Callable
 
 from ..base.errors import RackwiseError
 from ..machine.host import Host
@@ -15,8 +14,7 @@ from .config import HealthConfig, longest_pass, read_config, tool_budget
 from .history import restore_history
 from .known_faults import held_fault
 from .one_pass import make_report
-from .outputs.events import append_events
-from .outputs.textfile import write_textfile
+from .outputs.registry import output_files
 from .reader import read_clock
 from .state import BusyError, NodeState
 
@@ -57,22 +55,16 @@ def _run(request: CheckRequest, config: HealthConfig, state: NodeState, read_onl
         # Events come before the verdicts are kept, so that a pass that is killed may repeat one but loses none.
         announced = cached.get("announced", cached["report"]) if cached else None
         last = restore_report(announced) if announced else None
-        problems = _publish(config.outputs.events, lambda path: append_events(path, report, last))
-        if problems:
-            kept["announced"] = announced
-        problems += _publish(config.outputs.textfile, lambda path: write_textfile(path, report))
+        for name, output in output_files().items():
+            try:
+                if path := getattr(config.outputs, name):
+                    output.write(path, report, last)
+            except RackwiseError as error:  # one output's failure stops no other
+                problems.append(str(error))
+                if output.announces_changes:
+                    kept["announced"] = announced
     state.write(VERDICTS_FILE, kept)
     return report._replace(warnings=(*report.warnings, *state.warnings, *problems))
-
-
-def _publish(path: str | None, write: Callable[[str], None]) -> list[str]:
-    """Gives what went wrong. One output's failure stops no other."""
-    try:
-        if path:
-            write(path)
-    except RackwiseError as error:
-        return [str(error)]
-    return []
 
 
 def _outdated(verdict: Verdict, reason: str) -> Verdict:

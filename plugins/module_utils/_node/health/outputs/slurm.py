@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 import zlib
 from typing import Mapping
 
 from ...base.errors import RackwiseError
 from ...model.verdict import Report, Verdict
+from ..cache import CheckRequest
+from ..config import read_config
 from .drain_rules import Decision, admission, decide, most_drained, reason_for
+from .registry import HEALTHY
 from .settings import SlurmSettings
 from .slurm_nodes import Scontrol
 
+_TIMEOUT = 10
 _LONGEST_STAGGER = 2.0
 _POLL_SECONDS = 0.2
+
+
+def answer(report: Report, request: CheckRequest, _value: str) -> tuple[str, int]:
+    node = os.environ.get("SLURMD_NODENAME") or report.node.name
+    if not node:
+        raise RackwiseError("SLURMD_NODENAME is not set, and the node has no name")
+    settings = read_config(request.config, request.config_name).slurm
+    return apply_to_slurm(report, settings, node, _TIMEOUT) + "\n", HEALTHY
 
 
 def apply_to_slurm(report: Report, settings: SlurmSettings, node: str, timeout: float) -> str:
@@ -54,12 +67,12 @@ def _drain_within_limit(verdicts: Mapping[str, Verdict], slurm: Scontrol, settin
         decision = decide(verdicts, cluster[node])
         if decision.step != "drain":  # an operator came in between
             return _carry_out(decision, verdicts, slurm, settings, node)
-        answer = admission(node, cluster, settings.max_drained_percent)
-        if answer == "granted":
+        room = admission(node, cluster, settings.max_drained_percent)
+        if room == "granted":
             if cluster[node].is_pending or not settings.drain:
                 return _carry_out(decision, verdicts, slurm, settings, node)
             slurm.drain(node, reason_for(decision.checks, verdicts, is_pending=True))
-        elif answer == "wait" and settings.drain and slurm.seconds_left > 1.5 * spare:
+        elif room == "wait" and settings.drain and slurm.seconds_left > 1.5 * spare:
             time.sleep(_POLL_SECONDS)
         else:
             if cluster[node].is_pending and settings.drain:
