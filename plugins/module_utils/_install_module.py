@@ -38,7 +38,7 @@ def run_install_module(
             else:
                 remove(installer, module.params)
     except FileNeededError as needed:
-        module.exit_json(changed=False, **{f"needs_{needed.what}": True})
+        module.exit_json(changed=False, **{f"needs_{needed}": True})
     except RackwiseError as error:
         module.fail_json(msg=str(error))
     diff = [change.as_diff() for change in installer.changes] if module._diff else []

@@ -34,11 +34,7 @@ class Program(NamedTuple):
 
 
 class FileNeededError(Exception):
-    """The host lacks a large file, which the controller sends only when asked. Nothing has been changed."""
-
-    def __init__(self, what: str) -> None:
-        super().__init__(what)
-        self.what = what
+    """Names a large file that the host lacks, and the controller sends only when asked. Nothing has been changed."""
 
 
 @dataclass(frozen=True)
@@ -199,9 +195,9 @@ def _exposed_folders(bundle: Bundle, program: Program | None) -> list[str]:
     """Those of our own that others can write to. Any other on the way to our files is refused."""
     own = (*_RECEIPT_FOLDERS, *bundle.own_folders)
     files = [*bundle.files, *([program.path] if program else [])]
-    for folder in _union(map(os.path.dirname, files), [*_RECEIPT_FOLDERS, *bundle.own_folders]):
+    for folder in _union(map(os.path.dirname, files), own):
         refuse_exposed(folder, own)
-    return list(filter(others_can_write, (*_RECEIPT_FOLDERS, *bundle.own_folders)))
+    return list(filter(others_can_write, own))
 
 
 def _remove_empty(folders: Sequence[str]) -> None:

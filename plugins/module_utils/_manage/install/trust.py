@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from ..._node.base.errors import RackwiseError
+from ..._node.base.errors import RackwiseError, trying_to
 from ..._node.base.guarding import OTHERS_WRITE
 
 
@@ -34,8 +34,6 @@ def refuse_exposed(path: str, own: tuple[str, ...] = ()) -> None:
 
 
 def make_roots(folder: str) -> None:
-    try:
+    with trying_to(f"make {folder} root's alone"):
         os.chown(folder, 0, -1, follow_symlinks=False)
         os.chmod(folder, stat.S_IMODE(os.stat(folder).st_mode) & ~OTHERS_WRITE)
-    except OSError as error:
-        raise RackwiseError(f"cannot make {folder} root's alone: {error.strerror}") from None

@@ -9,7 +9,7 @@ from typing import Mapping, Sequence
 
 from ..._node.base.atomic import Change, apply_change, read_text, replace_file
 from ..._node.base.bounded import read_bytes
-from ..._node.base.errors import RackwiseError
+from ..._node.base.errors import RackwiseError, trying_to
 from .config import NODES_FILE
 from .controller import Controller
 from .mark import is_ours
@@ -51,12 +51,10 @@ def _back_up(path: str) -> str:
     if earlier and read_text(earlier[-1]) == read_text(path):
         return earlier[-1]
     copy = _backup_path(path, len(earlier) + 1)
-    try:
+    with trying_to(f"back up {path}"):
         status = os.stat(path)
         replace_file(copy, read_bytes(path), _mode(status))
         os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
-    except OSError as error:
-        raise RackwiseError(f"cannot back up {path}: {error.strerror}") from None
     return copy
 
 

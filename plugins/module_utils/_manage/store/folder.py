@@ -7,7 +7,7 @@ import fcntl
 import os
 import stat
 import zipfile
-from typing import Iterator, NamedTuple
+from typing import ContextManager, Iterator, NamedTuple
 
 from ..._node.base.atomic import replace_file
 from ..._node.base.errors import RackwiseError
@@ -102,8 +102,6 @@ def _reading(folder: str) -> Iterator[None]:
         yield
 
 
-@contextlib.contextmanager
-def _writing(folder: str) -> Iterator[None]:
+def _writing(folder: str) -> ContextManager[int]:
     make_private_folder(folder)
-    with holding(os.path.join(folder, _LOCK)):
-        yield
+    return holding(os.path.join(folder, _LOCK))

@@ -10,7 +10,7 @@ import stat
 from typing import Callable, Iterator, NamedTuple
 
 from .bounded import read_bytes
-from .errors import RackwiseError
+from .errors import RackwiseError, trying_to
 
 _TEMPORARY_MARK = ".rackwise-tmp-"
 
@@ -33,12 +33,9 @@ class Change(NamedTuple):
 
 
 def read_text(path: str) -> str | None:
-    try:
+    with trying_to(f"read {path}"), contextlib.suppress(FileNotFoundError):
         return read_bytes(path).decode("utf-8", "replace")
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise RackwiseError(f"cannot read {path}: {error.strerror}") from None
+    return None
 
 
 def make_folder(path: str, mode: int = 0o755) -> None:
@@ -65,18 +62,16 @@ def usual_umask() -> Iterator[None]:
 
 def replace_file(path: str, content: bytes, mode: int = 0o644, owner: tuple[int, int] | None = None) -> None:
     """The new file is hidden until it is complete and has its mode, since NFD reads every name without a dot."""
-    try:
-        with _temporary(os.path.dirname(os.path.abspath(path)), _new_file) as (temporary, descriptor):
-            with open(descriptor, "wb", closefd=False) as file:
-                file.write(content)
-            if owner:
-                with contextlib.suppress(OSError):  # only root can give a file away
-                    os.fchown(descriptor, *owner)
-            os.fchmod(descriptor, mode)
-            os.fsync(descriptor)
-            os.replace(temporary, path)
-    except OSError as error:
-        raise RackwiseError(f"cannot write {path}: {error.strerror}") from None
+    folder = os.path.dirname(os.path.abspath(path))
+    with trying_to(f"write {path}"), _temporary(folder, _new_file) as (temporary, descriptor):
+        with open(descriptor, "wb", closefd=False) as file:
+            file.write(content)
+        if owner:
+            with contextlib.suppress(OSError):  # only root can give a file away
+                os.fchown(descriptor, *owner)
+        os.fchmod(descriptor, mode)
+        os.fsync(descriptor)
+        os.replace(temporary, path)
 
 
 @contextlib.contextmanager
@@ -91,12 +86,8 @@ def apply_change(change: Change, mode: int = 0o644, owner: tuple[int, int] | Non
         replace_file(change.path, change.after.encode(), mode, owner)
         return
     remove_abandoned(os.path.dirname(change.path))
-    try:
+    with trying_to(f"remove {change.path}"), contextlib.suppress(FileNotFoundError):
         os.unlink(change.path)
-    except FileNotFoundError:
-        pass
-    except OSError as error:
-        raise RackwiseError(f"cannot remove {change.path}: {error.strerror}") from None
 
 
 def remove_abandoned(folder: str) -> None:

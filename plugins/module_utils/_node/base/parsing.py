@@ -47,6 +47,15 @@ def integer(text: str) -> int:
     return int(_digits(text))
 
 
+def integer_in(pattern: str) -> Callable[[str], int]:
+    """Like ``matching``, for a group that is a number."""
+    digits = matching(pattern)
+    return lambda text: integer(digits(text))
+
+
+natural = integer_in(r"([0-9]+)\Z")
+
+
 def hexadecimal(text: str) -> int:
     number = int(text, 16)
     if number.bit_length() > 64:

@@ -6,7 +6,7 @@ import argparse
 
 from ..features.files import DEFAULT_FOLDER
 from ..labels.options import LabelOptions
-from .labeler_flags import add_labeler_arguments, run_labeler
+from .label import add_labeler_arguments, run_labeler
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

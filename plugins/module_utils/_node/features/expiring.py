@@ -47,6 +47,13 @@ def live_labels(text: str, now: float) -> DatedLabels:
     return labels
 
 
+def held_labels(text: str, now: float, prefixes: tuple[str, ...], latest: int) -> DatedLabels:
+    """The live labels that a failed probe may have lost. Their time counts from the first miss."""
+    live = {key: label for key, label in live_labels(text, now).items() if key.startswith(prefixes)}
+    # A label that another writer left has no expiry yet, and a clock that was set back leaves one too late.
+    return {key: Dated(old.value, min(old.expiry or latest, latest)) for key, old in live.items()}
+
+
 def timestamp(seconds: int) -> str:
     """RFC 3339, with the local offset."""
     return datetime.fromtimestamp(seconds, timezone.utc).astimezone().isoformat()

@@ -11,7 +11,7 @@ from typing import Iterable, Mapping, Sequence
 from ..base.atomic import Change, apply_change, make_folder, read_text
 from ..base.errors import RackwiseError
 from ..labels.syntax import Labels, is_valid_key, is_valid_value
-from .expiring import Dated, DatedLabels, expiring_text, live_labels
+from .expiring import DatedLabels, expiring_text, held_labels
 
 # For each file, how the keys start that a failed probe may have lost.
 UncertainPrefixes = Mapping[str, Sequence[str]]
@@ -43,28 +43,18 @@ def feature_text(name: str, labels: Labels, held: DatedLabels | None = None) -> 
 
 def plan_features(folder: str, files: Mapping[str, Labels], uncertain: UncertainPrefixes | None = None) -> list[Change]:
     """What must change for the folder to hold these labels. A file without labels should not exist."""
-    changes = []
+    changes, now = [], int(time.time())
     for name, labels in files.items():
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", name):
             raise RackwiseError(f"{name!r} is not a name for a feature file")
         path = os.path.join(folder, name)
         before = read_text(path)
-        held = _held(before or "", labels, tuple((uncertain or {}).get(name, ())))
+        lost = held_labels(before or "", now, tuple((uncertain or {}).get(name, ())), now + HOLD_SECONDS)
+        held = {key: label for key, label in lost.items() if key not in labels}
         change = Change(path, before, feature_text(name, labels, held) if labels or held else None)
         if change.before != change.after or (change.after and os.lstat(path).st_mode != stat.S_IFREG | MODE):
             changes.append(change)
     return changes
-
-
-def _held(text: str, fresh: Labels, uncertain: tuple[str, ...]) -> DatedLabels:
-    """The file is the only memory. The time counts from the first run that missed a label."""
-    now = int(time.time())
-    latest = now + HOLD_SECONDS
-    return {
-        key: Dated(old.value, min(old.expiry or latest, latest))
-        for key, old in live_labels(text, now).items()
-        if key.startswith(uncertain) and key not in fresh
-    }
 
 
 def write_features(changes: Iterable[Change]) -> None:

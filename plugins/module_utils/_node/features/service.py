@@ -11,7 +11,7 @@ from ..base.errors import RackwiseError
 from ..labels.registry import node_labels
 from ..labels.uncertain import uncertain_prefixes
 from ..machine.host import Host
-from .expiring import Dated, DatedLabels, expiring_text, live_labels
+from .expiring import Dated, expiring_text, held_labels
 from .files import MODE
 from .log import Log, Message
 from .settings import LabelerSettings
@@ -37,14 +37,11 @@ class Labeler:
             key: Dated(value, expiry if settings.expires else None)
             for key, value in node_labels(facts, settings.labels).items()
         }
-        uncertain = uncertain_prefixes(facts, settings.labels)
         # Without the bus no device is known to be gone, so what differs now is the poorer reading.
         is_blind = facts.topology is not None and facts.topology.pci_functions is None
-        # A label that another writer left has no expiry yet, and a clock that was set back leaves one too late.
-        kept: DatedLabels = {
-            key: Dated(old.value, min(old.expiry or expiry, expiry))
-            for key, old in live_labels(read_text(settings.path) or "", now).items()
-            if key.startswith(uncertain) and (key not in fresh or (is_blind and fresh[key].value != old.value))
+        held = held_labels(read_text(settings.path) or "", now, uncertain_prefixes(facts, settings.labels), expiry)
+        kept = {
+            key: old for key, old in held.items() if key not in fresh or (is_blind and fresh[key].value != old.value)
         }
         labels = {**{key: label for key, label in fresh.items() if key not in kept}, **kept}
         replace_file(settings.path, expiring_text(labels, settings.expires).encode(), MODE)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterable, Sequence, get_args
 
+from ..base.table import cell
 from ..checks.check import Check, about, unknown
 from ..checks.expect import Expect
 from ..model.readings.node import Reading
@@ -49,8 +50,7 @@ def sum_up(findings: Sequence[Finding], healthy: str) -> Verdict:
 
 def one_line(text: str) -> str:
     """Devices and tools can say anything, and it ends up in terminals, metrics and drain reasons."""
-    words = "".join(character if character.isprintable() else " " for character in text).split()
-    line = " ".join(words)
+    line = " ".join(cell(text).split())
     return line if len(line) <= _LONGEST_MESSAGE else line[: _LONGEST_MESSAGE - 3] + "..."
 
 

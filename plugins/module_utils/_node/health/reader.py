@@ -10,11 +10,9 @@ from ..checks.expect import Expect
 from ..checks.rdma.selection import fabric_ports
 from ..machine.host import Host
 from ..model.readings.clock import Clock
-from ..model.readings.dcgm import Dcgm
-from ..model.readings.gpu import GpuHealth
+from ..model.readings.gpu import Dcgm, GpuHealth, NvLinks
 from ..model.readings.memory import Memory
 from ..model.readings.node import Reading
-from ..model.readings.nvlink import NvLinks
 from ..probes.gather import Probes
 from ..probes.health.agent import probe_agent
 from ..probes.health.counters import probe_counters

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import time
+from typing import Mapping
 
 from ..base.errors import RackwiseError
+from ..base.values import as_mapping
 from ..machine.host import Host
 from ..machine.tools import LiveTools
 from ..model.plain import plain_report, restore_report
 from ..model.verdict import Report, Verdict
-from .cache import VERDICTS_FILE, CheckRequest, fresh_report, last_report
+from .cache import VERDICTS_FILE, CheckRequest, cached_report, fresh_report, last_report
 from .config import HealthConfig, longest_pass, read_config, tool_budget
 from .history import restore_history
 from .known_faults import held_fault
@@ -33,6 +35,15 @@ def refresh(request: CheckRequest, *, read_only: bool = False) -> Report:
         if last is None:
             raise
         return last._replace(checks={name: _outdated(verdict, str(error)) for name, verdict in last.checks.items()})
+
+
+def inquire(installed: CheckRequest, overrides: Mapping[str, object], *, read_only: bool) -> Report:
+    """For Ansible. Only the installed config uses the cache: a trial must not drain a node, or set a metric."""
+    name, cached = installed.config_name, cached_report(installed)
+    wanted = {**as_mapping(installed.config, name), **overrides}
+    if cached and read_config(wanted, name) == read_config(installed.config, name):
+        return fresh_report(installed) or refresh(installed, read_only=read_only)
+    return refresh(installed._replace(config=wanted, max_age=0), read_only=True)
 
 
 def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:

@@ -73,10 +73,7 @@ class Host:
 
     def mentions(self, path: str, marker: bytes) -> bool:
         """Whether a binary file can be read and holds the marker."""
-        try:
-            return marker in self._read(self.resolve(path))
-        except OSError:
-            return False
+        return marker in (self.first_bytes(path, MAX_FILE_BYTES) or b"")
 
     def first_bytes(self, path: str, count: int) -> bytes | None:
         """The start of a binary file, such as a PCI function's ``config``, which is slow to read whole."""

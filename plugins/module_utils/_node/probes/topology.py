@@ -12,7 +12,7 @@ from ..model.facts.gpu import GpuFacts
 from ..model.facts.npu import NpuFacts
 from ..model.facts.rdma import RdmaFacts
 from ..model.facts.topology import Affinity, DeviceKind, PciGroup, PlacedDevice, TopologyFacts
-from .cpu.memory import NODES
+from .cpu.layout import NODES
 from .pci import ACCELERATOR_CLASS, COPROCESSOR_CLASS, PciBus, PciFunction
 from .rdma import NETWORK_CLASSES, is_rdma_hardware
 

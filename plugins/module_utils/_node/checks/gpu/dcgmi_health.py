@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...model.readings.dcgm import DcgmIncident
+from ...model.readings.gpu import DcgmIncident
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, fault, passed, skipped, unknown, warning

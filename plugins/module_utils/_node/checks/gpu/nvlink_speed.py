@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Iterable, Iterator
 
 from ...model.facts.gpu import Gpu
+from ...model.readings.gpu import GpuLinks
 from ...model.readings.node import Reading
-from ...model.readings.nvlink import GpuLinks
 from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedGpus

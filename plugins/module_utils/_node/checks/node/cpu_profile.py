@@ -16,9 +16,9 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     if reading.cpu.hypervisor not in (None, "none"):
         yield skipped("the hypervisor sets a virtual machine's clocks")
         return
-    if not reading.governors.cpus:
+    if not reading.governors:
         yield skipped("the kernel does not set the processors' clocks")
-    for governor, cpus in reading.governors.cpus.items():
+    for governor, cpus in reading.governors.items():
         if governor is None:
             yield unknown(f"the governor of CPU {fold_cpus(cpus)} can't be read")
         elif governor == wanted:

@@ -8,8 +8,7 @@ from typing import Iterable, Iterator
 
 from ...base.settings import setting
 from ...base.values import as_int, as_number
-from ...model.readings.fabric import FabricPort
-from ...model.readings.links import Link, Signal
+from ...model.readings.fabric import FabricPort, Link, Signal
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, about, cleared, fault, fault_if, passed, skipped, unknown, warning
@@ -89,7 +88,7 @@ def _port(reading: Reading, each: FabricPort, expected: ExpectedRdma, limits: Li
         else:
             yield _down(_state(each), each, expected)
     else:
-        link = reading.links.ports.get(entity, Link())
+        link = reading.links.get(entity, Link())
         yield passed(entity)
         yield from (about("rate", found) for found in _rate(reading, each, expected))
         yield from (about("width", found) for found in _width(reading, each, link.width, limits))
@@ -135,7 +134,7 @@ def _width(reading: Reading, each: FabricPort, width: int | None, limits: Limits
     elif width < limits.width:
         yield fault(f"is {width}X wide, not {limits.width}X", "check-link", each.entity)
     elif width == 1 and each.is_infiniband:
-        usual = _majority(reading.links.ports[peer.entity].width for peer in _peers(reading, each))
+        usual = _majority(reading.links[peer.entity].width for peer in _peers(reading, each))
         if usual > 1:
             yield fault(f"is 1X wide, and its peers {usual:g}X", "check-link", each.entity)
 

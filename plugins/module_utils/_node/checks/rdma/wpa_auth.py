@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Iterator, Sequence
 
+from ...model.readings.fabric import Supplicant
 from ...model.readings.node import Reading
-from ...model.readings.wpa import Supplicant
 from ...model.verdict import Finding
 from ..check import Check, NoLimits, about, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect

@@ -8,7 +8,7 @@ import shutil
 from dataclasses import replace
 
 from ...base.atomic import make_folder, scratch_folder, usual_umask
-from ...base.errors import RackwiseError
+from ...base.errors import RackwiseError, trying_to
 from ...machine.host import MAX_FILE_BYTES, Host
 from ...machine.recorded_tools import COMMANDS_FOLDER, MANIFEST_NAME, manifest_text
 from ...probes.health.kernel import JOURNAL_QUERY
@@ -28,7 +28,7 @@ class RecordingHost(Host):
         """Write a new folder or archive. It appears only once it is whole."""
         destination = os.path.abspath(destination)
         is_archive = destination.endswith(ARCHIVE_SUFFIX)
-        try:
+        with trying_to(f"write {destination}"):
             if os.path.lexists(destination) and (not os.path.isdir(destination) or os.listdir(destination)):
                 raise RackwiseError(f"{destination} already exists")
             make_folder(os.path.dirname(destination))
@@ -37,8 +37,6 @@ class RecordingHost(Host):
                 made = os.path.join(scratch, name)
                 self._write(made)
                 os.rename(shutil.make_archive(made, "gztar", scratch, name) if is_archive else made, destination)
-        except OSError as error:
-            raise RackwiseError(f"cannot write {destination}: {error.strerror}") from None
 
     def mentions(self, path: str, marker: bytes) -> bool:
         """Keep only the marker: the rest of a binary file may hold serials that can't be masked."""

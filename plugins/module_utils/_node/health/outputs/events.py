@@ -8,7 +8,7 @@ import os
 from typing import Iterator
 
 from ...base.atomic import make_folder
-from ...base.errors import RackwiseError
+from ...base.errors import trying_to
 from ...features.expiring import timestamp
 from ...model.verdict import Action, Entity, EntityKind, Report, Verdict
 
@@ -103,7 +103,7 @@ def _identifiers(entity: Entity) -> Iterator[tuple[str, str | None]]:
 
 def _append(path: str, lines: bytes) -> None:
     make_folder(os.path.dirname(os.path.abspath(path)))
-    try:
+    with trying_to(f"write {path}"):
         with contextlib.suppress(FileNotFoundError):
             if os.path.getsize(path) + len(lines) > ROTATE_AT_BYTES:
                 os.replace(path, f"{path}.1")
@@ -118,5 +118,3 @@ def _append(path: str, lines: bytes) -> None:
             except OSError:
                 file.truncate(size)  # a full disk must leave no half of a line
                 raise
-    except OSError as error:
-        raise RackwiseError(f"cannot write {path}: {error.strerror}") from None

@@ -7,6 +7,7 @@ import re
 from typing import Iterable, Iterator, Mapping, Tuple, get_args
 
 from ...base.atomic import make_folder, replace_file
+from ...base.table import cell
 from ...model.verdict import Entity, Report, Status
 
 _Sample = Tuple[Mapping[str, object], float]
@@ -80,5 +81,4 @@ def _selector(labels: Mapping[str, object]) -> str:
 
 
 def _escaped(text: str) -> str:
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return printable.replace("\\", "\\\\").replace('"', '\\"')
+    return cell(text).replace("\\", "\\\\").replace('"', '\\"')

@@ -15,3 +15,9 @@ class Clock:
     @property
     def is_booting(self) -> bool:
         return self.uptime is not None and self.uptime < self.boot_grace
+
+    def seconds_since(self, time: float, uptime: float | None) -> float:
+        """The uptime is the better clock, since nobody sets it."""
+        if uptime is not None and self.uptime is not None and self.uptime > uptime:
+            return self.uptime - uptime
+        return max(0, self.now - time)

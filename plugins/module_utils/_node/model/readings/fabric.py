@@ -1,4 +1,4 @@
-"""The RDMA ports that are meant to carry the fabric's traffic."""
+"""The RDMA ports that are meant to carry the fabric's traffic, and what their facts leave out."""
 
 from __future__ import annotations
 
@@ -34,3 +34,52 @@ class FabricPort:
     def is_slower_than(self, gbps: float | None) -> bool:
         """Only an active port has a rate: one that is down reports nonsense."""
         return bool(self.port.active and gbps and self.port.rate_gbps is not None and self.port.rate_gbps < gbps)
+
+
+@dataclass(frozen=True)
+class Signal:
+    """What mlxlink says of a link. A part that it did not print is None."""
+
+    state: str
+    issue: str | None = None  # its recommendation, unless that is to do nothing
+    opcode: str | None = None
+    raw_ber: float | None = None
+    effective_ber: float | None = None
+
+
+@dataclass(frozen=True)
+class Link:
+    width: int | None = None  # lanes
+    signal: Signal | None = None
+    problem: str | None = None  # why an mlxlink that is installed gave no answer, or only part of one
+
+
+@dataclass(frozen=True)
+class PortRttcc:
+    port: FabricPort
+    is_enabled: bool | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Rttcc:
+    """Whether RoCE adapters control congestion by round-trip time."""
+
+    ports: tuple[PortRttcc, ...] = ()
+    problem: str | None = None  # why the tool could not be asked at all
+
+
+@dataclass(frozen=True)
+class Supplicant:
+    """An interface's 802.1X state. With neither a state nor a problem, no supplicant runs on it."""
+
+    entity: Entity
+    state: str | None = None
+    is_authorized: bool = False
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Supplicants:
+    ports: tuple[Supplicant, ...] = ()
+    problem: str | None = None  # why the tool could not be asked at all

@@ -1,4 +1,4 @@
-"""The state of each GPU. None means that a value could not be read."""
+"""The state of each GPU, its NVLinks and its services. None means that a value could not be read."""
 
 from __future__ import annotations
 
@@ -90,3 +90,46 @@ class GpuHealth:
     nvidia: dict[str, NvidiaHealth] = field(default_factory=dict)
     amd: dict[str, AmdHealth] = field(default_factory=dict)
     recovery_action: dict[str, str] = field(default_factory=dict)  # the NVIDIA driver's words: "None" when it is well
+
+
+@dataclass(frozen=True)
+class GpuLinks:
+    index: int
+    product: str
+    uuid: str
+    speeds: dict[int, float] = field(default_factory=dict)  # GB/s by link number, 0 for an inactive link
+    all_inactive: bool = False  # the tool then lists none
+    is_whole: bool = True
+
+
+@dataclass(frozen=True)
+class NvLinks:
+    gpus: tuple[GpuLinks, ...] = ()
+    problem: str | None = None  # to follow the tool's name
+    has_hung: bool = False
+
+
+@dataclass(frozen=True)
+class DcgmIncident:
+    is_failure: bool  # else a warning
+    text: str
+    gpu_index: int | None = None
+
+
+@dataclass(frozen=True)
+class Dcgm:
+    """What DCGM's health watches have seen."""
+
+    incidents: tuple[DcgmIncident, ...] = ()
+    unused: str | None = None  # why DCGM watches nothing here
+    problem: str | None = None
+    has_hung: bool = False
+
+
+@dataclass(frozen=True)
+class Imex:
+    """The service that shares GPU memory between the nodes of an NVLink domain."""
+
+    is_running: bool | None = None
+    state: str | None = None
+    problem: str | None = None

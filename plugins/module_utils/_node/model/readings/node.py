@@ -8,20 +8,14 @@ from ..facts.cpu import CpuFacts
 from ..facts.gpu import GpuFacts
 from ..facts.npu import NpuFacts
 from ..facts.rdma import RdmaFacts
+from ..verdict import Entity
 from .agent import CloudAgent
 from .clock import Clock
 from .counters import PortCounters
-from .dcgm import Dcgm
-from .fabric import FabricPort
-from .governors import Governors
-from .gpu import GpuHealth
-from .imex import Imex
+from .fabric import FabricPort, Link, Rttcc, Supplicants
+from .gpu import Dcgm, GpuHealth, Imex, NvLinks
 from .kernel import KernelLog
-from .links import Links
 from .npu import NpuHealth
-from .nvlink import NvLinks
-from .rttcc import Rttcc
-from .wpa import Supplicants
 
 
 @dataclass(frozen=True)
@@ -41,10 +35,10 @@ class Reading:
     npu_health: NpuHealth = field(default_factory=NpuHealth)
     kernel: KernelLog = field(default_factory=KernelLog)
     counters: PortCounters = field(default_factory=PortCounters)
-    links: Links = field(default_factory=Links)
+    links: dict[Entity, Link] = field(default_factory=dict)
     wpa: Supplicants = field(default_factory=Supplicants)
     rttcc: Rttcc = field(default_factory=Rttcc)
     agent: CloudAgent = field(default_factory=CloudAgent)
-    governors: Governors = field(default_factory=Governors)
+    governors: dict[str | None, list[int]] = field(default_factory=dict)  # the CPUs under each
     pci_addresses: frozenset[str] = frozenset()
     crashes: dict[str, str] = field(default_factory=dict)  # our own errors, by the field that they cost

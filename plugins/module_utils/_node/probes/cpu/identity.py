@@ -7,10 +7,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Dict
 
-from ...base.parsing import attempt, hexadecimal, integer, line, matching, pairs
+from ...base.parsing import attempt, hexadecimal, integer, integer_in, line, matching, pairs
 from ...machine.host import Host
 from ...model.facts.cpu import ArmId, CoreType, CpuFacts
-from .isa import arm_level, x86_level
+from .isa import ARM_LEVELS, X86_LEVELS, highest_level
 from .names import ARM_CORES, ARM_VENDORS, RISCV_CORES, RISCV_VENDORS, x86_microarchitecture
 
 Processor = Dict[str, str]
@@ -81,7 +81,7 @@ def _x86(cpu: Processor) -> CpuFacts:
         stepping=None if stepping is None else str(stepping),
         model_name=" ".join(cpu.get("model name", "").split()) or None,
         microarchitecture=x86_microarchitecture(vendor, family, model, stepping),
-        isa_level=x86_level(flags or ()),
+        isa_level=highest_level(X86_LEVELS, flags or ()),
         flags=flags,
     )
 
@@ -96,9 +96,8 @@ def _arm_id(cpu: Processor) -> ArmId | None:
 
 def _arm(cpu: Processor, processors: list[Processor]) -> CpuFacts:
     flags, chip = _words(cpu.get("Features")), _arm_id(cpu)
-    facts = CpuFacts(
-        family=attempt(integer, cpu.get("CPU architecture")), isa_level=arm_level(flags or ()), flags=flags
-    )
+    family = attempt(integer, cpu.get("CPU architecture"))
+    facts = CpuFacts(family=family, isa_level=highest_level(ARM_LEVELS, flags or ()), flags=flags)
     if chip is None:
         return facts
     core = ARM_CORES.get((chip.implementer, chip.part))
@@ -121,7 +120,7 @@ def _arm(cpu: Processor, processors: list[Processor]) -> CpuFacts:
 
 def _power(cpu: Processor) -> CpuFacts:
     name = cpu.get("cpu", "")
-    generation = attempt(integer, attempt(matching(r"(?i)POWER([0-9]+)"), name))
+    generation = attempt(integer_in(r"(?i)POWER([0-9]+)"), name)
     return CpuFacts(
         vendor="IBM" if generation else None,
         family=generation,

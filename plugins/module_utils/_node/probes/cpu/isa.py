@@ -22,18 +22,10 @@ ARM_LEVELS = {
 }
 
 
-def x86_level(flags: Iterable[str]) -> str | None:
-    return _highest(X86_LEVELS, set(flags))
-
-
-def arm_level(flags: Iterable[str]) -> str | None:
-    return _highest(ARM_LEVELS, set(flags))
-
-
-def _highest(levels: dict[str, str], flags: set[str]) -> str | None:
-    reached = None
+def highest_level(levels: dict[str, str], flags: Iterable[str]) -> str | None:
+    reached, present = None, set(flags)
     for level, needed in levels.items():
-        if not flags.issuperset(needed.split()):
+        if not present.issuperset(needed.split()):
             break
         reached = level
     return reached

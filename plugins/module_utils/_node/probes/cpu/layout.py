@@ -1,4 +1,4 @@
-"""Sockets, cores, caches and the nominal clock. Only online CPUs count."""
+"""Sockets, cores, caches, the nominal clock, memory and NUMA nodes. Only online CPUs count."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ...base.parsing import attempt, cpu_list, cpu_mask, fold_cpus, integer, matching, numbered
+from ...base.parsing import attempt, cpu_list, cpu_mask, fold_cpus, integer, integer_in, matching, numbered
 from ...machine.host import Host
-from ...model.facts.cpu import Cache
+from ...model.facts.cpu import Cache, NumaNode
 from .identity import Processor
 
 CPUS = "sys/devices/system/cpu"
+NODES = "sys/devices/system/node"
 
 _package = matching(r"(-1|[0-9]+)\Z")
+_total_kib = integer_in(r"(?s).*?MemTotal:\s+([0-9]{1,18}) kB")
 _cache_size = matching(r"([0-9]{1,18})K\Z")
 _cache_type = matching(r"(Data|Instruction|Unified)\Z")
 
@@ -111,3 +113,18 @@ def nominal_mhz(host: Host, cpus: list[int], model_name: str | None) -> int | No
         if highest > 0:
             return highest // per_mhz
     return None
+
+
+def total_memory_mib(host: Host, meminfo: str) -> int | None:
+    kib = host.value(meminfo, _total_kib)
+    return None if kib is None else kib // 1024
+
+
+def read_numa_nodes(host: Host) -> tuple[NumaNode, ...]:
+    return tuple(_read_node(host, node) for node in numbered(host.entries(NODES), "node"))
+
+
+def _read_node(host: Host, node: int) -> NumaNode:
+    cpus = host.value(f"{NODES}/node{node}/cpulist", cpu_list)
+    memory = total_memory_mib(host, f"{NODES}/node{node}/meminfo")
+    return NumaNode(node, None if cpus is None else fold_cpus(cpus), memory)

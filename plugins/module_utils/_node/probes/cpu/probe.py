@@ -7,9 +7,8 @@ from dataclasses import replace
 from ...machine.host import Host
 from ...model.facts.cpu import CpuFacts
 from .identity import read_cpuinfo, read_identity
-from .layout import count_cores, nominal_mhz, online_cpus, read_caches
+from .layout import count_cores, nominal_mhz, online_cpus, read_caches, read_numa_nodes, total_memory_mib
 from .machine import read_hypervisor, read_machine
-from .memory import read_numa_nodes, total_memory_mib
 
 
 def probe_cpu(host: Host) -> CpuFacts:

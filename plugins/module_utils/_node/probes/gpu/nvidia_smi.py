@@ -8,7 +8,7 @@ from typing import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from ...base.parsing import attempt, hexadecimal, integer, matching, pci_address, version
+from ...base.parsing import attempt, hexadecimal, integer, integer_in, matching, pci_address, version
 from ...base.tool_status import ToolStatus
 from ...machine.host import Host
 from ...model.facts.gpu import Gpu, Partition
@@ -32,9 +32,10 @@ BULKY_ELEMENTS = re.compile(
 _MOST_BULKY = 3 * 64  # each can cost a search to the end of the text
 # Whether a GPU in this mode can be partitioned, and whether it is.
 _MIG_MODES = {"Enabled": (True, True), "Disabled": (True, False), "N/A": (False, False)}
+_MEMORY = "fb_memory_usage/total"
 _ENGINES = {"copy": "copy_engine", "decoder": "decoder", "encoder": "encoder", "jpeg": "jpg", "ofa": "ofa"}
 
-_mib = matching(r"([0-9]+) MiB\Z")
+_mib = integer_in(r"([0-9]+) MiB\Z")
 _device_id = matching(r"(?:0x)?([0-9a-f]{4})10de\Z")
 _cluster_uuid = matching(r"([0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12})\Z")
 
@@ -102,16 +103,12 @@ def _version(log: Element, *names: str) -> str | None:
     return next(filter(None, (attempt(version, text_at(log, name)) for name in names)), None)
 
 
-def _memory_mib(element: Element) -> int | None:
-    return attempt(integer, attempt(_mib, text_at(element, "fb_memory_usage/total")))
-
-
 def address_of(gpu: Element) -> str | None:
     return attempt(pci_address, gpu.get("id")) or attempt(pci_address, text_at(gpu, "pci/pci_bus_id"))
 
 
 def is_lost(gpu: Element) -> bool:
-    return any(_LOST.search(gpu.findtext(path) or "") for path in ("product_name", "fb_memory_usage/total"))
+    return any(_LOST.search(gpu.findtext(path) or "") for path in ("product_name", _MEMORY))
 
 
 def _read_gpu(index: int, gpu: Element) -> Gpu | None:
@@ -133,7 +130,7 @@ def _read_gpu(index: int, gpu: Element) -> Gpu | None:
         serial=serial if serial and serial.strip("0") else None,
         uuid=text_at(gpu, "uuid"),
         firmware=text_at(gpu, "vbios_version"),
-        memory_mib=_memory_mib(gpu),
+        memory_mib=attempt(_mib, text_at(gpu, _MEMORY)),
         architecture=text_at(gpu, "product_architecture"),
         minor=number_at(gpu, "minor_number"),
         partitioned=partitioned,
@@ -155,7 +152,7 @@ def _read_partition(device: Element) -> Partition:
     shared = "device_attributes/shared"
     engines = {engine: number_at(device, f"{shared}/{name}_count") for engine, name in _ENGINES.items()}
     return Partition(
-        memory_mib=_memory_mib(device),
+        memory_mib=attempt(_mib, text_at(device, _MEMORY)),
         compute_units=number_at(device, f"{shared}/multiprocessor_count"),
         engines={engine: count for engine, count in engines.items() if count is not None},
     )

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from typing import Iterable, Iterator, NamedTuple
 
-from ...base.parsing import attempt, matching
+from ...base.parsing import attempt, natural
 from ...machine.host import Host
 from ...model.readings.clock import Clock
 from ...model.readings.counters import PortCounter, PortCounters, Rise, port_key
 from ...model.readings.fabric import FabricPort
 from ...model.readings.memory import Memory
 from ..rdma import DEVICES
-from .ageing import seconds_since
 
 # The bits that InfiniBand gives each counter.
 _DOWNS = {"link_downed": 8}
 _ERRORS = {"symbol_error": 16, "link_error_recovery": 8, "port_rcv_errors": 16, "local_link_integrity_errors": 4}
 _NOT_KEPT = "N/A (no PMA)"  # what a port without counters of its own says
 _MOST_RISES = 128
-
-_count = matching(r"([0-9]{1,20})\Z")
 
 
 class _Sample(NamedTuple):
@@ -44,7 +41,7 @@ def _port_samples(host: Host, each: FabricPort, widths: dict[str, int]) -> Itera
         path = f"{DEVICES}/{each.device.name}/ports/{each.port.number}/counters/{name}"
         text = host.value(path, str, quiet=True)
         if text != _NOT_KEPT and (text is not None or host.exists(path)):
-            value = _number(text)
+            value = attempt(natural, text)
             yield _Sample(name, value, value == 2**bits - 1)
 
 
@@ -59,14 +56,9 @@ def _carrier_samples(host: Host, each: FabricPort) -> Iterator[_Sample]:
         )
         for name, per_flap, text in texts:
             if text is not None:
-                value = _number(text)
+                value = attempt(natural, text)
                 yield _Sample(f"{name} of {netdev.name}", value and value // per_flap)
                 break
-
-
-def _number(text: str | None) -> int | None:
-    digits = attempt(_count, text)
-    return None if digits is None else int(digits)
 
 
 def _compare(sample: _Sample, history: Memory, clock: Clock) -> PortCounter:
@@ -74,7 +66,7 @@ def _compare(sample: _Sample, history: Memory, clock: Clock) -> PortCounter:
     rises = []
     last = history.get(sample.name)
     if last:
-        span = seconds_since(clock, last["time"], last["uptime"])
+        span = clock.seconds_since(last["time"], last["uptime"])
         rises = [Rise(amount, age + span, length) for amount, age, length in last["rises"]]
         was_mostly_booting = clock.uptime is not None and clock.uptime - span / 2 < clock.boot_grace
         if sample.value is not None and sample.value > last["value"] and not was_mostly_booting:

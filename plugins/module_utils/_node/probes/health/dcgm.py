@@ -8,7 +8,7 @@ from typing import Any, Iterator
 
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
-from ...model.readings.dcgm import Dcgm, DcgmIncident
+from ...model.readings.gpu import Dcgm, DcgmIncident
 
 HEALTH_QUERY = ("dcgmi", "health", "-c", "-j")
 

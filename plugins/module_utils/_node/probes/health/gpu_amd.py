@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
-from ...base.parsing import attempt, integer, matching, pairs
+from ...base.parsing import attempt, integer, matching, natural, pairs
 from ...machine.host import Host
 from ...model.facts.gpu import Gpu
 from ...model.readings.gpu import AmdHealth
@@ -13,7 +13,6 @@ from ..pci import DEVICES
 
 _BAD_PAGES = "gpu_vram_bad_pages"
 
-_count = matching(r"([0-9]{1,20})\Z")
 _page_flag = matching(r"\s*0x[0-9a-fA-F]+ *: *0x[0-9a-fA-F]+ *: *([RPF])\s*\Z")
 
 
@@ -26,15 +25,11 @@ def read_amd(host: Host, gpu: Gpu) -> AmdHealth:
     counters = [name for name in names if name.endswith("_err_count") or name.startswith("aca_")]
     blocks = [host.value(f"{folder}/ras/{name}", lambda text: pairs(text, ":")) or {} for name in counters]
     return AmdHealth(
-        uncorrectable=tuple(_errors(block, "ue") for block in blocks),
-        deferred=sum(_errors(block, "de") or 0 for block in blocks),
+        uncorrectable=tuple(attempt(natural, block.get("ue")) for block in blocks),
+        deferred=sum(attempt(natural, block.get("de")) or 0 for block in blocks),
         bad_pages=_read_bad_pages(host, f"{folder}/ras/{_BAD_PAGES}") if _BAD_PAGES in names else None,
         overheated=overheated,
     )
-
-
-def _errors(block: dict[str, str], kind: str) -> int | None:
-    return attempt(integer, attempt(_count, block.get(kind)))
 
 
 def _read_bad_pages(host: Host, path: str) -> tuple[str | None, ...]:

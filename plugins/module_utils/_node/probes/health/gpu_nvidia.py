@@ -6,7 +6,7 @@ import re
 from typing import Iterable
 from xml.etree.ElementTree import Element
 
-from ...base.parsing import attempt, integer, matching, pci_address
+from ...base.parsing import attempt, integer_in, pci_address
 from ...machine.tools import ToolResult
 from ...model.readings.gpu import Ecc, Fabric, GpuHealth, NvidiaHealth, Repairs, Slowdown, SmiTrouble
 from ..gpu.nvidia_smi import address_of, is_lost, number_at, parse_log, text_at
@@ -29,7 +29,7 @@ _DATA_CENTRE_PRODUCT = re.compile(
 )
 _SRAM_WEAR = "ecc_errors/aggregate/sram_threshold_exceeded"
 
-_lanes = matching(r"([1-9][0-9]?)x\Z")
+_lanes = integer_in(r"([1-9][0-9]?)x\Z")
 
 
 def read_answer(result: ToolResult) -> GpuHealth:
@@ -72,7 +72,7 @@ def _count(element: Element, path: str) -> int | None:
 
 def _read_gpu(gpu: Element) -> NvidiaHealth:
     width, max_width = (
-        attempt(integer, attempt(_lanes, text_at(gpu, f"pci/pci_gpu_link_info/link_widths/{kind}_link_width")))
+        attempt(_lanes, text_at(gpu, f"pci/pci_gpu_link_info/link_widths/{kind}_link_width"))
         for kind in ("current", "max")
     )
     return NvidiaHealth(

@@ -6,7 +6,7 @@ import re
 
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
-from ...model.readings.imex import Imex
+from ...model.readings.gpu import Imex
 
 SERVICE_QUERY = ("systemctl", "is-active", "--quiet", "nvidia-imex.service")
 STATE_QUERY = ("nvidia-imex-ctl", "-q")

@@ -11,7 +11,6 @@ from ...model.readings.clock import Clock
 from ...model.readings.kernel import KernelLog, LogEvent
 from ...model.readings.memory import Memory
 from ..rdma import DEVICES
-from .ageing import seconds_since
 from .log_events import is_cut_short, recognise
 from .log_lines import Line, read_lines, wall_time
 
@@ -114,7 +113,7 @@ def _recall(memory: Memory, clock: Clock) -> list[LogEvent]:
     last = memory.get("kernel")
     if not last:
         return []
-    passed = seconds_since(clock, last["time"], last["uptime"])
+    passed = clock.seconds_since(last["time"], last["uptime"])
     events = (LogEvent(**fields) for fields in last["events"])
     return [replace(each, age=each.age + passed, known_for=each.known_for + passed) for each in events]
 

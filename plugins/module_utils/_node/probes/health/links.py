@@ -6,11 +6,11 @@ import json
 import re
 from typing import Sequence
 
-from ...base.parsing import attempt, integer, matching, pairs, without_colour
+from ...base.parsing import attempt, integer_in, matching, pairs, without_colour
 from ...machine.host import Host
 from ...machine.tools import ToolResult
-from ...model.readings.fabric import FabricPort
-from ...model.readings.links import Link, Links, Signal
+from ...model.readings.fabric import FabricPort, Link, Signal
+from ...model.verdict import Entity
 from ..rdma import DEVICES
 
 _STATE = re.compile(
@@ -23,25 +23,25 @@ _RAW_BER = "Raw Physical BER"
 _EFFECTIVE_BER = "Effective Physical BER"
 _NO_INFORMATION = "1023"
 
-_lanes = matching(r".*\(([0-9]+)X")
+_lanes = integer_in(r".*\(([0-9]+)X")
 _error_rate = matching(r"(0|[0-9]+(?:\.[0-9]+)?[eE][-+]?[0-9]+|0\.[0-9]+)\Z")
 
 
-def probe_links(host: Host, fabric: Sequence[FabricPort]) -> Links:
+def probe_links(host: Host, fabric: Sequence[FabricPort]) -> dict[Entity, Link]:
     links = {}
     is_installed = True
     for each in fabric:
         if not each.port.active:
             continue
         rate = host.line(f"{DEVICES}/{each.device.name}/ports/{each.port.number}/rate", quiet=True)
-        width = attempt(integer, attempt(_lanes, rate))
+        width = attempt(_lanes, rate)
         links[each.entity] = Link(width)
         if is_installed and each.answers_mellanox_tools:
             result = host.run("mlxlink", "-d", each.device.name, "-m", "-c", "--json")
             is_installed = result.status != "absent"
             if result.status not in ("absent", "unknown"):
                 links[each.entity] = _with_signal(width, result)
-    return Links(links)
+    return links
 
 
 def _with_signal(width: int | None, result: ToolResult) -> Link:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
-from ...model.readings.nvlink import GpuLinks, NvLinks
+from ...model.readings.gpu import GpuLinks, NvLinks
 
 STATUS_QUERY = ("nvidia-smi", "nvlink", "-s")
 

@@ -8,8 +8,7 @@ from ...base.parsing import pairs
 from ...machine.host import Host
 from ...machine.tools import ToolResult
 from ...model.readings.agent import is_oracle_cloud
-from ...model.readings.fabric import FabricPort
-from ...model.readings.rttcc import PortRttcc, Rttcc
+from ...model.readings.fabric import FabricPort, PortRttcc, Rttcc
 from ..cpu.machine import read_machine
 
 # Command 3 asks whether the algorithm is enabled. Without it, the answer is the algorithm's number.

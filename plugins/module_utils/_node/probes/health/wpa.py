@@ -8,8 +8,7 @@ from typing import Sequence
 from ...base.parsing import pairs
 from ...machine.host import Host
 from ...machine.tools import ToolResult
-from ...model.readings.fabric import FabricPort
-from ...model.readings.wpa import Supplicant, Supplicants
+from ...model.readings.fabric import FabricPort, Supplicant, Supplicants
 from ...model.verdict import Entity
 
 _SOCKETS = "run/wpa_supplicant"
