@@ -10,14 +10,15 @@ from collections.abc import Collection, Iterable, Iterator
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.ordering import natural_key
 from ....module_utils._node.base.values import as_pattern, refuse
+from .errors import errors_at
 
 MAX_RANGE = 65_536  # Slurm's own limit on one range
 MAX_HOSTS = 1_000_000
 MAX_NAME_LENGTH = 255
 MAX_DIGITS = 19  # Slurm reads a name's final number into 64 bits, and silently changes a larger one
+NAME = re.compile(rf"[A-Za-z0-9_.:+@-]{{1,{MAX_NAME_LENGTH}}}(?<![0-9]{{{MAX_DIGITS + 1}}})")
 
 _DIGITS = "0123456789"
-_NAME = re.compile(rf"[A-Za-z0-9_.:+@-]{{1,{MAX_NAME_LENGTH}}}(?<![0-9]{{{MAX_DIGITS + 1}}})")
 _BRACKET = re.compile(r"\[([^\[\]]*)\]")
 _TERM = re.compile(r"(?:[^\s,\[]+|\[[^\[\]]*\]?)+")
 _RANGE = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})(?:-([0-9]{{1,{MAX_DIGITS}}}))?")
@@ -25,7 +26,7 @@ _RANGE = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})(?:-([0-9]{{1,{MAX_DIGITS}}}))?"
 
 def check_names(names: Iterable[str]) -> None:
     """Refuse a name that Slurm would misread, or read as several."""
-    for name in itertools.filterfalse(_NAME.fullmatch, names):
+    for name in itertools.filterfalse(NAME.fullmatch, names):
         expected = (
             f"up to {MAX_NAME_LENGTH} letters, digits and characters of '_.:+@-', "
             f"with at most {MAX_DIGITS} digits at the end"
@@ -127,10 +128,8 @@ class Allowance:
 
 
 def as_hostlist(value: object, where: str) -> frozenset[str]:
-    try:
+    with errors_at(where):
         return frozenset(expand(as_pattern(value, "the value")))
-    except RackwiseError as error:
-        raise RackwiseError(f"{where}: {error}") from None
 
 
 def _read_range(item: str, term: str) -> tuple[range, int]:

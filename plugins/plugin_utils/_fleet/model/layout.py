@@ -17,6 +17,11 @@ class Block(NamedTuple):
     domain: str | None = None
     units: tuple[str, ...] = ()
 
+    @property
+    def owner(self) -> str:
+        """Its units' names, for people."""
+        return ", ".join([unit_label(self.domain, unit) for unit in self.units]) if self.domain else ""
+
 
 class Move(NamedTuple):
     """Hosts that did not stay put. The two names are equal when only the block's position changed."""

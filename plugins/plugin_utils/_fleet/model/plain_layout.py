@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_choice, as_int, as_list, as_mapping, as_name, as_text, refuse
 from ..inputs.block_sizes import read_sizes
+from ..inputs.decode import decode
 from .layout import NO_SUB_DOMAIN, Block, BlockLayout, FlatLayout, JobSizes, Layout, Move, Switch, TreeLayout
 
 FORMAT = 1
@@ -71,7 +73,7 @@ def read_layout(data: object, where: str) -> Layout:
         planned_sizes=read_sizes(fields.get("planned_sizes", ()), f"{where}.planned_sizes"),
         slot_width=as_int(fields.get("slot_width", 0), f"{where}.slot_width"),
         naming=as_text(fields.get("naming", ""), f"{where}.naming"),
-        moves=_each(fields, "moves", where, _read_move),
+        moves=_each(fields, "moves", where, partial(decode, Move)),
         refused_job_sizes=_each(fields, "refused_job_sizes", where, _read_job_sizes),
         given_up=_texts(fields, "given_up", where),
         left_out=left_out,
@@ -109,13 +111,6 @@ def _read_switch(data: object, where: str) -> Switch:
     fields = as_mapping(data, where)
     name, note = as_name(fields.get("name"), f"{where}.name"), as_text(fields.get("note", ""), f"{where}.note")
     return Switch(name, _texts(fields, "hosts", where), _texts(fields, "children", where), note)
-
-
-def _read_move(data: object, where: str) -> Move:
-    fields = as_mapping(data, where)
-    return Move(
-        _texts(fields, "hosts", where), *(as_text(fields.get(key), f"{where}.{key}") for key in Move._fields[1:])
-    )
 
 
 def _read_job_sizes(data: object, where: str) -> JobSizes:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping
 from datetime import datetime
 
 from ....module_utils._node.model.verdict import Verdict
-from ..model.layout import Block, BlockLayout, unit_label
+from ..model.layout import BlockLayout
 from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
 from .model import FleetReport, HostView
@@ -103,12 +103,9 @@ def _change(change: HardwareChange, texts: _Interned) -> tuple[object, ...]:
 
 
 def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:
+    names = report.slurm_names
     blocks = [
-        (
-            block.name,
-            _owner(block),
-            [numbers.get(report.slurm_names.get(host, host), host) for host in block.hosts],
-        )
+        (block.name, block.owner or block.domain, [numbers.get(names.get(host, host), host) for host in block.hosts])
         for block in layout.blocks
     ]
     notes = [*layout.given_up, *layout.warnings]
@@ -117,12 +114,6 @@ def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mappin
     if layout.left_out:
         notes.append(f"in no block: {hostlist_of(layout.left_out)}")
     return {"name": name, "sizes": layout.sizes, "blocks": blocks, "notes": notes}
-
-
-def _owner(block: Block) -> str | None:
-    if block.domain is None:
-        return None
-    return ", ".join(unit_label(block.domain, unit) for unit in block.units) or block.domain
 
 
 def _seconds(time: datetime | None) -> int | None:

@@ -10,8 +10,9 @@ from typing import get_args
 from ....module_utils._node.base.ordering import most_common, natural_key
 from ....module_utils._node.base.parsing import attempt
 from ....module_utils._node.model.verdict import Action, Status
+from ..state.wiring import Wiring
 from .insight.incidents import Incident, Thresholds, find_incidents, in_order_of_size
-from .insight.rails import Wiring, leaves_of
+from .insight.rails import leaves_of
 from .model import UNREACHABLE, HostView, Problem
 
 Hosts = Mapping[str, HostView]

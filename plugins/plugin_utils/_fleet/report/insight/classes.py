@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from .....module_utils._node.base.ordering import most_common
 from .hardware import Hardware
 from .majority import is_small_minority
 
@@ -24,12 +25,12 @@ def hardware_classes(hardware: Mapping[str, Hardware]) -> list[tuple[str, list[s
     equipped: dict[_Build, Counter[_Build]] = defaultdict(Counter)  # by what they would be without accelerators
     for host, each in hardware.items():
         bare = _Build(each.machine, None, each.processor)
-        chips = Counter(
+        chip = most_common(
             part.chip or part.product for part in each.parts if part.kind != "nic" and part.on_bus is not False
         )
-        build = _Build(each.machine, max(sorted(chips), key=chips.__getitem__)) if chips else bare
+        build = _Build(each.machine, chip) if chip else bare
         classes[build].append(host)
-        if chips:
+        if chip:
             equipped[bare][build] += 1
 
     # A few hosts without accelerators, among many of their kind that have them, have lost theirs.
@@ -41,5 +42,4 @@ def hardware_classes(hardware: Mapping[str, Hardware]) -> list[tuple[str, list[s
 
 
 def _name(build: _Build, members: Sequence[Hardware]) -> str:
-    descriptions = Counter(each.description for each in members)
-    return ", ".join(filter(None, [build.machine, max(sorted(descriptions), key=descriptions.__getitem__)]))
+    return ", ".join(filter(None, [build.machine, most_common(each.description for each in members)]))

@@ -9,11 +9,10 @@ from .....module_utils._node.base.ordering import natural_key
 from .....module_utils._node.model.verdict import Entity
 from ...model.placement import Placements
 from ...model.plugs import Plug, Plugged
-from ...state import wiring as stored_wiring
+from ...state.wiring import Wiring
 from .majority import is_small_minority
 from .outliers import Outlier
 
-Wiring = stored_wiring.Wiring
 _Rail = tuple[str | None, int]  # an adapter's address or name, and a port
 _Plugs = tuple[Plug, ...]
 

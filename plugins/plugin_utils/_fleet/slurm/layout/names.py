@@ -5,18 +5,16 @@ from __future__ import annotations
 import hashlib
 import re
 
-from ...inputs.hostlist import MAX_DIGITS
+from ...inputs.hostlist import NAME
 
 MAX_LENGTH = 64  # Slurm's limit for a switch
 
-# Slurm also passes these names through its hostlist code, hence the limit on the final number.
-_WRITABLE = re.compile(rf"[A-Za-z0-9_.:+@-]{{1,{MAX_LENGTH}}}(?<![0-9]{{{MAX_DIGITS + 1}}})")
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.-]+")
 
 
 def is_writable(name: str) -> bool:
     """Whether a name may stay as it is. The names that we make use fewer characters than this allows."""
-    return _WRITABLE.fullmatch(name) is not None
+    return len(name) <= MAX_LENGTH and bool(NAME.fullmatch(name))  # Slurm also passes it through its hostlist code
 
 
 def safe_name(text: str) -> str:
@@ -34,9 +32,9 @@ class NameBook:
         self._taken: set[str] = set()
         self._copies: dict[str, int] = {}
 
-    def claim(self, name: str | None) -> str | None:
+    def claim(self, name: str) -> str | None:
         """``name`` itself, if it is free."""
-        if name is None or name in self._taken:
+        if name in self._taken:
             return None
         self._taken.add(name)
         return name

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from ...inputs.block_sizes import widths_of
 from ...inputs.hostlist import abridge
@@ -19,14 +18,10 @@ from .options import BlockOptions
 from .positions import Packed, arrange, in_old_order
 
 
-class Compromise(NamedTuple):
-    cells: list[Cell]
-    sizes: tuple[int, ...]
-    given_up: list[str]
-
-
-def compromise(packed: Packed, planned: Sequence[int], options: BlockOptions) -> Compromise:
-    """Line up the cells that have hosts, and compare them with what a newer Slurm would be given."""
+def compromise(
+    packed: Packed, planned: Sequence[int], options: BlockOptions
+) -> tuple[list[Cell], tuple[int, ...], list[str]]:
+    """The cells that have hosts, their sizes, and what is given up of what a newer Slurm would be given."""
     declared_first = {domain: packed[domain] for domain in (*options.slots, *packed) if domain in packed}
     cells = [cell for domain in in_old_order(declared_first) for cell in packed[domain] if cell.hosts]
     base = min(planned[0], *(len(cell.hosts) for cell in cells))
@@ -51,7 +46,7 @@ def compromise(packed: Packed, planned: Sequence[int], options: BlockOptions) ->
         for width in widths
         if width not in sound
     ]
-    return Compromise(cells, tuple(base * width for width in sound), given_up)
+    return cells, tuple(base * width for width in sound), given_up
 
 
 def _labels(cells: Sequence[Cell]) -> str:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_int, as_items, refuse
 from ...inputs.block_sizes import check_sizes
+from ...inputs.errors import errors_at
 from ...inputs.hostlist import Allowance
 from ...model.layout import Block, BlockLayout, FlatLayout, Layout, Switch, TreeLayout
 
@@ -61,20 +61,11 @@ class Collector:
             raise RackwiseError(f"{name} is defined twice")
 
 
-@contextmanager
-def at_line(where: str, number: int) -> Iterator[None]:
-    """Say where an error arose."""
-    try:
-        yield
-    except RackwiseError as error:
-        raise RackwiseError(f"{where}, line {number}: {error}") from None
-
-
 def parse_topology_conf(text: str, where: str = "topology.conf") -> Layout:
     """The layout in a file. One with no block or switch is flat."""
     found = Collector()
     for number, line in _logical_lines(text):
-        with at_line(where, number):
+        with errors_at(f"{where}, line {number}"):
             fields = _fields(line)
             kind = next(iter(fields))
             if kind not in _KEYS:
@@ -94,7 +85,7 @@ def parse_show_topology(text: str, where: str = "scontrol show topology") -> Lay
     """The layout that a controller has loaded. Slurm does not show a size that groups nothing new."""
     found = Collector()
     for number, line in _logical_lines(text):
-        with at_line(where, number):
+        with errors_at(f"{where}, line {number}"):
             fields = {key: value for key, value in _fields(line).items() if value != "(null)"}
             if "blockname" in fields:
                 found.add_block(fields["blockname"], fields.get("nodes", ""))

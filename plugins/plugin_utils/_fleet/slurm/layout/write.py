@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 from .....module_utils._manage.slurm.mark import MARK
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_choice, refuse
+from ...inputs.errors import errors_at
 from ...inputs.hostlist import fold
-from ...model.layout import Block, BlockLayout, FlatLayout, Layout, TreeLayout, unit_label
+from ...model.layout import BlockLayout, FlatLayout, Layout, TreeLayout
 from .checks import check_layout
 
 FORMAT = 1
@@ -40,10 +41,8 @@ def to_topology_yaml(layouts: Mapping[str, Layout], cluster_default: str | None 
         if not _TOPOLOGY_NAME.fullmatch(name):
             raise refuse(name, "a topology's name", "up to 64 letters, digits and characters of '_.-'")
         lines += [f"- topology: {json.dumps(name)}", f"  cluster_default: {json.dumps(name == default)}"]
-        try:
+        with errors_at(f"topology {name}"):
             lines += _yaml_lines(layout)
-        except RackwiseError as error:
-            raise RackwiseError(f"topology {name}: {error}") from None
     return "\n".join([*lines, ""])
 
 
@@ -51,15 +50,9 @@ def _comment(name: str, text: str, indent: str = "") -> list[str]:
     return [f"{indent}# {name}: {_UNSAFE_IN_COMMENT.sub('?', text[:_MAX_COMMENT])}"] if text else []
 
 
-def _holds(block: Block) -> str:
-    if block.domain is None or not block.hosts:
-        return ""
-    return ", ".join([unit_label(block.domain, unit) for unit in block.units])
-
-
 def _block_lines(layout: BlockLayout) -> Iterator[str]:
     for block in layout.blocks:
-        yield from _comment(block.name, _holds(block))
+        yield from _comment(block.name, block.owner if block.hosts else "")
         yield f"BlockName={block.name} Nodes={fold(block.hosts)}" if block.hosts else f"BlockName={block.name}"
     if layout.sizes:
         yield f"BlockSizes={','.join(map(str, layout.sizes))}"
@@ -84,7 +77,7 @@ def _yaml_lines(layout: Layout) -> Iterator[str]:
             yield f"    block_sizes: {list(layout.sizes)}"
         yield "    blocks:"
         for block in layout.blocks:
-            yield from _yaml_item("block", block.name, _holds(block), nodes=fold(block.hosts))
+            yield from _yaml_item("block", block.name, block.owner if block.hosts else "", nodes=fold(block.hosts))
     else:
         yield from ("  tree:", "    switches:")
         for switch in layout.switches:

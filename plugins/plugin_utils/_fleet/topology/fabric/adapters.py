@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from typing import NamedTuple
 
 from ...inputs.hostlist import abridge
 from ...model.host_index import HostIndex
-from ...model.placement import Placement, Placements
-from ...model.plugs import CableEnd, Plugged, plug_in
+from ...model.placement import Placements
+from ...model.plugs import CableEnd, plug_in
 from ...model.record import Record
+from ...model.source_answer import SourceAnswer
 from ...model.subnet import Adapter, Subnet, guid_text
 from .tiers import Cabling, place_hosts
 
@@ -24,15 +24,9 @@ _MANAGED_SWITCH = re.compile(r"MF[0-9]+;([^:]+):[^/]*(?:/U1|/(.*))?")
 _UNNAMED_SWITCH = re.compile(r"Mellanox Technologies$")
 
 
-class Placed(NamedTuple):
-    placements: dict[str, Placement]
-    notes: tuple[str, ...]
-    wiring: dict[str, Plugged]
-
-
 def place_adapters(
     subnet: Subnet, index: HostIndex | None, previous: Placements, records: Mapping[str, Record | None] | None = None
-) -> Placed:
+) -> SourceAnswer:
     """Without an index, every adapter that names a host counts. Without records, no wiring is worked out."""
     adapters = [adapter for adapter in subnet.adapters if _SWITCH_PART not in adapter.description]
     names = {adapter: name for adapter in adapters if (name := _host_named(adapter.description))}
@@ -50,7 +44,7 @@ def place_adapters(
     nameless = {guid_text(adapter.port_guid) for adapter in unmatched if adapter not in names}
     notes = (*tiers.notes, *_unmatched_note(len(unmatched), strangers, nameless))
     wiring = plug_in(_ends(owners), records, cabling.switches, tiers.placements, tiers.rails) if records else {}
-    return Placed(tiers.placements, notes, wiring)
+    return SourceAnswer(tiers.placements, notes=notes, wiring=wiring)
 
 
 def _ends(owners: Mapping[Adapter, str]) -> dict[str, list[CableEnd]]:

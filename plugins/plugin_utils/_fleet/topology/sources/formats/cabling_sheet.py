@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ......module_utils._node.base.errors import RackwiseError
 from ......module_utils._node.base.values import as_line, as_name
+from ....inputs.errors import errors_at
 from ....inputs.hostlist import Allowance, expand
 from ....model.placement import Placement
 from .cabling_columns import PLACES, Columns, read_columns
@@ -99,7 +100,8 @@ class Sheets:
         hosts = row.hostlist(roles.get("device"))
         switches = {rank: names for rank, names in tiers.items() if names}
         counts = map(len, (hosts, *switches.values()))
-        row.spend(sum(lower * upper for lower, upper in itertools.pairwise(counts)))
+        with errors_at(row.where):
+            self._allowance.spend(sum(lower * upper for lower, upper in itertools.pairwise(counts)))
         if hosts or switches:
             port, network = row.text(roles.get("port")), row.text(roles.get("network"))
             self.host_rows.append(HostRow(hosts, self._place(row, roles), switches, port, network, row.where))
@@ -128,18 +130,10 @@ class _Cells(NamedTuple):
 
     def hostlist(self, position: int | None) -> list[str]:
         cell = re.sub(r" ?([,-]) ?", r"\1", self._line(position).replace(";", ",").replace("\N{EN DASH}", "-"))
-        try:
+        with errors_at(self.where):
             names = expand(cell)
-        except RackwiseError as error:
-            raise RackwiseError(f"{self.where}: {error}") from None
-        self.spend(max(0, len(names) - 1))
+            self.allowance.spend(max(0, len(names) - 1))
         return names
-
-    def spend(self, count: int) -> None:
-        try:
-            self.allowance.spend(count)
-        except RackwiseError as error:
-            raise RackwiseError(f"{self.where}: {error}") from None
 
     def names(self, position: int) -> list[str]:
         """Unlike a host's, a switch's name may hold a space."""

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import yaml
 
 from ......module_utils._node.base.errors import RackwiseError
+from ....inputs.errors import errors_at
 from ....inputs.hostlist import Allowance
 from ....model.placement import Placement
 from ..claims import PlaceClaim
@@ -73,7 +74,5 @@ def _inherited(document: Document, ancestry: list[yaml.Node], annotation: str) -
 
 def _expand(document: Document, node: yaml.Node, allowance: Allowance) -> list[str]:
     hostlist = document.line(node)
-    try:
+    with errors_at(document.where(node)):
         return allowance.expand(hostlist)
-    except RackwiseError as error:
-        raise document.error(node, str(error)) from None

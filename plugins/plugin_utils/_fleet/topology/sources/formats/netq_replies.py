@@ -55,21 +55,21 @@ class NetqReplies:
             if ends[0] in devices and ends[1] in devices:
                 self._connect(*sorted(devices[end] for end in ends))
 
-    def _connect(self, lower: _Device, upper: _Device) -> None:
+    def _connect(self, lower: _GraphNode, upper: _GraphNode) -> None:
         if lower.is_switch and lower.tier != upper.tier:
             self.wiring.link(lower.name, upper.name)
         elif upper.is_switch and not lower.is_switch:
             self.wiring.attach(lower.name, upper.name)
 
 
-class _Device(NamedTuple):
+class _GraphNode(NamedTuple):
     is_switch: bool
     tier: int
     name: str
 
 
-def _read_device(node: Reply) -> _Device:
+def _read_device(node: Reply) -> _GraphNode:
     tier = node.raw("tier")
     if not isinstance(tier, int):
         raise refuse(tier, f"{node.where}: tier", "a whole number")
-    return _Device(tier != _UNCLASSIFIED or node.raw("device_type") == "switch", tier, node.name("name"))
+    return _GraphNode(tier != _UNCLASSIFIED or node.raw("device_type") == "switch", tier, node.name("name"))
