@@ -7,7 +7,7 @@ export ANSIBLE_DISPLAY_OK_HOSTS ?= false
 export ANSIBLE_DISPLAY_SKIPPED_HOSTS ?= false
 export ANSIBLE_INJECT_FACT_VARS := false
 
-.PHONY: run setup program test suites quick bench lint clean
+.PHONY: run setup program generate test suites quick bench lint clean
 
 run: $(if $(INVENTORY),setup,.venv/run.stamp)
 ifdef INVENTORY
@@ -26,6 +26,9 @@ build/simulated/inventory.yml: $(wildcard examples/simulated_fleet/*.*)
 program: .venv/run.stamp
 	@mkdir -p build
 	$(BIN)/python tools/build_program.py build/rackwise
+
+generate: .venv/run.stamp
+	$(BIN)/python tools/generate.py
 
 setup: .venv/setup.stamp
 

@@ -3,24 +3,29 @@
 - name: Report on the fleet
   hosts: "{{ target | default('all') }}"
   gather_facts: false
+  strategy: ansible.builtin.linear
+  any_errors_fatal: false
+  tags: report
   tasks:
-    - name: Fetch the state folder # noqa: run-once[task]
+    - name: Fetch the state folder
       rackwise.fleet.fetch_state:
         fleet_wide: true
       run_once: true
-      delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+      delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
 
-    - name: Write the report # noqa: run-once[task]
+    - name: Write the report
       rackwise.fleet.write_report:
       run_once: true
+      delegate_to: localhost
       register: __rackwise_report
 
-    - name: Save the state folder # noqa: run-once[task]
+    - name: Save the state folder
       rackwise.fleet.save_state:
       run_once: true
-      delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+      delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
 
-    - name: Publish the counts # noqa: run-once[task]
+    - name: Publish the counts
       ansible.builtin.set_stats:
-        data: "{{ __rackwise_report.stats }}"
+        data: "{{ __rackwise_report.stats | default({}) }}"
       run_once: true
+      delegate_to: localhost

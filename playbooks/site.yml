@@ -1,81 +1,112 @@
 ---
+# The fleet-wide steps run once, after every host has had its turn, which only the linear strategy ensures.
+# Some hosts are always down, so no host's failure may end the run for the others.
 - name: Describe the fleet
-  ansible.builtin.import_playbook: discover.yml
+  hosts: "{{ target | default('all') }}"
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  any_errors_fatal: false
   vars:
-    __rackwise_fleet_work_follows: true
+    __rackwise_in_site: true
+  tasks:
+    - name: Check the variables
+      rackwise.fleet.check_variables:
+      run_once: true
+      delegate_to: localhost
+      tags: always
+
+    - name: Fetch the state folder
+      rackwise.fleet.fetch_state:
+        fleet_wide: true
+      run_once: true
+      delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
+      tags: always
+
+    - name: Discover
+      ansible.builtin.import_tasks: tasks/discover.yml
+      tags: discover
 
 - name: Work out the topology
-  ansible.builtin.import_playbook: topology.yml
+  hosts: "{{ target | default('all') }}"
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  any_errors_fatal: false
   vars:
-    __rackwise_summary_follows: true
+    __rackwise_in_site: true
+  tasks:
+    - name: Place the hosts
+      ansible.builtin.import_tasks: tasks/topology.yml
+      tags: topology
 
 - name: Apply the roles that are enabled
   hosts: "{{ target | default('all') }}"
   gather_facts: false
+  strategy: ansible.builtin.linear
+  any_errors_fatal: false
   # A play's keywords can't see inventory variables, except through a host.
   serial: "{{ rackwise_serial | default(hostvars['localhost']['rackwise_serial']) | default(200) }}"
+  vars:
+    __rackwise_in_site: true
   tasks:
-    # The labeler comes first, so that the features role finds out whose file it is.
-    - name: Install the labeler
-      ansible.builtin.include_role:
-        name: rackwise.fleet.labeler
-      when:
-        - rackwise_labeler_enabled | default(false) | bool
-        - __rackwise_discovery is reachable
+    - name: Apply the roles
+      ansible.builtin.include_tasks: tasks/roles/{{ __rackwise_role }}.yml
+      loop: "{{ query('rackwise.fleet.enabled_roles') }}"
+      loop_control:
+        loop_var: __rackwise_role
+        index_var: __rackwise_order  # without it, Ansible may run a host's roles in another host's order
+      tags: always
 
-    - name: Label through features.d
-      ansible.builtin.include_role:
-        name: rackwise.fleet.features
-      when:
-        - rackwise_features_enabled | default(false) | bool
-        - __rackwise_discovery is reachable
-
-    - name: Install the health checks
-      ansible.builtin.include_role:
-        name: rackwise.fleet.health_checks
-      when:
-        - rackwise_health_checks_enabled | default(false) | bool
-        - __rackwise_discovery is reachable
-
-    - name: Configure Slurm's controller
-      ansible.builtin.include_role:
-        name: rackwise.fleet.slurm
-      when: rackwise_slurm_enabled | default(false) | bool
+    - name: Offer the roles' tags to --list-tags
+      ansible.builtin.meta: noop
+      tags: [never, labels, slurm]
 
 - name: Check health, publish to Kubernetes, and sum up
   hosts: "{{ target | default('all') }}"
   gather_facts: false
+  strategy: ansible.builtin.linear
+  any_errors_fatal: false
+  vars:
+    __rackwise_in_site: true
   tasks:
     - name: Finish
       block:
         - name: Run the health checks and keep the verdicts
           rackwise.fleet.record_health:
-          register: __rackwise_health
+          when: ansible_connection | default('') is not rackwise.fleet.network_connection
           ignore_unreachable: true
+          tags: health
 
-        - name: Label the Nodes of the hosts that have it enabled # noqa: run-once[task]
+        - name: Label the Nodes of the hosts that have it enabled
           rackwise.fleet.publish_kubernetes:
           run_once: true
-          vars:
-            __rackwise_only_enabled: true
+          delegate_to: localhost
+          tags: kubernetes
       always:
-        - name: Summary # noqa: run-once[task]
-          rackwise.fleet.show_summary:
-          run_once: true
-
         - name: Report
           block:
-            - name: Write the report # noqa: run-once[task]
+            - name: Write the report
               rackwise.fleet.write_report:
               run_once: true
+              delegate_to: localhost
               register: __rackwise_report
+              tags: report
 
-            - name: Publish the counts # noqa: run-once[task]
+            - name: Publish the counts
               ansible.builtin.set_stats:
-                data: "{{ __rackwise_report.stats }}"
+                data: "{{ __rackwise_report.stats | default({}) }}"
               run_once: true
+              delegate_to: localhost
+              tags: report
           always:
-            - name: Save the state folder # noqa: run-once[task]
-              rackwise.fleet.save_state:
-              run_once: true
-              delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+            - name: Sum up
+              tags: always
+              block:
+                - name: Save the state folder
+                  rackwise.fleet.save_state:
+                  run_once: true
+                  delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
+              always:
+                - name: Summary
+                  rackwise.fleet.show_summary:
+                  run_once: true
+                  delegate_to: localhost

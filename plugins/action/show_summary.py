@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._ansible.action import TOPOLOGY, Result
-from ..plugin_utils._ansible.fleet_action import FleetAction
+from ..plugin_utils._ansible.action import FleetAction
+from ..plugin_utils._fleet.steps.summing_up import show_summary
 
 
 class ActionModule(FleetAction):
-    def act(self) -> Result:
-        summary = self.task_vars.get(TOPOLOGY, {}).get("summary", [])
-        self.show(summary)
-        return {"summary": summary}
+    step = show_summary

@@ -17,5 +17,6 @@ attributes:
     description: Shows what has changed in diff mode.
     support: full
 notes:
-  - This is a step of the collection's playbooks and roles. It reads their C(rackwise_*) variables.
+  - This is an internal step of the collection's playbooks and roles, which you should call in its place.
+  - It reads their C(rackwise_*) variables.
 """

@@ -9,8 +9,9 @@ from typing import cast, get_args
 from ..module_utils._node.base.values import as_choice, as_mapping, as_name
 from ..module_utils._node.model.verdict import Status
 from ..plugin_utils._ansible.filter import as_filter
+from ..plugin_utils._fleet.inputs.syntaxes import as_min_hosts, as_share
 from ..plugin_utils._fleet.model.placement import Placement, Placements, read_placements
-from ..plugin_utils._fleet.report.insight.incidents import Incident, Thresholds, as_min_hosts, as_share, find_incidents
+from ..plugin_utils._fleet.report.insight.incidents import Incident, Thresholds, find_incidents
 
 _DEFAULTS = Thresholds()
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..module_utils._node.base.values import as_bool, as_labels, as_mapping, as_text
+from ..module_utils._node.base.values import as_bool, as_choice, as_items, as_labels, as_mapping, as_text
 from ..module_utils._node.labels import registry
-from ..module_utils._node.labels.options import LabelOptions
+from ..module_utils._node.labels.options import MIG_STRATEGIES, LabelOptions
 from ..module_utils._node.labels.syntax import Labels
 from ..plugin_utils._ansible.filter import as_filter
 from ..plugin_utils._fleet.inputs.decode import read_facts
 from ..plugin_utils._fleet.inputs.site_labels import read_site_labels, site_labels
 from ..plugin_utils._fleet.labels import topology_labels as topology
-from ..plugin_utils._fleet.labels.node_settings import as_mig_strategy, as_sets, with_targets
+from ..plugin_utils._fleet.labels.node_labels import with_targets
 from ..plugin_utils._fleet.model.graph import fleet_graph
 from ..plugin_utils._fleet.model.placement import read_placements
 
@@ -27,10 +27,10 @@ def node_labels(
     site: object = None,
 ) -> Labels:
     options = LabelOptions(
-        sets=tuple(registry.SETS) if sets is None else as_sets(sets, "sets"),
+        sets=tuple(registry.SETS) if sets is None else registry.choose_sets(as_items(sets, "sets"), "sets"),
         rbln_family=as_bool(rbln_family, "rbln_family"),
         gpu_selectors=as_bool(gpu_selectors, "gpu_selectors"),
-        mig_strategy=as_mig_strategy(mig_strategy, "mig_strategy"),
+        mig_strategy=as_choice(mig_strategy, "mig_strategy", MIG_STRATEGIES),
     )
     rules = () if site is None else read_site_labels(site, "site")
     node = read_facts(facts)

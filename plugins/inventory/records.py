@@ -70,8 +70,8 @@ from ansible.utils.unsafe_proxy import wrap_var
 
 from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._node.base.values import as_int, as_path, refuse
-from ..plugin_utils._ansible.later_sources import later_hosts
-from ..plugin_utils._fleet.inputs.variables import PREFIX
+from ..plugin_utils._ansible.private import later_hosts
+from ..plugin_utils._fleet.inputs.declaring import PREFIX
 from ..plugin_utils._fleet.model.placement import Placement
 from ..plugin_utils._fleet.report.groups import group_hosts
 from ..plugin_utils._fleet.report.overviews import Overview, Overviews

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: check_variables
-short_description: Check every host's variables
+short_description: Internal step - check every host's variables
 version_added: 0.1.0
 description:
   - Reads the C(rackwise_*) variables of the fleet and of each host, and fails with the name of the first that is

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: clear_node
-short_description: Remove the collection's files and units from a node
+short_description: Internal step - remove the collection's files and units from a node
 version_added: 0.1.0
 description:
   - Does what the C(health_checks), C(labeler) and C(features) roles do for the state C(absent), except that a node

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: count_answers
-short_description: Count the hosts that were described
+short_description: Internal step - count the hosts that were described
 version_added: 0.1.0
 description:
   - Counts the hosts that the C(discover) playbook described, and names the first of those that it could not.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: fetch_state
-short_description: Fetch the state folder from the state host
+short_description: Internal step - fetch the state folder from the state host
 version_added: 0.1.0
 description:
   - Copies the state folder from C(rackwise_state_host) to a folder that only this run uses, in one archive.
@@ -28,7 +28,7 @@ EXAMPLES = r"""
 - name: Fetch the state folder from the state host
   rackwise.fleet.fetch_state:
   run_once: true
-  delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+  delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
 """
 
 RETURN = r"""

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: install_health_checks
-short_description: Install or remove the health checks
+short_description: Internal step - install or remove the health checks
 version_added: 0.1.0
 description:
   - Builds the C(rackwise) program on the controller, and installs it with M(rackwise.fleet.health_service).

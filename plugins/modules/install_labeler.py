@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: install_labeler
-short_description: Install or remove the labeler service
+short_description: Internal step - install or remove the labeler service
 version_added: 0.1.0
 description:
   - Builds the C(rackwise) program on the controller, and installs it with M(rackwise.fleet.labeler_service).

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: install_topology
-short_description: Install the fleet's topology on a Slurm controller
+short_description: Internal step - install the fleet's topology on a Slurm controller
 version_added: 0.1.0
 description:
   - Reads the controller with M(rackwise.fleet.slurm_info), shows a plan, and applies it with

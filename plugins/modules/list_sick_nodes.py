@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: list_sick_nodes
-short_description: List the nodes that are sick
+short_description: Internal step - list the nodes that are sick
 version_added: 0.1.0
 description:
   - Prints the play's hosts that have a fault, each with its provider's id, its serial number and the error.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: plan_retirement
-short_description: Check the names of the hosts to retire
+short_description: Internal step - check the names of the hosts to retire
 version_added: 0.1.0
 description:
   - Reads the variable C(target), a hostlist or a list of them. It has no default.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: plan_topology
-short_description: Propose placements, topology labels and a Slurm layout
+short_description: Internal step - propose placements, topology labels and a Slurm layout
 version_added: 0.1.0
 description:
   - Works on the controller, from the inventory and the stored records, and writes to the state folder.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: publish_features
-short_description: Write a node's labels to features.d
+short_description: Internal step - write a node's labels to features.d
 version_added: 0.1.0
 description:
   - Makes the node's labels on the controller, and writes them with M(rackwise.fleet.feature_files).

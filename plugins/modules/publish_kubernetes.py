@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: publish_kubernetes
-short_description: Publish labels and topology through the Kubernetes API
+short_description: Internal step - publish labels and topology through the Kubernetes API
 version_added: 0.1.0
 description:
   - Works on the controller, from the inventory and the stored records, for all the hosts of the play at once.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: record_facts
-short_description: Gather a node's facts and keep a record
+short_description: Internal step - gather a node's facts and keep a record
 version_added: 0.1.0
 description:
   - Runs M(rackwise.fleet.node_facts), and stores the facts and the labels made of them in the controller's state

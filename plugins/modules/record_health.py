@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: record_health
-short_description: Check a node and keep its verdicts
+short_description: Internal step - check a node and keep its verdicts
 version_added: 0.1.0
 description:
   - Runs M(rackwise.fleet.health_info) with the inventory's expectations, and stores the verdicts in the state folder.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: retire_hosts
-short_description: Archive hosts' records and clear their Kubernetes Nodes
+short_description: Internal step - archive hosts' records and clear their Kubernetes Nodes
 version_added: 0.1.0
 description:
   - Moves the files of the hosts in C(target) to C(retired/) in the state folder, and drops their placements.

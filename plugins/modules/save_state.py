@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: save_state
-short_description: Send the changed state to the state host
+short_description: Internal step - send the changed state to the state host
 version_added: 0.1.0
 description:
   - Sends the files that the run has changed or removed to C(rackwise_state_host), in one archive.
@@ -20,7 +20,7 @@ EXAMPLES = r"""
 - name: Send the changed state to the state host
   rackwise.fleet.save_state:
   run_once: true
-  delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+  delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
 """
 
 RETURN = r"""

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: show_summary
-short_description: Print the fleet's summary
+short_description: Internal step - print the fleet's summary
 version_added: 0.1.0
 description:
   - Prints what the C(topology) playbook found in this run, as plain text.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: write_report
-short_description: Write the fleet's report
+short_description: Internal step - write the fleet's report
 version_added: 0.1.0
 description:
   - Works on the controller, from the inventory and the stored records, and contacts no node.

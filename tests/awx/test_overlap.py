@@ -19,7 +19,7 @@ class Job:
         self.home = str(top / "state")
         self.copy = WorkingCopy(str(top / name), StateLocation("keeper", self.home))
         self.fetched = self.fetch(hosts)
-        self.state = self.copy.state(check_mode=False)
+        self.state = self.copy.open(check_mode=False)
 
     def fetch(self, hosts=None):
         with self.copy.locked():
@@ -45,7 +45,7 @@ def stored(tmp_path):
 
 
 def test_only_what_is_needed_comes_and_only_what_changed_goes(job, tmp_path):
-    names = ("hosts/a/facts.json", "hosts/ab/facts.json", "placements.json", "report.json", "infiniband/progress.json")
+    names = ("hosts/a/facts.json", "hosts/ab/facts.json", "placements.json", "report.json")
     job("first").save({name: {"v": 1} for name in names})
     part = job("part", ["a"])
     assert (part.fetched, part.copy.covers(["a"]), part.copy.covers(["ab"])) == (2, True, False)

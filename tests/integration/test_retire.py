@@ -6,8 +6,9 @@ import shutil
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install import receipts
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import Profile, Profiles
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import record_profile
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.npd_profiles import Profile, Profiles
 from support.playbooks import Fleet
 
 pytestmark = pytest.mark.skipif(os.path.exists(receipts.FOLDER), reason="this machine has the roles installed")
@@ -48,7 +49,8 @@ def test_living_dead_and_departed_hosts(fleet):
     del fleet.hosts["n3"]
     (fleet.features("n1") / "theirs").write_text("a=b\n")
     (fleet.state / "hosts/n3/health.json").write_text("damaged")
-    Profiles(State(str(fleet.state)), ["n2"]).record("n2", Profile(("GpuCount",), 300, 60, "/usr/bin/python3", "/"))
+    state = State(str(fleet.state))
+    record_profile(state, Profiles(state, ["n2"]), "n2", Profile(("GpuCount",), 300, 60, "/usr/bin/python3", "/"))
     records = {host: files(fleet.state / "hosts" / host) for host in ("n1", "n2", "n3")}
     before = everything(fleet)
     preview = fleet.run("retire", "--check", "--diff", target="n[1-3]")

@@ -4,11 +4,11 @@ import json
 import os
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import Profile, Profiles
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.access import load_access
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.api import Api, ApiError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.conditions import remove_conditions
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.npd_profiles import Profile, Profiles
 
 ROLE = [{"hosts": "a", "gather_facts": False, "roles": ["rackwise.fleet.health_checks"]}]
 REASONS = {

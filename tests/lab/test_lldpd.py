@@ -9,7 +9,7 @@ import sys
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.lldp import record_neighbours
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import record_neighbours
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.lldp_tables import (
     parse_tables,
 )

@@ -4,7 +4,6 @@ import datetime
 
 import pytest
 from ansible.errors import AnsibleFilterError
-from ansible_collections.rackwise.fleet.plugins.action.check_variables import FLEET_CHECKS, HOST_CHECKS
 from ansible_collections.rackwise.fleet.plugins.filter.fabric import fabric_placements, from_ibnetdiscover
 from ansible_collections.rackwise.fleet.plugins.filter.incidents import incidents
 from ansible_collections.rackwise.fleet.plugins.filter.labels import node_labels, topology_graph, topology_labels
@@ -15,11 +14,13 @@ from ansible_collections.rackwise.fleet.plugins.filter.slurm import (
     to_topology_yaml,
 )
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.node_settings import read_node_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import read_home
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.role import check_health_role
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import TABLE, Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.settings import check_cluster
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.topology_labels import label_schemes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.topologies import read_topologies
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import state_location
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.registry import configure_sources
 from properties.harness import JSON_VALUES, examples, refusals
 from properties.seeds import CONFIG, one_of_everything
 from support.node import read
@@ -83,9 +84,21 @@ FILTERS = {
     "to_topology_conf": (to_topology_conf, {"layout": BLOCKS}),
     "to_topology_yaml": (to_topology_yaml, {"layouts": {"a": BLOCKS, "b": TREE, "c": "flat"}, "cluster_default": "a"}),
 }
+
+
+def read_each(variables):
+    for name in TABLE:
+        getattr(variables, name.removeprefix("rackwise_"))
+
+
 READERS = [
-    *dict.fromkeys((*FLEET_CHECKS, *HOST_CHECKS, read_fleet_settings, read_node_settings, read_home)),
-    lambda variables: read_member("n1", variables),
+    read_each,
+    configure_sources,
+    read_topologies,
+    label_schemes,
+    check_cluster,
+    check_health_role,
+    state_location,
 ]
 VARIABLES = {
     "rackwise_expect": CONFIG["expect"],

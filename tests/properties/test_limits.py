@@ -4,7 +4,6 @@ import csv
 import os
 import re
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -23,9 +22,10 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recor
 )
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gpu.nvidia_smi import parse_log
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_lines
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._ansible import host_variables as _host_variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._ansible.views import TemplatedView
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs import block_sizes as sizes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs import hostlist, yaml_text
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.declaring import MAX_VALUES
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.files import as_files, read_input
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout import names, positions
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_yaml import parse_topology_yaml
@@ -51,7 +51,7 @@ STATED = {  # by a few words of each row, in the page's order
     "A line of an": ibnetdiscover.MAX_LINE,
     "Tiers": model_yaml.MAX_TIERS,
     "Include": config.MAX_INCLUDE_DEPTH,
-    "A variable": _host_variables.MAX_VALUES,
+    "A variable": MAX_VALUES,
     "A name": values.MAX_NAME,
     "A whole number": values.MAX_DIGITS,
     "One range": hostlist.MAX_RANGE,
@@ -150,9 +150,9 @@ def test_a_source_refuses_what_is_beyond_a_limit(tmp_path, name):
     ("text", "cause"), [(BOMB, "more than 1,000,000 values"), ("a30: &a [*a]", "nested more than")]
 )
 def test_a_variable_is_refused_before_its_aliases_are_written_out(text, cause):
-    hostvars = SimpleNamespace(raw_get=lambda _host: {"rackwise_aliases": yaml.safe_load(text)["a30"]})
+    view = TemplatedView({"rackwise_aliases": yaml.safe_load(text)["a30"]}, str)
     with pytest.raises(RackwiseError, match=f"rackwise_aliases: {cause}"):
-        _host_variables.HostVariables(hostvars, "n1").variables.raw("aliases")
+        view.evaluate("rackwise_aliases")
 
 
 def test_a_hostlist_may_be_longer_than_a_name(tmp_path):

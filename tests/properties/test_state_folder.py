@@ -9,16 +9,17 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache 
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.plain import plain_report as plain_verdicts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.topology_labels import label_schemes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.assemble import assemble
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.digest import report_summary
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.exports import plain_report, sheets
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.groups import group_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.overviews import Overviews
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.page import render_page
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.settings import read_report_settings
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.summary import summarise
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.summary import in_sections, summarise
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.nodes import SlurmHost, read_node_choices
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.proposal import propose, propose_nodes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.topologies import read_topologies
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.contact import store_contact
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import (
@@ -33,7 +34,6 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.placem
     load_placements,
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.scans import store_scan
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric.ibnetdiscover import (
     parse_ibnetdiscover,
 )
@@ -47,7 +47,6 @@ from unit.sources.test_lldp import link, record
 
 HOSTS = ("n1", "n2")
 VARIABLES = variables(slurm_nodes=True, slurm_block_sizes=[1, 2], rail_subnets=True)
-SETTINGS = read_fleet_settings(VARIABLES)
 FILES = {  # with the number of examples
     "hosts/n1/facts.json": 250,
     "hosts/n1/health.json": 80,
@@ -62,6 +61,10 @@ FILES = {  # with the number of examples
 }
 
 
+def schemes_of(_host):
+    return label_schemes(VARIABLES)
+
+
 def discover(state, facts, verdicts, host="n1"):
     record_changes(state, host, load_facts(state, host), facts, 90)
     store_record(state, host, facts)
@@ -71,18 +74,18 @@ def discover(state, facts, verdicts, host="n1"):
 
 def topology(state):
     members = [member(host, record=load_record(state, host)) for host in HOSTS]
-    fleet = locate_fleet(members, SETTINGS, state)
-    proposal = propose(SETTINGS.topologies, {"default": fleet.placements}, state, installs=False)
+    fleet = locate_fleet(members, VARIABLES, state)
+    proposal = propose(read_topologies(VARIABLES), {"default": fleet.placements}, state, installs=False)
     hosts = [SlurmHost(host, load_facts(state, host), read_node_choices(VARIABLES)) for host in HOSTS]
-    propose_nodes(hosts, SETTINGS.node_files, state)
-    store_fleet(fleet, SETTINGS, state)
-    summarise(fleet, proposal, state, [])
+    propose_nodes(hosts, VARIABLES, state)
+    store_fleet(fleet, schemes_of, set(), state)
+    summarise(fleet, proposal, state, [], [])
     load_placement(state, "n1")
 
 
 def report(state):
-    made = assemble(state, load_placements(state), read_report_settings(VARIABLES), now() - timedelta(days=9))
-    for text in (render_page(made), *sheets(plain_report(made)).values(), *report_summary(made, "page")):
+    made = assemble(state, load_placements(state), VARIABLES, schemes_of, now() - timedelta(days=9))
+    for text in (render_page(made), *sheets(plain_report(made)).values(), *in_sections(report_summary(made, "page"))):
         text.encode()
 
 

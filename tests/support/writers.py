@@ -30,13 +30,14 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.features.sett
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.options import LabelOptions
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import finished
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.topology_labels import label_schemes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.proposal import propose
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.topologies import read_topologies
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import load_facts, store_record
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State, StateLocation, host_file
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.remote.working_copy import WorkingCopy
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet, store_fleet
 
 from support.node import model, read
@@ -82,12 +83,15 @@ def records(folder, version, host="a"):
 
 
 def topology(folder, version, state=None):
-    state, settings = state or State(str(folder / "state")), read_fleet_settings(Variables({}.get))
+    state, variables = state or State(str(folder / "state")), Variables({}.get)
+    topologies = read_topologies(variables)
     places = {f"n{number}": {"rackwise_domain": f"d{number // 4}"} for number in range(4 * version)}
     with state.locked():
-        fleet = locate_fleet([read_member(name, Variables(each.get)) for name, each in places.items()], settings, state)
-        propose(settings.topologies, dict.fromkeys(settings.topologies.named, fleet.placements), state, installs=False)
-        store_fleet(fleet, settings, state)
+        fleet = locate_fleet(
+            [read_member(name, Variables(each.get)) for name, each in places.items()], variables, state
+        )
+        propose(topologies, dict.fromkeys(topologies.named, fleet.placements), state, installs=False)
+        store_fleet(fleet, lambda _host: label_schemes(variables), set(), state)
 
 
 def state_host(folder, version):
@@ -97,7 +101,7 @@ def state_host(folder, version):
         copy.write_request(None)
         pack(home, copy.archive)
         copy.take_answer(None, home)
-        topology(folder, version, copy.state(check_mode=False))
+        topology(folder, version, copy.open(check_mode=False))
         with copy.saving():
             take_in(home, copy.archive)
 

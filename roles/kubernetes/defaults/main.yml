@@ -1,4 +1,5 @@
 ---
+# `make generate` writes this file from the table of variables.
 rackwise_kubernetes_state: present
 rackwise_kubernetes_timeout: 30
 rackwise_kubernetes_labels: nodes

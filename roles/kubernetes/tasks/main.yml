@@ -1,18 +1,19 @@
 ---
-- name: Fetch the state folder # noqa: run-once[task]
+- name: Fetch the state folder
   rackwise.fleet.fetch_state:
     fleet_wide: true
   run_once: true
-  delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+  delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
   register: __rackwise_fetch
 
 - name: Apply the role
   block:
-    - name: Publish labels and topology through the Kubernetes API # noqa: run-once[task]
+    - name: Publish labels and topology through the Kubernetes API
       rackwise.fleet.publish_kubernetes:
       run_once: true
+      delegate_to: localhost
   always:
-    - name: Save the state folder # noqa: run-once[task]
+    - name: Save the state folder
       rackwise.fleet.save_state:
       run_once: true
-      delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+      delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"

@@ -3,7 +3,7 @@
 - name: Fetch the state folder
   rackwise.fleet.fetch_state:
     fleet_wide: true
-  delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+  delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
   register: __rackwise_fetch
 
 - name: Apply the role
@@ -15,4 +15,4 @@
   always:
     - name: Save the state folder
       rackwise.fleet.save_state:
-      delegate_to: "{{ rackwise_state_host | default(inventory_hostname, true) }}"
+      delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"

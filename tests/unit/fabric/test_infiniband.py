@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import tempfile
 
 import pytest
 from ansible.errors import AnsibleFilterError
@@ -16,6 +17,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.varia
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.host_index import HostIndex
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.run_notes import RunNotes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric import scanning
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.infiniband import configure
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.survey import Survey
@@ -112,7 +114,7 @@ def test_the_source_keeps_absent_hosts_and_reports_strangers_once(tmp_path):
 def run(folder, outputs):
     """One run, in which each host's scan prints its item of ``outputs`` or, with None, fails."""
     state, asked = State(str(folder)), []
-    (folder / "infiniband/progress.json").unlink(missing_ok=True)
+    notes, variables = RunNotes(tempfile.mkdtemp(dir=folder)), Variables({"rackwise_infiniband_scan": True}.get)
     for number, output in enumerate(outputs):
 
         def run_module(_name, _arguments, number=number, output=output):
@@ -122,7 +124,7 @@ def run(folder, outputs):
 
         port = RdmaPort(1, "ACTIVE", link_layer="InfiniBand", guid=f"0000:0000:0000:{16 * (number + 1):04x}")
         facts = NodeFacts(rdma=RdmaFacts(devices=(RdmaDevice("mlx5_0", "physical", ports=(port,)),)))
-        scanning.scan_fabrics(f"n{number}", facts, Variables({"rackwise_infiniband_scan": True}.get), state, run_module)
+        scanning.scan_fabrics(f"n{number}", facts, variables, state, notes, run_module)
     return state, asked
 
 

@@ -5,7 +5,6 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.source_answer import SourceAnswer
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.merge import conflicts, merge
 
@@ -58,7 +57,7 @@ def test_existing_labels_are_a_source_whose_precedence_can_be_changed(tmp_path):
     own = {"rackwise_domain": "declared", "rackwise_existing_labels": {"x/rack": "r1"}}
 
     def placement():
-        settings = read_fleet_settings(Variables(variables.get))
+        settings = Variables(variables.get)
         return locate_fleet([read_member("a", Variables(own.get))], settings, State(str(tmp_path))).placements["a"]
 
     assert placement() == Placement(("l",), "declared", "declared.r1", "r1")

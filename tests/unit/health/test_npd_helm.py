@@ -4,15 +4,17 @@ import itertools
 import json
 
 import yaml
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import VALUES_FILE, Profile, Profiles
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import VALUES_FILE, record_profile
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.npd_profiles import Profile, Profiles
 
 GPUS = Profile(("GpuCount", "GpuXid"), 300, 60, "/usr/bin/python3", "/")
 NPUS = Profile(("NpuCount",), 120, 100, "/usr/bin/python3", "/")
 
 
 def record(folder, host, profile, inventory="abc"):
-    Profiles(State(str(folder)), list(inventory)).record(host, profile)
+    state = State(str(folder))
+    record_profile(state, Profiles(state, list(inventory)), host, profile)
     return (folder / VALUES_FILE).read_text() if (folder / VALUES_FILE).exists() else None
 
 

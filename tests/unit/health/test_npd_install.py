@@ -3,18 +3,18 @@
 import hashlib
 import io
 import tarfile
-from pathlib import Path
 
 import pytest
-import yaml
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd import npd_flags
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_existing import drop_in_text
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_release import read_program
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.settings import NpdSettings
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.helm import read_profile
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.role import read_health_role
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.settings import node_config
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.role import (
+    check_health_role,
+    npd_settings,
+    output_sections,
+)
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 
 NPD = "/opt/bin/node-problem-detector"
@@ -120,13 +120,6 @@ def test_our_own_npd_reports_to_kubernetes_only_when_told():
     ],
 )
 def test_bad_variables_are_named(given, message):
+    variables = Variables({f"rackwise_health_{name}": value for name, value in given.items()}.get)
     with pytest.raises(RackwiseError, match=message):
-        read_health_role(Variables({f"rackwise_health_{name}": value for name, value in given.items()}.get))
-
-
-def test_the_roles_defaults_are_those_of_the_playbooks():
-    defaults = yaml.safe_load((Path(__file__).parents[3] / "roles/health_checks/defaults/main.yml").read_text())
-    role, bare = Variables(defaults.get), Variables({}.get)
-    assert read_health_role(role) == read_health_role(bare)
-    assert read_profile(role, "a") == read_profile(bare, "a")
-    assert node_config(role, "a", {}) == node_config(bare, "a", {})
+        [read(variables) for read in (output_sections, npd_settings, check_health_role)]

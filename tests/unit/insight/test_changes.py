@@ -12,7 +12,6 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.varia
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import changes_since
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state import changes as history
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import (
-    read_history_days,
     record_changes,
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
@@ -203,6 +202,6 @@ def test_a_newer_format_is_refused(site):
 
 
 def test_history_days():
-    assert read_history_days(Variables({}.get)) == 90
+    assert Variables({}.get).history_days == 90
     with pytest.raises(RackwiseError, match="rackwise_history_days"):
-        read_history_days(Variables({"rackwise_history_days": 0}.get))
+        assert Variables({"rackwise_history_days": 0}.get).history_days

@@ -6,7 +6,6 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.varia
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.wiring import load_wiring
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet, store_fleet
 
 
@@ -15,7 +14,7 @@ def survey(folder, hosts, text, source="infiniband", records=None, **others):
     (folder / "input").write_text(text)
     variables = Variables({f"rackwise_{source}_files": str(folder / "input"), **others}.get)
     members = [replace(read_member(host, variables), record=(records or {}).get(host)) for host in hosts]
-    settings, state = read_fleet_settings(variables), State(str(folder / "state"))
-    fleet = locate_fleet(members, settings, state)
-    store_fleet(fleet, settings, state)
+    state = State(str(folder / "state"))
+    fleet = locate_fleet(members, variables, state)
+    store_fleet(fleet, lambda _host: (), variables.topology_forget, state)
     return load_wiring(state), fleet.placements

@@ -4,7 +4,6 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.node_files import (
-    NodeFileSettings,
     plan_node_files,
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.nodes import SlurmHost, read_node_choices
@@ -20,7 +19,9 @@ GPU = "0000:13:00.0"
 def files(machines, earlier=None, socket="package", accepted="", **variables):
     choices = read_node_choices(Variables({f"rackwise_{name}": value for name, value in variables.items()}.get))
     hosts = [SlurmHost(name, machine and read(machine).facts, choices) for name, machine in machines.items()]
-    return plan_node_files(hosts, NodeFileSettings(None, frozenset(accepted.split())), earlier or {}, socket).files
+    return plan_node_files(
+        hosts, Variables({"rackwise_slurm_accept_hardware": accepted.split()}.get), earlier or {}, socket
+    ).files
 
 
 def lines(text):

@@ -23,7 +23,10 @@ def member(name, **fields):
 def find(source, hosts, state=None, previous=None, **values):
     """``hosts`` are members, or names in a list or a string."""
     given = hosts.split() if isinstance(hosts, str) else hosts
-    members = [member(host) if isinstance(host, str) else host for host in given]
+    members = [
+        member(host, lldp_interfaces=variables(**values).lldp_interfaces) if isinstance(host, str) else host
+        for host in given
+    ]
     index = HostIndex(each.identity() for each in members)
     survey = Survey(members, index, state or State("/nonexistent", check_mode=True), previous or {})
     return SOURCES[source](variables(**values))(survey)

@@ -3,7 +3,6 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors i
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.members import read_member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.fleet_settings import read_fleet_settings
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.locating import locate_fleet
 
 
@@ -11,7 +10,7 @@ def placements(folder, sheet):
     (folder / "sheet.csv").write_text(sheet)
     variables = Variables({"rackwise_cabling_files": str(folder / "sheet.csv")}.get)
     members = [read_member(f"n{number}", variables) for number in range(1, 5)]
-    return locate_fleet(members, read_fleet_settings(variables), State(str(folder))).placements
+    return locate_fleet(members, variables, State(str(folder))).placements
 
 
 def test_storage_rows_do_not_decide_the_fabric(tmp_path):

@@ -9,7 +9,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.r
 )
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.lldp import JSON_QUERY, probe_lldp
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.lldp import record_neighbours
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import record_neighbours
 from unit.sources.surveys import fabrics, find, groups, saved, variables
 
 from examples.simulated_fleet.machine import Machine

@@ -70,7 +70,6 @@ def test_sources_are_off_until_their_variables_are_set():
         ({"host_pattern_formats": {"rack": "$1"}}, "host_pattern_formats needs"),
         ({"rail_subnets": ["10.0.0.1/8"]}, "rail_subnets: expected"),
         ({"rail_subnets": True, "rail_prefix_length": 200}, "rail_prefix_length: expected"),
-        ({"lldp": "maybe"}, "lldp: expected true or false"),
         ({"cabling_files": "/no/such/file"}, "cabling_files: there is no file"),
     ],
 )

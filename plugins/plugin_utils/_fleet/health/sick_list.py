@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 from ....module_utils._node.base.table import table
 from ..inputs.hostlist import abridge, counted
@@ -25,7 +25,7 @@ def sick_list(records: Records, silent: Set[str]) -> list[str]:
     if silent:
         lines.append(f"no answer: {abridge(silent)}")
     for status in ("fault", "unknown", "warn"):
-        lines += _by_check(status, {host: record.having(status) for host, record in records.items()})
+        lines += by_check(status, {host: record.having(status) for host, record in records.items()})
     return lines
 
 
@@ -39,20 +39,17 @@ def preview(records: Records, would_fail: Mapping[str, Mapping[str, str]]) -> li
     examples = [(host, *fault) for host in failing for fault in new[host].items()][:MOST_ROWS]
     return [
         f"With rackwise_expect_preview, {len(failing)} of {counted(len(new), 'host')} would have a new fault",
-        *_by_check("would fail", new),
+        *by_check("would fail", new),
         *(table([("HOST", "CHECK", "ERROR"), *examples]).splitlines() if examples else ()),
     ]
 
 
-def failing_hosts(records: Records, silent: Set[str], fail_on: str) -> list[str]:
-    def fails(host: str, record: HealthRecord) -> bool:
-        if fail_on == "enforced":
-            return any(verdict.is_enforced_fault for verdict in record.checks.values())
-        if fail_on == "unknown":
-            return host in silent or bool(record.having("fault", "unknown"))
-        return fail_on == "fault" and bool(record.having("fault"))
-
-    return [host for host, record in records.items() if fails(host, record)]
+def fails(record: HealthRecord, is_silent: bool, fail_on: str) -> bool:
+    if fail_on == "enforced":
+        return any(verdict.is_enforced_fault for verdict in record.checks.values())
+    if fail_on == "unknown":
+        return is_silent or bool(record.having("fault", "unknown"))
+    return fail_on == "fault" and bool(record.having("fault"))
 
 
 def _fault_rows(host: str, record: HealthRecord, is_silent: bool) -> Iterator[tuple[str, ...]]:
@@ -62,7 +59,7 @@ def _fault_rows(host: str, record: HealthRecord, is_silent: bool) -> Iterator[tu
         yield host, record.provider_id or "-", record.node.serial or "-", check, verdict.action, verdict.message + stale
 
 
-def _by_check(title: str, checks_of: Mapping[str, Mapping[str, object]]) -> Iterator[str]:
+def by_check(title: str, checks_of: Mapping[str, Iterable[str]]) -> Iterator[str]:
     hosts = defaultdict(list)
     for host, checks in checks_of.items():
         for check in checks:

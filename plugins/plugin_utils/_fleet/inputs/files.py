@@ -11,14 +11,15 @@ from typing import Any
 from ....module_utils._node.base.bounded import check_depth, not_json, read_bytes
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.parsing import without_colour
-from ....module_utils._node.base.values import as_list, as_path
+from ....module_utils._node.base.values import as_items, as_path
 
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
 def as_files(value: object, where: str) -> tuple[str, ...]:
-    """One path or a list of them, on the controller."""
-    given = [value] if isinstance(value, str) else as_list(value, where)
+    """One path or a list of them, on the controller. A comma separates two, unless a file has it in its name."""
+    is_one = isinstance(value, str) and ("," not in value or os.path.exists(os.path.expanduser(value)))
+    given = [value] if is_one else as_items(value, where)
     paths = tuple(os.path.abspath(os.path.expanduser(as_path(path, where))) for path in given)
     for path in paths:
         if not os.path.isfile(path):

@@ -12,8 +12,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ....module_utils._node.base.errors import RackwiseError
+from ..inputs.declaring import PREFIX
 from ..inputs.libraries import require
-from ..inputs.variables import PREFIX
 from .exec_plugin import plugin_deadline
 
 PURPOSE = "the kubernetes role"

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ....module_utils._node.base.errors import RackwiseError
-from ..inputs.variables import PREFIX
+from ..inputs.declaring import PREFIX
 
 
 @contextlib.contextmanager

@@ -10,12 +10,12 @@ import zipfile
 import yaml
 
 from ....module_utils._node.features.files import NODE_FILE
-from ..labels.node_settings import NodeSettings
+from ..inputs.variables import Variables
+from ..labels.node_labels import label_options
 from ..labels.program import build_program
 from .api import Api, Document
 from .objects import CHECKSUM, CONFIG_MAP, Kind, checksum, list_ours, synchronise
 from .outcome import Outcome
-from .settings import LabelerSettings
 
 NAME = "rackwise-labeler"
 MANIFEST_FILE = "kubernetes/labeler.yaml"
@@ -28,19 +28,20 @@ _OUTPUT = "/features.d"
 _HOST_FOLDERS = ("proc", "sys")
 
 
-def labeler_manifests(settings: LabelerSettings, node: NodeSettings) -> list[Document]:
+def labeler_manifests(variables: Variables) -> list[Document]:
     program, app = base64.b64encode(_compressed(build_program())).decode(), {_APP_KEY: NAME}
     files = {"binaryData": {posixpath.basename(_PROGRAM): program}}
-    config_map = CONFIG_MAP.within(settings.namespace).document(NAME, files, app)
+    namespace = variables.kubernetes_labeler_namespace
+    config_map = CONFIG_MAP.within(namespace).document(NAME, files, app)
     # The checksum restarts the pods when the program changes.
-    pod = {"metadata": {"labels": app, "annotations": {CHECKSUM: checksum(program)}}, "spec": _pod(settings, node)}
-    if settings.kind == "job":
+    pod = {"metadata": {"labels": app, "annotations": {CHECKSUM: checksum(program)}}, "spec": _pod(variables)}
+    if variables.kubernetes_labeler == "job":
         # A Job's template is immutable, so another template is another Job.
         job = {"spec": {"backoffLimit": 2, "template": pod}}
-        return [config_map, JOB.within(settings.namespace).document(f"{NAME}-{checksum(pod)[:8]}", job, app)]
+        return [config_map, JOB.within(namespace).document(f"{NAME}-{checksum(pod)[:8]}", job, app)]
     rolling = {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "10%"}}
     daemons = {"spec": {"selector": {"matchLabels": app}, "updateStrategy": rolling, "template": pod}}
-    return [config_map, DAEMON_SET.within(settings.namespace).document(NAME, daemons, app)]
+    return [config_map, DAEMON_SET.within(namespace).document(NAME, daemons, app)]
 
 
 def manifest_text(manifests: list[Document]) -> str:
@@ -69,24 +70,24 @@ def _compressed(program: bytes) -> bytes:
     return packed.getvalue()
 
 
-def _command(settings: LabelerSettings, node: NodeSettings) -> list[str]:
-    options = node.labels
+def _command(variables: Variables) -> list[str]:
+    options = label_options(variables)
     return [
         *("python3", _PROGRAM, "label", "--root", "/host", "-o", f"{_OUTPUT}/{NODE_FILE}"),
         # Nothing renews a job's labels, so they must not expire.
-        *(("--oneshot", "--no-timestamp") if settings.kind == "job" else ()),
+        *(("--oneshot", "--no-timestamp") if variables.kubernetes_labeler == "job" else ()),
         *("--sets", ",".join(options.sets), "--mig-strategy", options.mig_strategy),
-        *("--timeout", str(node.tool_timeout)),
+        *("--timeout", str(variables.tool_timeout)),
         *(() if options.rbln_family else ("--no-rbln-family",)),
         *(("--gpu-selectors",) if options.gpu_selectors else ()),
     ]
 
 
-def _pod(settings: LabelerSettings, node: NodeSettings) -> Document:
+def _pod(variables: Variables) -> Document:
     container = {
         "name": "labeler",
-        "image": settings.image,
-        "command": _command(settings, node),
+        "image": variables.kubernetes_labeler_image,
+        "command": _command(variables),
         "resources": {"requests": {"cpu": "10m", "memory": "48Mi"}, "limits": {"memory": "256Mi"}},
         "securityContext": {
             "runAsUser": 0,  # who owns features.d
@@ -103,9 +104,9 @@ def _pod(settings: LabelerSettings, node: NodeSettings) -> Document:
         ],
     }
     where: Document = (
-        {"nodeName": settings.node, "restartPolicy": "Never"}
-        if settings.kind == "job"
-        else {"nodeSelector": {"kubernetes.io/os": "linux", **settings.node_selector}}
+        {"nodeName": variables.kubernetes_labeler_node, "restartPolicy": "Never"}
+        if variables.kubernetes_labeler == "job"
+        else {"nodeSelector": {"kubernetes.io/os": "linux", **variables.kubernetes_labeler_node_selector}}
     )
     return where | {
         "automountServiceAccountToken": False,
@@ -113,7 +114,7 @@ def _pod(settings: LabelerSettings, node: NodeSettings) -> Document:
         "containers": [container],
         "volumes": [
             {"name": "program", "configMap": {"name": NAME}},
-            {"name": "features", "hostPath": {"path": node.features_dir, "type": "DirectoryOrCreate"}},
+            {"name": "features", "hostPath": {"path": variables.features_dir, "type": "DirectoryOrCreate"}},
             {"name": "tmp", "emptyDir": {}},
             *({"name": folder, "hostPath": {"path": f"/{folder}", "type": "Directory"}} for folder in _HOST_FOLDERS),
         ],

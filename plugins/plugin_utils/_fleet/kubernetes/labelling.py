@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.features.files import is_refused_by_nfd
 from ....module_utils._node.labels.syntax import Labels
+from ..inputs.declaring import PREFIX
 from ..inputs.hostlist import abridge
 from ..inputs.times import now
-from ..inputs.variables import PREFIX
-from ..labels.topology_labels import Schemes
+from ..inputs.variables import Variables
 from ..state.folder import State
 from ..state.holding import still_held
 from ..topology.locating import Fleet, labels_of
@@ -20,25 +20,23 @@ from .hosts import ClusterHost
 from .nfd import Features, NodeFeatures, places_of
 from .nodes import Node, Takeover, label_nodes
 from .outcome import Outcome
-from .settings import ClusterSettings
 
 
 @dataclass(frozen=True)
 class Labelling:
     api: Api
-    settings: ClusterSettings
+    variables: Variables
     nodes: Mapping[str, Node]
     fleet: Fleet
-    schemes: Schemes
     takeover: Takeover
     state: State
     outcome: Outcome
 
     def publish(self, hosts: Sequence[ClusterHost]) -> set[str]:
         """Returns the Nodes that have anything of ours afterwards."""
-        route, outcome = self.settings.labels, self.outcome
-        uses_nfd = route == "nfd" or self.settings.nfd_groups
-        features = NodeFeatures(self.api, self.settings, uses_nfd and not all(host.is_absent for host in hosts))
+        route, outcome = self.variables.kubernetes_labels, self.outcome
+        uses_nfd = route == "nfd" or self.variables.kubernetes_nfd_groups
+        features = NodeFeatures(self.api, self.variables, uses_nfd and not all(host.is_absent for host in hosts))
         wanted = self._wanted(self._labellable(hosts, route != "none" or uses_nfd), features.by_node)
         through_nfd = {
             node: each._replace(labels=each.labels if route == "nfd" else {}) if each and uses_nfd else None
@@ -58,7 +56,7 @@ class Labelling:
             self.api, self.nodes, direct, replace(self.takeover, spared={*self.takeover.spared, *keys}), outcome
         )
         with outcome.attempting("NodeFeatureGroups"):
-            features.publish_groups(self.settings.nfd_groups, outcome)
+            features.publish_groups(self.variables.kubernetes_nfd_groups, outcome)
         for key in sorted(filter(is_refused_by_nfd, keys)):
             outcome.warnings.append(f"NFD drops {key} unless its extraLabelNs setting allows that namespace")
         return {*features.by_node, *(name for name, node in self.nodes.items() if direct.get(name, node.our_keys))}
@@ -82,17 +80,17 @@ class Labelling:
         return [host for host in hosts if host.node in self.nodes and host.name not in without_record]
 
     def _wanted(self, hosts: Sequence[ClusterHost], published: Mapping[str, Features]) -> dict[str, Features | None]:
-        domain_keys = tuple(key for scheme in self.schemes for key in (scheme.domain, scheme.sub_domain) if key)
         undecided = {member.name for member in self.fleet.members if member.record and not member.record.domain_known}
         wanted: dict[str, Features | None] = {}
         held, time = [], now()
         for host in hosts:
             located = self.fleet.located.get(host.name)
-            labels = {**(host.labels or {}), **(labels_of(located, self.schemes) if located else {})}
+            labels = {**(host.labels or {}), **(labels_of(located, host.schemes) if located else {})}
             places = places_of(located.placement) if located else {}
-            if in_doubt := still_held(self.state, host.name, host.in_doubt, self.settings.hold_hours, time):
+            if in_doubt := still_held(self.state, host.name, host.in_doubt, self.variables.kubernetes_hold_hours, time):
                 last = published.get(host.node, Features({}, {}))
                 lost_domain = host.name in undecided and not (located and located.placement.domain)
+                domain_keys = tuple(key for each in host.schemes for key in (each.domain, each.sub_domain) if key)
                 starts = in_doubt + (domain_keys if lost_domain else ())
                 kept = _starting(last.labels | self.nodes[host.node].ours, starts)
                 held += [host.name] if kept.keys() - labels.keys() else []
@@ -102,7 +100,7 @@ class Labelling:
         if held:
             self.outcome.warnings.append(
                 f"a probe failed on {abridge(held)}; its last labels are kept for up to "
-                f"{self.settings.hold_hours} hours ({PREFIX}kubernetes_hold_hours)"
+                f"{self.variables.kubernetes_hold_hours} hours ({PREFIX}kubernetes_hold_hours)"
             )
         return wanted
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import MAX_NAME_LENGTH, Labels
+from ..inputs.variables import Variables
 from ..labels.topology_labels import label_value
 from ..model.placement import Placement
 from .api import Api, Document
 from .objects import Kind, checksum, list_ours, synchronise
 from .outcome import Outcome
-from .settings import ClusterSettings
 
 _PROVIDER = "Node Feature Discovery"
 FEATURE = Kind("nfd.k8s-sigs.io/v1alpha1", "NodeFeature", "nodefeatures", _PROVIDER)
@@ -38,8 +38,8 @@ def places_of(placement: Placement) -> Labels:
 
 
 class NodeFeatures:
-    def __init__(self, api: Api, settings: ClusterSettings, required: bool) -> None:
-        self._api, self._namespace = api, settings.nfd_namespace
+    def __init__(self, api: Api, variables: Variables, required: bool) -> None:
+        self._api, self._namespace = api, variables.kubernetes_nfd_namespace
         self._live = list_ours(api, FEATURE.within(self._namespace), required=required)
         self.by_node = {_node_of(document): _features_of(document) for document in self._live.values()}
 

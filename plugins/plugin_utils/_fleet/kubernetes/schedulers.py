@@ -7,12 +7,12 @@ from collections.abc import Collection, Sequence
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import Labels
-from ..inputs.variables import PREFIX
+from ..inputs.declaring import PREFIX
+from ..inputs.syntaxes import HOSTNAME, MAX_LEVELS
 from ..labels.topology_labels import Schemes
 from .api import Api
 from .objects import Kind, list_ours, synchronise
 from .outcome import Outcome
-from .settings import HOSTNAME, MAX_LEVELS
 
 # Each scheduler's versions, newest first.
 KUEUE = tuple(

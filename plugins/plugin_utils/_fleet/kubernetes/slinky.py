@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ....module_utils._manage.slurm.mark import is_ours
-from ....module_utils._node.base.atomic import Change, read_text
+from ....module_utils._node.base.atomic import Change
 from ....module_utils._node.base.errors import RackwiseError
+from ..inputs.declaring import PREFIX
 from ..inputs.hostlist import abridge
-from ..inputs.variables import PREFIX
+from ..inputs.variables import Variables
 from ..model.members import Member
 from ..model.placement import Placements
 from ..slurm.layout.compare import hosts_in
-from ..slurm.site.controller import RoleSettings, SlurmInfo
+from ..slurm.site.controller import SlurmInfo
 from ..slurm.site.installation import plan_installation
 from ..slurm.site.topologies import CONF, DEFAULT_NAME, YAML, Topologies, kind_of
 from ..state.folder import State
@@ -41,7 +42,7 @@ class SlinkyMap:
         topologies: Topologies,
         placements: Mapping[str, Placements],
         members: Sequence[Member],
-        settings: RoleSettings,
+        variables: Variables,
     ) -> None:
         if not topologies.named:
             raise RackwiseError(f"{PREFIX}slurm_topology is none, so there is no file for it")
@@ -50,7 +51,7 @@ class SlinkyMap:
             for name in topologies.named
         }
         controller = self._controller(members)
-        plan = plan_installation(controller, settings, topologies, placements, stored, members)
+        plan = plan_installation(controller, variables, topologies, placements, stored, members)
         text = plan.files[topologies.file] or ""
         if sum(len(each.encode()) for each in {**self._data, topologies.file: text}.values()) > MAX_BYTES:
             raise RackwiseError(f"{topologies.file} would take the ConfigMap over its limit of {MAX_BYTES} bytes")
@@ -65,11 +66,11 @@ class SlinkyMap:
         for name, layout in plan.layouts.items():
             store_layout(self._state, f"slinky.{name}", layout)
 
-    def remove(self, settings: RoleSettings) -> None:
+    def remove(self, variables: Variables) -> None:
         """An adopted file comes back. Slurm may not start with none at all, so that needs a further yes."""
         ours, others = self._ours, self._files.keys() - self._ours
-        stored = {file: read_text(self._state.path(self._backup(file))) for file in (CONF, YAML) if file not in others}
-        if ours and not (others or any(stored.values()) or settings.allow_removal):
+        stored = {file: self._state.text(self._backup(file)) for file in (CONF, YAML) if file not in others}
+        if ours and not (others or any(stored.values()) or variables.slurm_allow_removal):
             self._outcome.warnings.append(
                 f"{self._title} keeps {ours[0]}, since Slurm may not start without it; "
                 f"set {PREFIX}slurm_allow_removal to remove it"

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.base.values import as_choice, as_items
+from ....module_utils._node.base.values import as_choice, as_names
 from ....module_utils._node.labels.syntax import MAX_NAME_LENGTH, Labels, fit, is_valid_value, sanitise
+from ..inputs.declaring import PREFIX
 from ..inputs.label_keys import LabelKeys, as_label_key, read_label_keys
-from ..inputs.variables import PREFIX, Variables
+from ..inputs.variables import Variables
 from ..model.placement import Placement
 
 Schemes = Sequence[LabelKeys]
@@ -35,23 +36,28 @@ SCHEMES = {
 }
 
 
-def read_schemes(names: object, keys: object, authority: object = None, prefix: str = "") -> Schemes:
-    """A site's own keys stand in for the schemes, unless it names schemes too. Errors use its names for all three."""
-    where = f"{prefix}schemes"
-    given = as_items(([] if keys else list(SCHEMES)) if names is None else names, where)
-    chosen = dict.fromkeys(as_choice(name, where, SCHEMES) for name in given)
-    schemes = [replace(SCHEMES[name], origin=f"the scheme {name!r} of {where}") for name in chosen]
-    if keys:
-        schemes.append(read_label_keys(keys, f"{prefix}keys"))
-    _users_of_keys(schemes)
+def read_schemes(names: object, keys: object, authority: object = None) -> Schemes:
+    """From a filter's arguments."""
+    given = None if names is None else as_names(names, "schemes")
+    schemes = _choose(given, read_label_keys(keys, "keys") if keys else None, "schemes")
     if authority:
-        refuse_taken_keys(schemes, [as_label_key(authority, f"{prefix}authority")], f"{prefix}authority")
+        refuse_taken_keys(schemes, [as_label_key(authority, "authority")], "authority")
     return schemes
 
 
-def read_label_schemes(variables: Variables) -> Schemes:
-    names, keys, authority = (variables.raw(f"topology_label_{name}") for name in ("schemes", "keys", "authority"))
-    return read_schemes(names, keys, authority, f"{PREFIX}topology_label_")
+def label_schemes(variables: Variables) -> Schemes:
+    return _choose(variables.topology_label_schemes, variables.topology_label_keys, f"{PREFIX}topology_label_schemes")
+
+
+@functools.cache
+def _choose(names: tuple[str, ...] | None, keys: LabelKeys | None, where: str) -> Schemes:
+    """A site's own keys stand in for the schemes, unless it names schemes too."""
+    given = (() if keys else SCHEMES) if names is None else names
+    chosen = dict.fromkeys(as_choice(name, where, SCHEMES) for name in given)
+    schemes = [replace(SCHEMES[name], origin=f"the scheme {name!r} of {where}") for name in chosen]
+    schemes += [keys] if keys else []
+    _users_of_keys(schemes)
+    return tuple(schemes)
 
 
 def refuse_taken_keys(schemes: Schemes, keys: Iterable[str], where: str) -> None:

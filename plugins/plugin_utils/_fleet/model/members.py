@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.base.values import as_bool, as_labels, as_name, as_names
-from ..inputs.variables import PREFIX, Variables
+from ..inputs.declaring import PREFIX
+from ..inputs.variables import Variables
 from .host_index import HostNames
 from .placement import Placement
 from .record import Record
@@ -23,6 +23,7 @@ class Member:
     labels: Mapping[str, str] = field(default_factory=dict)  # that others have put on its Node
     features_enabled: bool = False
     slurm_enabled: bool = False
+    lldp_interfaces: tuple[str, ...] = ()
     record: Record | None = None
     answered: bool | None = None  # None if this run did not ask
 
@@ -32,25 +33,17 @@ class Member:
         return HostNames(self.name, names, self.record.guids if self.record else ())
 
 
-def _as_place(value: object, where: str) -> str | None:
-    return None if value == "" else as_name(value, where)
-
-
 def read_member(name: str, variables: Variables) -> Member:
     return Member(
         name=name,
-        slurm_name=variables.get("slurm_name", as_name, name),
-        kubernetes_name=variables.get("kubernetes_name", as_name, name),
-        declared=Placement(
-            fabric=variables.get("fabric", as_names, ()),
-            domain=variables.get("domain", _as_place, None),
-            sub_domain=variables.get("sub_domain", _as_place, None),
-            rack=variables.get("rack", _as_place, None),
-        ),
-        aliases=variables.get("aliases", as_names, ()),
-        labels=variables.get("existing_labels", as_labels, {}),
-        features_enabled=variables.get("features_enabled", as_bool, False),
-        slurm_enabled=variables.get("slurm_enabled", as_bool, False),
+        slurm_name=variables.slurm_name or name,
+        kubernetes_name=variables.kubernetes_name or name,
+        declared=Placement(variables.fabric, variables.domain, variables.sub_domain, variables.rack),
+        aliases=variables.aliases,
+        labels=variables.existing_labels,
+        features_enabled=variables.features_enabled,
+        slurm_enabled=variables.slurm_enabled,
+        lldp_interfaces=variables.lldp_interfaces,
     )
 
 

@@ -21,6 +21,7 @@ class _KnownMachine:
 class _KnownCpu:
     machine: _KnownMachine
     model_name: str | None = None
+    microarchitecture: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ class Record:
     guids: tuple[int, ...]  # of its RDMA devices and their ports
     roce_addresses: tuple[str, ...]
     ports: tuple[KnownPort, ...] = ()
+    microarchitecture: str | None = None
 
 
 def digest(facts: object, seen: datetime) -> Record:
@@ -120,6 +122,7 @@ def digest(facts: object, seen: datetime) -> Record:
         guids=tuple(sorted(_guid(guid) for guid in guids if guid)),
         roce_addresses=tuple(address for netdev in netdevs for address in netdev.addresses or ()),
         ports=tuple(_known_port(adapter, port) for adapter in adapters for port in adapter.ports),
+        microarchitecture=parts.rackwise_cpu.microarchitecture,
     )
 
 

@@ -2,41 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.ordering import natural_key
-from ..inputs.hostlist import abridge
+from ..inputs.hostlist import abridge, expand
 from ..inputs.times import now
+from ..inputs.variables import Variables
+from ..labels.topology_labels import Schemes
 from ..model.layout import BlockLayout
 from ..model.placement import Located
+from ..slurm.site.topologies import read_topologies
 from ..state.folder import State
 from ..state.layouts import load_layout
 from ..state.wiring import load_wiring
 from .hosts import HostReader
 from .insight.changes import HardwareChange, changes_since
+from .insight.incidents import Thresholds
 from .insight.outliers import find_outliers
 from .insight.rails import miswired_rails
 from .model import FleetReport, HostView
 from .problems import find_problems
-from .settings import ReportSettings
 
 
-def assemble(state: State, located: Mapping[str, Located], settings: ReportSettings, since: datetime) -> FleetReport:
+def assemble(
+    state: State,
+    located: Mapping[str, Located],
+    variables: Variables,
+    schemes_of: Callable[[str], Schemes],
+    since: datetime,
+) -> FleetReport:
     """``located`` has every member of the fleet."""
     generated, wiring = now(), load_wiring(state)
-    reader = HostReader(state, settings.label_schemes, settings.stale_after, generated)
+    thresholds = Thresholds(variables.incident_share, variables.incident_min_hosts)
+    reader = HostReader(state, schemes_of, timedelta(hours=variables.report_stale_hours), generated)
     hosts = {name: reader.view(name, located[name]) for name in sorted(located, key=natural_key)}
     placements = {name: host.placement for name, host in hosts.items()}
     hardware = {name: host.hardware for name, host in hosts.items() if host.hardware}
-    layouts = {name: load_layout(state, name).layout for name in settings.layouts}
+    layouts = {name: load_layout(state, name).layout for name in read_topologies(variables).named}
     return FleetReport(
         generated=generated,
         changes_since=since,
         hosts=tuple(hosts.values()),
-        problems=tuple(find_problems(hosts, wiring, settings.thresholds, settings.outage_window)),
+        problems=tuple(find_problems(hosts, wiring, thresholds, timedelta(minutes=variables.incident_window_minutes))),
         outliers=(*miswired_rails(wiring, placements), *find_outliers(hardware)),
         changes=_with_silent_origins(changes_since(state, hosts, since), hosts.values()),
         layouts={name: layout for name, layout in layouts.items() if isinstance(layout, BlockLayout)},
@@ -63,9 +73,9 @@ def _with_silent_origins(changes: Iterable[HardwareChange], hosts: Iterable[Host
     return tuple(map(traced, changes))
 
 
-def narrowed(report: FleetReport, hostlist: str, names: Collection[str]) -> FleetReport:
+def narrowed(report: FleetReport, hostlist: str) -> FleetReport:
     """Causes and peers were found in the whole fleet. A problem stays if it touches or exposes one of the hosts."""
-    members = {host.name for host in report.hosts}
+    members, names = {host.name for host in report.hosts}, set(expand(hostlist))
     found = {name: name if name in members else report.slurm_names.get(name) for name in names}
     kept = members.intersection(found.values())
     if not kept:

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any, TypeVar
 
-from ....module_utils._node.base.values import as_mapping
-from ....module_utils._node.labels.syntax import Labels
-from ....module_utils._node.model.facts.node import NodeFacts
 from ....module_utils._node.model.verdict import Verdict
-from ..inputs.decode import decode
 from ..labels.topology_labels import Schemes
 from ..model.placement import Located
 from ..state.contact import silent_since
-from ..state.facts import FACTS_FILE, HOST_LABELS_FILE, read_seen_facts
-from ..state.folder import DamagedFileError, State, host_file
+from ..state.facts import load_labels, load_seen_facts
+from ..state.folder import DamagedFileError, State
 from ..state.health import HealthRecord, load_health
 from ..topology.locating import labels_of
 from .insight.hardware import hardware_of
@@ -29,15 +26,17 @@ _UNSHOWN = (("rackwise_cpu", "numa_nodes"), ("rackwise_cpu", "caches"), ("rackwi
 
 
 class HostReader:
-    def __init__(self, state: State, schemes: Schemes, stale_after: timedelta, now: datetime) -> None:
-        self._state, self._schemes, self._stale_after, self._now = state, schemes, stale_after, now
+    def __init__(
+        self, state: State, schemes_of: Callable[[str], Schemes], stale_after: timedelta, now: datetime
+    ) -> None:
+        self._state, self._schemes_of, self._stale_after, self._now = state, schemes_of, stale_after, now
         self._shared: dict[Hashable, Any] = {}
 
     def view(self, host: str, located: Located) -> HostView:
-        seen, facts = self._unless_damaged(_load_facts, host) or (None, None)
+        seen, facts = self._unless_damaged(partial(load_seen_facts, without=_UNSHOWN), host) or (None, None)
         health = self._unless_damaged(load_health, host)
         silent = self._unless_damaged(silent_since, host)
-        labels = {**(self._unless_damaged(_load_labels, host) or {}), **labels_of(located, self._schemes)}
+        labels = {**(self._unless_damaged(load_labels, host) or {}), **labels_of(located, self._schemes_of(host))}
         affinity = facts.topology.affinity if facts and facts.topology else {}
         return HostView(
             name=host,
@@ -69,22 +68,3 @@ class HostReader:
         except DamagedFileError as error:
             self._state.warnings.append(f"{error}; it is left out of {host}")
             return None
-
-
-def _load_facts(state: State, host: str) -> tuple[datetime, NodeFacts] | None:
-    return state.load(host_file(host, FACTS_FILE), lambda data: read_seen_facts(_without_unshown(data)))
-
-
-def _without_unshown(record: dict[str, Any]) -> dict[str, Any]:
-    facts = as_mapping(record.get("facts"), "facts")
-    for subject, key in _UNSHOWN:
-        if isinstance(found := facts.get(subject), dict):
-            found.pop(key, None)
-    return record
-
-
-def _load_labels(state: State, host: str) -> Labels | None:
-    files = state.load(
-        host_file(host, HOST_LABELS_FILE), lambda data: decode(dict[str, Labels], data.get("files"), "files")
-    )
-    return {key: value for labels in (files or {}).values() for key, value in labels.items()}

@@ -4,29 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple, TypeVar
 
-from ....module_utils._node.base.bounded import check_depth
-from ....module_utils._node.base.values import as_mapping
-from ....module_utils._node.model.facts.node import FACT_PREFIX, SUBJECTS
-from ..inputs.decode import decode
-from ..inputs.times import as_time, now, stamp_if_known
-from ..model.placement import Located, Placement
-from ..model.record import Record, digest
+from ..inputs.times import now, stamp_if_known
+from ..model.placement import Placement
 from ..state.contact import silent_since
-from ..state.facts import FACTS_FILE
-from ..state.folder import DamagedFileError, State, host_file
-from ..state.health import HEALTH_FILE, load_health
+from ..state.facts import load_plain_facts, load_record
+from ..state.folder import DamagedFileError, State
+from ..state.health import load_health, load_plain_verdicts
 from ..state.orphans import recorded_hosts
-from ..state.placements import FILE, load_placements
+from ..state.placements import load_placements, placed_hosts
 from .model import Health
 from .status import health_of
 
 Value = TypeVar("Value")
-
-_FACT_NAMES = [FACT_PREFIX + subject for subject in SUBJECTS]
 
 
 class Overview(NamedTuple):
@@ -45,26 +37,22 @@ class Overview(NamedTuple):
     rack: str | None
 
 
-@dataclass(frozen=True)
-class _Processor:
-    microarchitecture: str | None = None
-
-
 class Overviews:
     """A damaged file is named in ``warnings``, and counts as missing."""
 
     def __init__(self, folder: str, stale_after: timedelta) -> None:
         self._state, self._stale_after, self._now = State(folder, check_mode=True), stale_after, now()
         self.warnings: list[str] = []
-        self._located = self._unless_damaged(_placements, self._state)
+        self._located = (
+            load_placements(self._state) if self._unless_damaged(placed_hosts, self._state) is not None else None
+        )
 
     def members(self) -> list[str]:
         """The fleet of the last topology run, failing that every host that has a record."""
         return recorded_hosts(self._state) if self._located is None else list(self._located)
 
     def overview(self, host: str) -> Overview:
-        facts = self._unless_damaged(self._state.load, host_file(host, FACTS_FILE), _read_facts)
-        record, processor = facts or (None, _Processor())
+        record = self._unless_damaged(load_record, self._state, host)
         health = self._unless_damaged(load_health, self._state, host)
         silent = self._unless_damaged(silent_since, self._state, host)
         located = (self._located or {}).get(host)
@@ -75,7 +63,7 @@ class Overviews:
             health=health_of(seen, health, silent, self._stale_after, self._now),
             faults=sorted(health.having("fault")) if health else [],
             products=dict(Counter(record.accelerators or ())) if record else {},
-            microarchitecture=processor.microarchitecture,
+            microarchitecture=record.microarchitecture if record else None,
             leaf=place.fabric[0] if place.fabric else None,
             fabric=list(place.fabric),
             domain=place.domain,
@@ -84,18 +72,10 @@ class Overviews:
         )
 
     def facts(self, host: str, overview: Overview) -> dict[str, Any]:
-        """Only the known subjects, so that a record can't set any other variable."""
-        facts = self._section(host, FACTS_FILE, "facts") if overview.seen else {}
-        return {name: facts[name] for name in _FACT_NAMES if name in facts}
+        return (self._unless_damaged(load_plain_facts, self._state, host) if overview.seen else None) or {}
 
     def verdicts(self, host: str, overview: Overview) -> dict[str, Any]:
-        return self._section(host, HEALTH_FILE, "checks") if overview.checked else {}
-
-    def _section(self, host: str, file: str, key: str) -> dict[str, Any]:
-        def read(data: dict[str, Any]) -> dict[str, Any]:
-            return dict(as_mapping(check_depth(data, key).get(key, {}), key))
-
-        return self._unless_damaged(self._state.load, host_file(host, file), read) or {}
+        return (self._unless_damaged(load_plain_verdicts, self._state, host) if overview.checked else None) or {}
 
     def _unless_damaged(self, load: Callable[..., Value], *arguments: object) -> Value | None:
         try:
@@ -103,13 +83,3 @@ class Overviews:
         except DamagedFileError as error:
             self.warnings.append(f"{error}; it is skipped")
             return None
-
-
-def _placements(state: State) -> dict[str, Located] | None:
-    return load_placements(state) if state.read(FILE) else None
-
-
-def _read_facts(data: dict[str, Any]) -> tuple[Record, _Processor]:
-    facts = as_mapping(data.get("facts"), "facts")
-    record = digest(facts, as_time(data.get("seen"), "seen"))
-    return record, decode(_Processor, facts["rackwise_cpu"], "facts.rackwise_cpu")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ....module_utils._node.base.table import cell
 from ..inputs.hostlist import abridge, counted
@@ -17,26 +17,29 @@ from ..state.facts import HOST_LABELS_FILE
 from ..state.folder import State
 from ..topology.locating import Fleet
 
+Sections = dict[str, list[str]]  # by title
+
 MOST_LINES = 8
 _WIDTH = 110
 
 
-def summarise(fleet: Fleet, proposal: Proposal, state: State, orphans: Sequence[str]) -> list[str]:
+def summarise(
+    fleet: Fleet, proposal: Proposal, state: State, orphans: Sequence[str], devices: Sequence[str]
+) -> Sections:
     members = fleet.members
-    sections = {
-        "Hosts": _hosts(members),
+    return {
+        "Hosts": [*_hosts(members), *device_lines(devices)],
         "Orphans": orphan_lines(orphans),
         "Hardware": _hardware(members),
         "Domains": _domains(fleet),
-        "Fabric": _fabric(fleet),
-        "Slurm": _slurm(proposal, state),
-        "Labels": _labels(members, state),
-        "Notes": (*state.warnings, *fleet.notes, *proposal.notes),
+        "Fabric": [*_fabric(fleet)],
+        "Slurm": [*_slurm(proposal, state)],
+        "Labels": [*_labels(members, state)],
+        "Notes": [*state.warnings, *fleet.notes, *proposal.notes],
     }
-    return in_sections(sections)
 
 
-def in_sections(sections: Mapping[str, Iterable[str]]) -> list[str]:
+def in_sections(sections: Sections) -> list[str]:
     lines = []
     for title, entries in sections.items():
         wrapped = [line for entry in entries for line in _wrap(entry)]
@@ -120,3 +123,7 @@ def _labels(members: Sequence[Member], state: State) -> Iterator[str]:
 
 def orphan_lines(orphans: Sequence[str]) -> list[str]:
     return [f"left the inventory, and can be retired: {abridge(orphans)}"] if orphans else []
+
+
+def device_lines(devices: Sequence[str]) -> list[str]:
+    return [f"{counted(len(devices), 'network device')} skipped: {abridge(devices)}"] if devices else []

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
-from ....module_utils._node.base.atomic import read_text
 from ..inputs.times import now
 from ..model.placement import plain_placement
-from .facts import FACTS_FILE
+from .facts import load_record
 from .folder import DamagedFileError, State, escape, host_file
-from .orphans import names_in
 from .placements import load_placements, store_placements
 
 FOLDER = "retired"
@@ -20,20 +17,22 @@ PLACEMENT_FILE = "placement.json"
 
 
 def host_files(state: State, host: str) -> list[str]:
-    """Hidden names are writers' unfinished files."""
-    return [name for name in names_in(state, host_file(host, "")) if not name.startswith(".")]
+    return state.names_in(host_file(host, ""))
 
 
 def archives_of(state: State, host: str) -> list[str]:
     """The latest first."""
     folder = f"{FOLDER}/{escape(host)}"
-    return [f"{folder}/{name}" for name in reversed(names_in(state, folder))]
+    return [f"{folder}/{name}" for name in reversed(state.names_in(folder))]
 
 
-def facts_files(state: State, host: str) -> Iterator[str]:
-    """Wherever the host's facts may be, the latest first."""
-    yield host_file(host, FACTS_FILE)
-    yield from (f"{archive}/{FACTS_FILE}" for archive in archives_of(state, host))
+def last_hostname(state: State, host: str) -> str | None:
+    """From the host's record, or else from the latest of its archives that has one."""
+    for folder in (None, *archives_of(state, host)):
+        with contextlib.suppress(DamagedFileError):
+            if (record := load_record(state, host, folder)) and record.hostname:
+                return record.hostname
+    return None
 
 
 def refuse_newer_formats(state: State, host: str) -> None:
@@ -58,18 +57,16 @@ def archive_hosts(state: State, hosts: Collection[str]) -> list[str]:
             _copy_files(state, host, archive)  # again, since another job may have added a change meanwhile
             for name in host_files(state, host):
                 state.write_text(host_file(host, name), None)
-            if not state.check_mode:
-                with contextlib.suppress(OSError):  # a job has written to it meanwhile
-                    os.rmdir(state.path(host_file(host, "")))
+            state.remove_if_empty(host_file(host, ""))
     return list(archives)
 
 
 def _copy_files(state: State, host: str, archive: str) -> None:
     for name in host_files(state, host):
-        state.write_text(f"{archive}/{name}", read_text(state.path(host_file(host, name))), counts=False)
+        state.write_text(f"{archive}/{name}", state.text(host_file(host, name)), counts=False)
 
 
 def _new_archive(state: State, host: str) -> str:
     first = f"{FOLDER}/{escape(host)}/{now():%Y%m%dT%H%M%SZ}"
     names = itertools.chain([first], (f"{first}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if not os.path.exists(state.path(name)))
+    return next(name for name in names if name not in archives_of(state, host))

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Any, NamedTuple
 
 from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.base.values import as_int
 from ....module_utils._node.model.facts.node import NodeFacts
 from ..inputs.decode import decode
 from ..inputs.times import now, stamp
-from ..inputs.variables import Variables
 from ..model.components import Component, Event, Sighting, compare, sighting_of
 from .folder import DamagedFileError, State, host_file
 
 CHANGES_FILE = "changes.json"
-DEFAULT_DAYS = 90
-_MOST_DAYS = 36500
 
 
 class Entry(NamedTuple):
@@ -31,10 +26,6 @@ class Entry(NamedTuple):
 class HardwareHistory(NamedTuple):
     changes: tuple[Entry, ...] = ()
     known: Sighting | None = None  # includes what the latest facts could not tell
-
-
-def read_history_days(variables: Variables) -> int:
-    return variables.get("history_days", partial(as_int, least=1, most=_MOST_DAYS), DEFAULT_DAYS)
 
 
 def record_changes(state: State, host: str, before: NodeFacts | None, after: NodeFacts, keep_days: int) -> None:

@@ -1,16 +1,22 @@
-"""``facts.json`` and ``labels.json``: what a host was last found to have."""
+"""``facts.json`` and ``labels.json``: what a host was last found to have, and the labels proposed for that."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
+from ....module_utils._node.base.bounded import check_depth
 from ....module_utils._node.base.values import as_mapping
-from ....module_utils._node.model.facts.node import NodeFacts, plain_facts
-from ..inputs.decode import read_facts
+from ....module_utils._node.labels.syntax import Labels
+from ....module_utils._node.model.facts.node import FACT_PREFIX, SUBJECTS, NodeFacts, plain_facts
+from ..inputs.decode import decode, read_facts
 from ..inputs.times import as_time, now, stamp
 from ..model.record import Record, digest
 from .folder import DamagedFileError, State, host_file
+
+Value = TypeVar("Value")
+Facts = Mapping[str, Any]
 
 FACTS_FILE = "facts.json"
 HOST_LABELS_FILE = "labels.json"
@@ -18,26 +24,56 @@ HOST_LABELS_FILE = "labels.json"
 
 def store_record(state: State, host: str, node: NodeFacts) -> None:
     name = host_file(host, FACTS_FILE)
-    before = state.load_or_set_aside(name, read_seen_facts)
-    record = {"host": host, "seen": stamp(now()), "facts": plain_facts(node)}
-    state.write(name, record, counts=before is None or before[1] != node)
+    before = state.load_or_set_aside(name, _reader(lambda facts, _seen: read_facts(facts)))
+    state.write(name, {"host": host, "seen": stamp(now()), "facts": plain_facts(node)}, counts=before != node)
 
 
-def read_seen_facts(data: dict[str, Any]) -> tuple[datetime, NodeFacts]:
-    return as_time(data.get("seen"), "seen"), read_facts(data.get("facts"))
+def load_record(state: State, host: str, archive: str | None = None) -> Record | None:
+    return state.load(f"{archive}/{FACTS_FILE}" if archive else host_file(host, FACTS_FILE), _reader(digest))
 
 
-def load_record(state: State, host: str) -> Record | None:
-    return state.load(host_file(host, FACTS_FILE), _read_record)
+def load_seen_facts(
+    state: State, host: str, without: Iterable[tuple[str, str]] = ()
+) -> tuple[datetime, NodeFacts] | None:
+    """``without`` has the subject and the key of lists that are not worth the time to decode."""
 
+    def read(facts: Facts, seen: datetime) -> tuple[datetime, NodeFacts]:
+        for subject, key in without:
+            if isinstance(facts.get(subject), dict):
+                facts[subject].pop(key, None)
+        return seen, read_facts(facts)
 
-def _read_record(data: dict[str, Any]) -> Record:
-    return digest(as_mapping(data.get("facts"), "facts"), as_time(data.get("seen"), "seen"))
+    return state.load(host_file(host, FACTS_FILE), _reader(read))
 
 
 def load_facts(state: State, host: str) -> NodeFacts | None:
-    """The whole of a host's facts. None if it has no record, or a damaged one."""
+    """None if the host has no record, or a damaged one."""
     try:
-        return state.load(host_file(host, FACTS_FILE), lambda data: read_facts(data.get("facts")))
+        found = load_seen_facts(state, host)
     except DamagedFileError:
         return None
+    return found[1] if found else None
+
+
+def load_plain_facts(state: State, host: str) -> dict[str, Any] | None:
+    """Only the known subjects, so that a record can't set any other variable."""
+
+    def read(facts: Facts, _seen: datetime) -> dict[str, Any]:
+        check_depth(facts, "facts")
+        return {name: facts[name] for subject in SUBJECTS if (name := FACT_PREFIX + subject) in facts}
+
+    return state.load(host_file(host, FACTS_FILE), _reader(read))
+
+
+def _reader(view: Callable[[Facts, datetime], Value]) -> Callable[[dict[str, Any]], Value]:
+    return lambda data: view(as_mapping(data.get("facts"), "facts"), as_time(data.get("seen"), "seen"))
+
+
+def store_labels(state: State, host: str, files: Mapping[str, Labels]) -> None:
+    state.write(host_file(host, HOST_LABELS_FILE), {"files": files})
+
+
+def load_labels(state: State, host: str) -> Labels | None:
+    name = host_file(host, HOST_LABELS_FILE)
+    files = state.load(name, lambda data: decode(dict[str, Labels], data.get("files"), "files"))
+    return None if files is None else {key: value for labels in files.values() for key, value in labels.items()}

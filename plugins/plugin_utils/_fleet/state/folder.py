@@ -14,14 +14,14 @@ from ....module_utils._manage.store.files import make_subfolder, mode_of
 from ....module_utils._node.base.atomic import Change, apply_change, read_text
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.guarding import holding
-from ....module_utils._node.base.values import as_name, as_path, as_remote_path
+from ....module_utils._node.base.values import as_remote_path
 from ..inputs.variables import Variables
 
 Value = TypeVar("Value")
 
 FORMAT = 1
-DEFAULT_FOLDER = "~/.local/state/rackwise"
 _LONGEST_NAME = 200
+_REMOVED = "\0"  # the content of an overlay's file that stands for no file
 
 
 class DamagedFileError(RackwiseError):
@@ -42,10 +42,6 @@ def host_file(host: str, name: str) -> str:
     return f"hosts/{escape(host)}/{name}"
 
 
-def state_folder(variables: Variables) -> str:
-    return os.path.abspath(os.path.expanduser(variables.get("state_dir", as_path, DEFAULT_FOLDER)))
-
-
 class StateLocation(NamedTuple):
     """Where the state folder lives."""
 
@@ -56,45 +52,48 @@ class StateLocation(NamedTuple):
         return f"{self.host}:{self.folder}" if self.host else self.folder
 
 
-def read_home(variables: Variables) -> StateLocation:
-    if variables.raw("state_host") in (None, ""):
-        return StateLocation(None, state_folder(variables))
-    return StateLocation(
-        variables.get("state_host", as_name, None), variables.get("state_dir", as_remote_path, DEFAULT_FOLDER)
-    )
+def state_location(variables: Variables) -> StateLocation:
+    if variables.state_host:
+        return StateLocation(variables.state_host, as_remote_path(variables.state_dir, "rackwise_state_dir"))
+    return StateLocation(None, os.path.abspath(os.path.expanduser(variables.state_dir)))
 
 
 class State:
-    """Names are relative to the folder. In check mode, changes are listed and not made."""
+    """Names are relative to the folder.
 
-    def __init__(self, folder: str, check_mode: bool = False, shown_as: str | None = None) -> None:
+    Check mode writes to ``overlay``, a folder of the run's own, and reads that first. So later steps see what earlier
+    ones would have stored. Without an overlay its writes are dropped.
+    """
+
+    def __init__(self, folder: str, check_mode: bool = False, shown_as: str | None = None, overlay: str = "") -> None:
         self.folder = folder
         self._shown_as = shown_as or folder
         self.check_mode = check_mode
+        self._overlay = overlay
+        self._written = overlay if check_mode else folder
         self.changes: list[Change] = []
         self.warnings: list[str] = []
         self._held: set[str] = set()
 
     @contextlib.contextmanager
     def locked(self, name: str = "") -> Iterator[None]:
-        """One process at a time has a subfolder, or without a name the fleet-wide files. Check mode makes no folder."""
-        path, is_new = os.path.join(self.path(name), ""), not os.path.isdir(self.path(name))
-        if name in self._held or (is_new and self.check_mode):
+        """One process at a time has a subfolder, or without a name the fleet-wide files."""
+        if name in self._held or not self._written:
             yield
             return
+        path = os.path.join(self._written, name, "")
+        is_new = not os.path.isdir(path)
         while True:
-            if not self.check_mode:
-                make_subfolder(self.folder, name.rstrip("/"))
+            make_subfolder(self._written, name.rstrip("/"))
             with holding(path) as descriptor:
-                if not os.fstat(descriptor).st_nlink and not self.check_mode:  # its last holder removed it
+                if not os.fstat(descriptor).st_nlink:  # its last holder removed it
                     continue
                 self._held.add(name)
                 try:
                     yield
                 except RackwiseError:
                     if is_new:  # work that is refused leaves no empty folder of its own
-                        with contextlib.suppress(OSError):
-                            os.rmdir(path)
+                        self.remove_if_empty(name)
                     raise
                 finally:
                     self._held.remove(name)
@@ -107,10 +106,23 @@ class State:
         """For people, who know the state host's folder and not a run's copy of it."""
         return text.replace(self.folder, self._shown_as)
 
+    def text(self, name: str) -> str | None:
+        planned = read_text(f"{self._overlay}/{name}") if self.check_mode and self._overlay else None
+        return read_text(self.path(name)) if planned is None else None if planned == _REMOVED else planned
+
+    def names_in(self, folder: str) -> list[str]:
+        """Hidden names are writers' unfinished files, and are left out."""
+        names = _listed(self.path(folder))
+        if self.check_mode and self._overlay:
+            for name in _listed(place := f"{self._overlay}/{folder}"):
+                is_removed = os.path.isfile(f"{place}/{name}") and read_text(f"{place}/{name}") == _REMOVED
+                (names.discard if is_removed else names.add)(name)
+        return sorted(name for name in names if not name.startswith("."))
+
     def read(self, name: str) -> dict[str, Any] | None:
         path = self.shown(self.path(name))
         try:
-            text = read_text(self.path(name))
+            text = self.text(name)
         except RackwiseError as error:  # setting it aside fails in the same way, so it is never written over
             raise DamagedFileError(self.shown(str(error))) from None
         if text is None:
@@ -149,7 +161,7 @@ class State:
             return None
 
     def set_aside(self, name: str, problem: str) -> None:
-        self.write_text(f"{name}.damaged", read_text(self.path(name)) or "", counts=False)
+        self.write_text(f"{name}.damaged", self.text(name) or "", counts=False)
         if (warning := f"{problem}; a copy is kept as {os.path.basename(name)}.damaged") not in self.warnings:
             self.warnings.append(warning)
 
@@ -163,14 +175,31 @@ class State:
 
     def write_text(self, name: str, text: str | None, *, counts: bool = True) -> None:
         """Write a file, or with None remove it. A write that does not count is not reported as a change."""
-        change = Change(self.path(name), read_text(self.path(name)), text)
+        change = Change(self.path(name), self.text(name), text)
         if change.before == change.after:
             return
         if counts:
             self.changes.append(change._replace(path=self.shown(change.path)))
-        if not self.check_mode:
-            make_subfolder(self.folder, os.path.dirname(name))
-            apply_change(change, mode_of(name))
+        if self._written:
+            make_subfolder(self._written, os.path.dirname(name))
+            after = _REMOVED if text is None and self.check_mode else text
+            apply_change(Change(os.path.join(self._written, name), None, after), mode_of(name))
+        if self._overlay and not self.check_mode:  # single tasks may be in check mode
+            apply_change(Change(f"{self._overlay}/{name}", None, None))
+
+    def remove_if_empty(self, folder: str) -> None:
+        if self._written:
+            with contextlib.suppress(OSError):
+                os.rmdir(os.path.join(self._written, folder))
+
+
+def _listed(folder: str) -> set[str]:
+    try:
+        return set(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return set()
+    except OSError as error:
+        raise RackwiseError(f"can't list {folder}: {error.strerror}") from None
 
 
 def _is_namesakes(name: str, host: object) -> bool:

@@ -42,6 +42,10 @@ def load_health(state: State, host: str) -> HealthRecord | None:
     return state.load(host_file(host, HEALTH_FILE), read_health)
 
 
+def load_plain_verdicts(state: State, host: str) -> dict[str, Any] | None:
+    return state.load(host_file(host, HEALTH_FILE), lambda data: dict(_checked(data).get("checks", {})))
+
+
 def store_health(state: State, host: str, report: Mapping[str, Any], criteria: object) -> dict[str, Any]:
     """``report`` is what ``health_info`` returned. Gives the record as it is stored."""
     name = host_file(host, HEALTH_FILE)

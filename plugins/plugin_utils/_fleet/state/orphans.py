@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Collection
 from urllib.parse import unquote
 
-from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.ordering import natural_key
 from .facts import FACTS_FILE
 from .folder import DamagedFileError, State, escape
 from .health import HEALTH_FILE
 
+_RECORDS = (FACTS_FILE, HEALTH_FILE)
+
 
 def find_orphans(state: State, inventory_hosts: Collection[str]) -> list[str]:
     """In natural order. Only the folders that no inventory host claims are opened."""
-    unclaimed = set(names_in(state, "hosts")).difference(map(escape, inventory_hosts))
+    unclaimed = set(state.names_in("hosts")).difference(map(escape, inventory_hosts))
     return sorted(filter(None, (_recorded_host(state, folder) for folder in unclaimed)), key=natural_key)
 
 
@@ -24,18 +24,8 @@ def recorded_hosts(state: State) -> list[str]:
     return find_orphans(state, ())
 
 
-def names_in(state: State, folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(state.path(folder)))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise RackwiseError(f"can't list {state.path(folder)}: {error.strerror}") from None
-
-
 def _recorded_host(state: State, folder: str) -> str | None:
-    names = [f"hosts/{folder}/{file}" for file in (FACTS_FILE, HEALTH_FILE)]
-    records = [name for name in names if os.path.isfile(state.path(name))]
+    records = [f"hosts/{folder}/{file}" for file in state.names_in(f"hosts/{folder}") if file in _RECORDS]
     if not records:
         return None
     host = unquote(folder)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
-from ....module_utils._node.base.atomic import read_text
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_mapping
+from ....module_utils._node.labels.syntax import Labels
+from ..inputs.decode import decode
 from ..model.placement import Located, Placement, plain_placement, read_placement
 from .folder import FORMAT, DamagedFileError, State
 
 FILE = "placements.json"
+LABELS_FILE = "topology-labels.json"
 _AS_WRITTEN = f'{{\n "format": {FORMAT},\n "placements": {{'
 
 
@@ -35,10 +37,22 @@ def load_placements(state: State) -> dict[str, Located]:
     return located
 
 
+def placed_hosts(state: State) -> Set[str] | None:
+    entries = state.load(FILE, _entries)
+    return None if entries is None else entries.keys()
+
+
 def load_placement(state: State, host: str) -> Located | None:
     """None if the host has not been through the topology playbook."""
-    entries = _own_entry(read_text(state.path(FILE)) or "", host) or state.load(FILE, _entries) or {}
+    entries = _own_entry(state.text(FILE) or "", host) or state.load(FILE, _entries) or {}
     return _located(state, host, entries[host]) if host in entries else None
+
+
+def load_topology_labels(state: State, host: str) -> Labels:
+    def read(data: dict[str, Any]) -> Labels:
+        return decode(Labels, as_mapping(data.get("labels"), "labels").get(host, {}), host)
+
+    return state.load(LABELS_FILE, read) or {}
 
 
 def _own_entry(text: str, host: str) -> Mapping[str, object]:

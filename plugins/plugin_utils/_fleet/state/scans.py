@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+from fnmatch import fnmatchcase
 
 from ....module_utils._node.base.errors import RackwiseError
 from ..model.subnet import Subnet, plain_subnet, read_subnet
@@ -15,10 +15,10 @@ _PREFIX = "fabric-"
 def load_scans(state: State) -> dict[str, Subnet]:
     """By file name. A damaged one is passed over with a warning, until the next scan replaces it."""
     scans = {}
-    for name in _names(state):
+    for name in (f"{FOLDER}/{each}" for each in state.names_in(FOLDER) if fnmatchcase(each, f"{_PREFIX}*.json")):
         try:
-            if data := state.read(name):
-                scans[name] = _read_scan(data, state.path(name))
+            if scan := state.load(name, lambda data: read_subnet(data, "fabric")):
+                scans[name] = scan
         except DamagedFileError as error:
             state.warnings.append(f"{error}; it is ignored, and can be deleted")
     return scans
@@ -37,23 +37,6 @@ def store_scan(state: State, subnet: Subnet) -> None:
     state.write(name, plain_subnet(subnet))
     for other in joined:
         state.write_text(other, None)
-
-
-def _names(state: State) -> list[str]:
-    try:
-        names = sorted(os.listdir(state.path(FOLDER)))
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise RackwiseError(f"cannot read {state.path(FOLDER)}: {error.strerror}") from None
-    return [f"{FOLDER}/{name}" for name in names if name.startswith(_PREFIX) and name.endswith(".json")]
-
-
-def _read_scan(data: object, path: str) -> Subnet:
-    try:
-        return read_subnet(data, "fabric")
-    except RackwiseError as error:
-        raise DamagedFileError(f"{path} is damaged: {error}") from None
 
 
 def _is_same_fabric(old: Subnet, new: Subnet) -> bool:

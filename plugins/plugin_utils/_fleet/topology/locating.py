@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ....module_utils._node.labels.syntax import Labels
+from ..inputs.variables import Variables
 from ..labels.topology_labels import Schemes, topology_labels
 from ..model.graph import fleet_graph
 from ..model.host_index import HostIndex
@@ -14,14 +15,13 @@ from ..model.members import Member
 from ..model.placement import Located, Placements
 from ..model.source_answer import SourceAnswer
 from ..state.folder import State
-from ..state.placements import load_placements, store_placements
+from ..state.placements import LABELS_FILE, load_placements, store_placements
 from ..state.wiring import store_wiring
-from ..steps.fleet_settings import FleetSettings
 from .sources.label import AUTHORITY
 from .sources.merge import conflicts, merge, said_by
+from .sources.registry import configure_sources
 from .sources.survey import Survey
 
-LABELS_FILE = "topology-labels.json"
 GRAPH_FILE = "graph.json"
 
 
@@ -36,16 +36,15 @@ class Fleet:
     def placements(self) -> Placements:
         return {host: each.placement for host, each in self.located.items()}
 
-    def labels(self, schemes: Schemes) -> dict[str, Labels]:
-        return {host: labels_of(each, schemes) for host, each in self.located.items()}
+    def labels(self, schemes_of: Callable[[str], Schemes]) -> dict[str, Labels]:
+        return {host: labels_of(each, schemes_of(host)) for host, each in self.located.items()}
 
 
-def locate_fleet(members: Sequence[Member], settings: FleetSettings, state: State) -> Fleet:
-    last = {host: each for host, each in load_placements(state).items() if host not in settings.forget}
+def locate_fleet(members: Sequence[Member], variables: Variables, state: State) -> Fleet:
+    sources, forget = configure_sources(variables), variables.topology_forget
+    last = {host: each for host, each in load_placements(state).items() if host not in forget}
     index = HostIndex(member.identity() for member in members)
-    findings = {
-        name: find(Survey(members, index, state, said_by(name, last))) for name, find in settings.sources.items()
-    }
+    findings = {name: find(Survey(members, index, state, said_by(name, last))) for name, find in sources.items()}
     located = merge((member.name for member in members), findings, last)
     notes = (*(note for finding in findings.values() for note in finding.notes), *conflicts(findings, located))
     return Fleet(members, located, notes, findings)
@@ -55,8 +54,8 @@ def labels_of(located: Located, schemes: Schemes) -> Labels:
     return topology_labels(located.placement, schemes, located.sources.get("domain") == AUTHORITY)
 
 
-def store_fleet(fleet: Fleet, settings: FleetSettings, state: State) -> None:
+def store_fleet(fleet: Fleet, schemes_of: Callable[[str], Schemes], forget: Set[str], state: State) -> None:
     store_placements(state, fleet.located)
-    store_wiring(state, fleet.findings, settings.forget)
-    state.write(LABELS_FILE, {"labels": fleet.labels(settings.label_schemes)})
+    store_wiring(state, fleet.findings, forget)
+    state.write(LABELS_FILE, {"labels": fleet.labels(schemes_of)})
     state.write(GRAPH_FILE, fleet_graph(fleet.placements))

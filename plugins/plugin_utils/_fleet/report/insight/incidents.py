@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from .....module_utils._node.base.ordering import natural_key
-from .....module_utils._node.base.values import as_int, as_number, refuse
 from .....module_utils._node.model.verdict import Status
 from ...model.placement import Placement, Placements
 
@@ -36,16 +35,6 @@ class _Shared(NamedTuple):
     scope: str
     name: str
     within: str | None = None  # sub-domains of different domains may share a name
-
-
-def as_share(value: object, where: str) -> float:
-    if as_number(value, where) >= 1:
-        raise refuse(value, where, "a share from 0 to below 1")
-    return as_number(value, where)
-
-
-def as_min_hosts(value: object, where: str) -> int:
-    return as_int(value, where, least=2)
 
 
 def find_incidents(

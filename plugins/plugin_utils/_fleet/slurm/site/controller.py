@@ -1,4 +1,4 @@
-"""What is known of a Slurm controller, and what the site allows to be done to it."""
+"""What is known of a Slurm controller."""
 
 from __future__ import annotations
 
@@ -10,10 +10,8 @@ from dataclasses import dataclass
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.controller import UNNAMED
 from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.values import as_bool, as_choice, as_int, as_remote_path, as_state
 from ...inputs.hostlist import expand
 from ...inputs.slurm_version import read_version
-from ...inputs.variables import Variables
 from ..layout.compare import hosts_in, mismatches
 from ..layout.parse_conf import parse_show_topology, parse_topology_conf
 from ..layout.parse_yaml import TopologyFile, parse_topology_yaml
@@ -21,31 +19,6 @@ from .topologies import CONF, DEFAULT_NAME, YAML, Layouts
 
 YAML_SINCE = (25, 5)
 CONF_PLUGINS = ("block", "tree")
-
-
-@dataclass(frozen=True)
-class RoleSettings:
-    state: str
-    conf: str | None
-    prefix: str | None
-    adopt: bool
-    check: str
-    reconfigure: bool
-    max_removed_percent: int
-    allow_removal: bool
-
-
-def read_role_settings(variables: Variables) -> RoleSettings:
-    return RoleSettings(
-        state=variables.get("slurm_state", as_state, "present"),
-        conf=variables.get("slurm_conf", as_remote_path, None),
-        prefix=variables.get("slurm_prefix", as_remote_path, None),
-        adopt=variables.get("slurm_adopt", as_bool, False),
-        check=variables.get("slurm_check", functools.partial(as_choice, choices=("auto", "required", "never")), "auto"),
-        reconfigure=variables.get("slurm_reconfigure", as_bool, False),
-        max_removed_percent=variables.get("slurm_max_removed_percent", as_int, 10),
-        allow_removal=variables.get("slurm_allow_removal", as_bool, False),
-    )
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,15 @@ from dataclasses import dataclass, field, replace
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.errors import RackwiseError
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.slurm_version import read_version
-from ...inputs.variables import PREFIX
+from ...inputs.variables import Variables
 from ...model.layout import FlatLayout, Layout
 from ...model.members import Member
 from ...model.placement import Placements
 from ..layout.compare import compare_layouts, homes, hosts_in, mismatches
-from .controller import CONF_PLUGINS, RoleSettings, SlurmInfo
+from .controller import CONF_PLUGINS, SlurmInfo
 from .safeguards import REMOVAL_ADVICE, is_foreign, refuse_losses
 from .topologies import (
     CONF,
@@ -51,14 +52,14 @@ class Installation:
 
 def plan_installation(
     controller: SlurmInfo,
-    settings: RoleSettings,
+    variables: Variables,
     topologies: Topologies,
     placements: Mapping[str, Placements],
     stored: Mapping[str, Layout | None],
     members: Sequence[Member],
 ) -> Installation:
     files = _other_file(controller, topologies.file)
-    adopted = _adopted(controller, topologies.file, settings)
+    adopted = _adopted(controller, topologies.file, variables)
     installed = controller.installed.layouts
     earlier, nodes = _earlier_names(topologies, installed), controller.node_names
     if not controller.running:  # only a running controller can list its dynamic nodes
@@ -80,7 +81,7 @@ def plan_installation(
         report += (f"  {name}: {line}" if topologies.file == YAML else f"  {line}" for line in lines)
 
     text = topologies.text(layouts)
-    _refuse_losses(controller, layouts, earlier, settings, members)
+    _refuse_losses(controller, layouts, earlier, variables, members)
     plugin = None if topologies.file == YAML else kind_of(layouts[DEFAULT_NAME])
     report += (f"  {line}" for line in _strangers(nodes, placements, layouts, members))
     if not controller.reads(topologies.file):
@@ -115,10 +116,10 @@ def _other_file(controller: SlurmInfo, file: str) -> dict[str, str | None]:
     return {YAML: None}
 
 
-def _adopted(controller: SlurmInfo, file: str, settings: RoleSettings) -> tuple[str, ...]:
+def _adopted(controller: SlurmInfo, file: str, variables: Variables) -> tuple[str, ...]:
     """Overriding someone else's topology.conf with a topology.yaml needs the same consent as replacing it."""
     replaced = file if file in controller.files else controller.file_in_force or file
-    return (file,) if is_foreign(controller, replaced, settings) and replaced == file else ()
+    return (file,) if is_foreign(controller, replaced, variables) and replaced == file else ()
 
 
 def _for_plugin(topology: Topology, controller: SlurmInfo) -> Topology:
@@ -171,15 +172,15 @@ def _refuse_losses(
     controller: SlurmInfo,
     layouts: Layouts,
     earlier: Mapping[str, str],
-    settings: RoleSettings,
+    variables: Variables,
     members: Sequence[Member],
 ) -> None:
     """``earlier`` has the installed name of each layout that has one."""
     installed = controller.installed.layouts
     gone = [name for name in controller.installed.names if name not in earlier.values()]
-    if not settings.allow_removal and controller.file_in_force == YAML and gone:
+    if not variables.slurm_allow_removal and controller.file_in_force == YAML and gone:
         raise RackwiseError(f"the installed topology {' and '.join(gone)} would be removed; {REMOVAL_ADVICE}")
     old, new = hosts_in(installed), hosts_in(layouts)
     changes = [(old, new), *((set(homes(installed[was])), set(homes(layouts[name]))) for name, was in earlier.items())]
     unjudged = {member.slurm_name for member in members if member.record is None or not member.record.domain_known}
-    refuse_losses(changes, unjudged, settings)
+    refuse_losses(changes, unjudged, variables)

@@ -10,24 +10,15 @@ from dataclasses import dataclass
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.install import GRES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
-from .....module_utils._node.base.values import as_bool, as_choice, as_line, as_list
-from ...inputs.hostlist import as_hostlist, expand, fold, in_order
+from ...inputs.hostlist import expand, fold, in_order
 from ...inputs.variables import Variables
 from ..layout.write import HEADER
 from .nodes import NodeLines, SlurmHost, describe_nodes
-from .sockets import SOCKET_KINDS
 
 _CORES_NOTE = "# Cores= is in Slurm's own core numbers, widened to whole sockets. It is left out where it would be all."
 _OWN_LINES = "# From rackwise_slurm_gres_lines."
 _FIRST_FIELDS = ("CPUs", "Sockets", "CoresPerSocket", "ThreadsPerCore", "RealMemory", "Gres", "Features")
 _LINE = re.compile(r"^NodeName=(\S+) ([^#\n]*?)(?: # accelerators: ([0-9]+))?$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class NodeFileSettings:
-    socket_kind: str | None
-    accepted: frozenset[str]
-    gres_lines: tuple[str, ...] | None = None  # the site's own
 
 
 @dataclass(frozen=True)
@@ -43,27 +34,16 @@ class NodeFiles:
         return sorted({item.partition(":")[0] for item in listed if item})
 
 
-def read_node_file_settings(variables: Variables) -> NodeFileSettings | None:
-    settings = NodeFileSettings(
-        socket_kind=variables.get("slurm_socket", lambda value, where: as_choice(value, where, SOCKET_KINDS), None),
-        accepted=variables.get("slurm_accept_hardware", as_hostlist, frozenset()),
-        gres_lines=variables.get("slurm_gres_lines", _as_lines, None),
-    )
-    return settings if variables.get("slurm_nodes", as_bool, False) else None
-
-
-def _as_lines(value: object, where: str) -> tuple[str, ...]:
-    return tuple(as_line(line, where) for line in as_list(value, where))
-
-
 def plan_node_files(
-    hosts: Iterable[SlurmHost], settings: NodeFileSettings, existing: Mapping[str, str], socket_kind: str = "package"
+    hosts: Iterable[SlurmHost], variables: Variables, existing: Mapping[str, str], socket_kind: str = "package"
 ) -> NodeFiles:
     earlier = read_node_files(existing)
-    nodes, notes = describe_nodes(hosts, earlier, settings.socket_kind or socket_kind, settings.accepted)
+    nodes, notes = describe_nodes(
+        hosts, earlier, variables.slurm_socket or socket_kind, variables.slurm_accept_hardware
+    )
     lines = _folded((name, (_node_line(each),)) for name, each in nodes.items())
     gres = _folded((name, each.gres) for name, each in nodes.items())
-    own = [_OWN_LINES, *settings.gres_lines] if settings.gres_lines else []
+    own = [_OWN_LINES, *variables.slurm_gres_lines] if variables.slurm_gres_lines else []
     files = {NODES_FILE: "\n".join([HEADER, *lines, ""]), GRES_FILE: "\n".join([HEADER, _CORES_NOTE, *gres, *own, ""])}
     return NodeFiles(files, nodes, earlier, notes)
 

@@ -9,24 +9,25 @@ from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.install import GRES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.errors import RackwiseError
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge, counted, fold, in_order
-from ...inputs.variables import PREFIX
+from ...inputs.variables import Variables
 from ..layout.write import HEADER
-from .controller import RoleSettings, SlurmInfo
+from .controller import SlurmInfo
 from .installation import Installation
-from .node_files import NodeFiles, NodeFileSettings, plan_node_files, read_node_files
+from .node_files import NodeFiles, plan_node_files, read_node_files
 from .nodes import SlurmHost
 from .safeguards import is_foreign, refuse_losses
 
 
 def plan_nodes(
-    controller: SlurmInfo, settings: RoleSettings, file_settings: NodeFileSettings, hosts: Iterable[SlurmHost]
+    controller: SlurmInfo, variables: Variables, hosts: Iterable[SlurmHost]
 ) -> tuple[Installation, SlurmInfo]:
     """Also gives the controller as it will be, with the nodes that these lines add."""
-    planned = plan_node_files(hosts, file_settings, controller.files, controller.socket_kind)
+    planned = plan_node_files(hosts, variables, controller.files, controller.socket_kind)
     if not planned.nodes:
         raise RackwiseError("no Slurm host has a record to make a node line of; run rackwise.fleet.discover first")
-    refuse_losses([(planned.earlier.keys(), planned.nodes.keys())], frozenset(), settings)
+    refuse_losses([(planned.earlier.keys(), planned.nodes.keys())], frozenset(), variables)
     obstacles = list(_obstacles(controller, planned))
     files, report = dict(planned.files), [controller.path(NODES_FILE), *(f"  {line}" for line in _changes(planned))]
     if not controller.includes_nodes:
@@ -39,7 +40,7 @@ def plan_nodes(
     if obstacles:
         raise RackwiseError(f"slurm.conf includes {NODES_FILE}, so first {' and '.join(obstacles)}")
     if (
-        file_settings.gres_lines is None
+        variables.slurm_gres_lines is None
         and controller.gres_elsewhere
         and not is_ours(controller.files.get(GRES_FILE, HEADER))
     ):
@@ -49,7 +50,7 @@ def plan_nodes(
         )
     if controller.files.get(GRES_FILE) != files[GRES_FILE]:
         report.append(f"{controller.path(GRES_FILE)} is rewritten")
-    adopted = tuple(name for name in files if is_foreign(controller, name, settings))
+    adopted = tuple(name for name in files if is_foreign(controller, name, variables))
     remaining = (controller.node_names - planned.earlier.keys()) | planned.nodes.keys()
     after = replace(controller, nodes=(fold(in_order(remaining)),))
     return Installation(files, adopted=adopted, report=tuple(report)), after

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .....module_utils._node.base.parsing import attempt, integer
-from .....module_utils._node.base.values import as_items, as_mapping, as_name, refuse
-from .....module_utils._node.checks.expect import Expect
 from .....module_utils._node.checks.shapes import read_expect
 from .....module_utils._node.model.facts.cpu import CpuFacts
 from .....module_utils._node.model.facts.node import NodeFacts
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
-from ...inputs.variables import PREFIX, Variables
+from ...inputs.variables import Variables
 from .gres import accelerators, describe_gres, slurm_word
 from .sockets import Sockets, read_sockets
 
@@ -45,31 +43,8 @@ class NodeLines:
 
 
 def read_node_choices(variables: Variables) -> NodeChoices:
-    return NodeChoices(
-        features=variables.get("slurm_features", _as_words, ()),
-        gpu_type=variables.get("slurm_gpu_type", _as_word, None),
-        options=variables.get("slurm_node_options", _as_options, {}),
-        expected_gpus=variables.get("expect", read_expect, Expect()).gpu.count,
-    )
-
-
-def _as_word(value: object, where: str) -> str:
-    word = as_name(value, where)
-    if not re.fullmatch(r"[A-Za-z0-9_.-]+", word):
-        raise refuse(value, where, "letters, digits and characters of '_.-'")
-    return word
-
-
-def _as_words(value: object, where: str) -> tuple[str, ...]:
-    return tuple(_as_word(word, where) for word in as_items(value, where))
-
-
-def _as_options(value: object, where: str) -> dict[str, str]:
-    options = {_as_word(key, where): as_name(each, f"{where}.{key}") for key, each in as_mapping(value, where).items()}
-    for key, text in options.items():
-        if key.lower() == "nodename" or not re.fullmatch(r"[\w.,:+/-]+", text, re.ASCII):
-            raise refuse({key: text}, where, "an option of a node line, with no spaces or quotes in its value")
-    return options
+    expected_gpus = read_expect(variables.expect, f"{PREFIX}expect").gpu.count
+    return NodeChoices(variables.slurm_features, variables.slurm_gpu_type, variables.slurm_node_options, expected_gpus)
 
 
 def describe_nodes(

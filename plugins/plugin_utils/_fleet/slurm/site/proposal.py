@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.install import GRES_FILE
-from .....module_utils._node.base.atomic import read_text
+from ...inputs.variables import Variables
 from ...model.placement import Placements
 from ...state.folder import State
 from ...state.layouts import load_layout, store_layout
-from .node_files import NodeFileSettings, plan_node_files
+from .node_files import plan_node_files
 from .nodes import SlurmHost
 from .topologies import CONF, YAML, Layouts, Topologies, kind_of, lay_out, layout_notes
 
@@ -49,10 +49,10 @@ def propose(topologies: Topologies, placements: Mapping[str, Placements], state:
     return Proposal(topologies.file, layouts, tuple(notes))
 
 
-def propose_nodes(hosts: Iterable[SlurmHost], settings: NodeFileSettings, state: State) -> Sequence[str]:
+def propose_nodes(hosts: Iterable[SlurmHost], variables: Variables, state: State) -> Sequence[str]:
     """Gives the notes."""
-    existing = {name: read_text(state.path(name)) or "" for name in (NODES_FILE, GRES_FILE)}
-    planned = plan_node_files(hosts, settings, existing)
+    existing = {name: state.text(name) or "" for name in (NODES_FILE, GRES_FILE)}
+    planned = plan_node_files(hosts, variables, existing)
     for name, text in planned.files.items():
         state.write_text(name, text)
     return planned.notes

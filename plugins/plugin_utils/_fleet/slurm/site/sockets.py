@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from .....module_utils._node.base.parsing import MAX_CPUS, attempt, cpu_list, fold_cpus
 from .....module_utils._node.model.facts.cpu import CpuFacts
 
-SOCKET_KINDS = ("package", "numa_node", "l3cache")  # the last two are SlurmdParameters=..._as_socket
-
 
 @dataclass(frozen=True)
 class Sockets:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_bool, as_choice, as_mapping, as_name, as_pattern, refuse
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge, counted
 from ...inputs.slurm_version import Version
-from ...inputs.variables import PREFIX, Variables
+from ...inputs.variables import Variables
 from ...model.layout import BlockLayout, FlatLayout, Layout, TreeLayout
 from ...model.members import Member
 from ...model.placement import Placements
@@ -63,14 +64,14 @@ class Topologies:
         return to_topology_yaml(layouts, next((name for name, each in self.named.items() if each.is_default), None))
 
 
-def read_topologies(variables: Variables, fleet_hosts: str) -> Topologies:
-    shared = {option: variables.raw(variable_name(option, "slurm_")) for option in (*BLOCK_OPTIONS, *TREE_OPTIONS)}
-    kind = variables.get(
-        "slurm_topology", lambda value, where: as_choice(value, where, ("auto", "block", "tree", "none")), "auto"
+def read_topologies(variables: Variables) -> Topologies:
+    shared = {option: getattr(variables, variable_name(option, "slurm_")) for option in (*BLOCK_OPTIONS, *TREE_OPTIONS)}
+    kind, given, hosts = (
+        variables.slurm_topology,
+        variables.slurm_topologies,
+        variables.slurm_hosts or variables.fleet_hosts,
     )
     single = _with_options(kind, None, shared, f"{PREFIX}slurm_")
-    hosts = variables.get("slurm_hosts", as_pattern, fleet_hosts)
-    given = variables.get("slurm_topologies", as_mapping, {})
     if not given:
         return Topologies(CONF, hosts, {} if kind == "none" else {DEFAULT_NAME: single})
     where = f"{PREFIX}slurm_topologies"

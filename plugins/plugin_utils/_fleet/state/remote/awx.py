@@ -6,11 +6,10 @@ import contextlib
 from collections.abc import Collection, Mapping
 
 from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.values import as_bool, as_mapping
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
 from ..folder import DamagedFileError, State
-from ..placements import FILE as PLACEMENTS_FILE
+from ..placements import placed_hosts
 
 _PREFIXES = ("awx", "tower")
 _ENVIRONMENT = ("AWX_HOST", "JOB_ID", "INVENTORY_ID")  # only all three, since a shell or a scheduler may set one
@@ -26,7 +25,8 @@ class Job:
     def is_slice(self) -> bool:
         """AWX does not say so, but it runs the slices in a workflow job that has their template's name."""
         workflow = self._told("workflow_job_name")
-        return self._variables.get("sliced", as_bool, bool(workflow) and workflow == self._told("job_template_name"))
+        declared = self._variables.sliced
+        return bool(workflow) and workflow == self._told("job_template_name") if declared is None else declared
 
     def stats_key(self, subject: str) -> str:
         """Of slices that publish the same key, AWX keeps only the last."""
@@ -38,11 +38,11 @@ class Job:
 
     def refuse_likely_slice(self, state: State, inventory: Collection[str]) -> None:
         """A slice that is launched again by itself has no workflow job, and shows only by the hosts that it lacks."""
-        if not self.id or self._variables.raw("sliced") is not None:
+        if not self.id or self._variables.sliced is not None:
             return
         with contextlib.suppress(DamagedFileError):  # the step that reads it names the damage
-            placed = state.load(PLACEMENTS_FILE, lambda data: as_mapping(data.get("placements"), "placements")) or {}
-            lacking = placed.keys() - inventory
+            placed = placed_hosts(state) or set()
+            lacking = placed - set(inventory)
             if len(lacking) > 1 and len(placed) - len(lacking) <= _SLICE_SHARE * len(placed):
                 raise _partial_inventory(
                     f"this job looks like a slice: its inventory lacks {len(lacking)} of the {len(placed)} hosts "

@@ -9,7 +9,6 @@ from ..changes import CHANGES_FILE
 from ..folder import State
 
 # Each of these holds beginnings of names.
-RUN_ONLY = ("infiniband/progress.json",)  # it knows a run by its process id, which containers repeat
 FLEET_ONLY = ("hosts", "retired", "report", "graph.json", "topology-labels.json")
 _LAYOUTS = "layouts/"
 _PLAN = (_LAYOUTS, "placements.json", "graph.json", "topology", "rackwise-nodes.conf", "gres.conf")

@@ -25,8 +25,9 @@ from .....module_utils._manage.store.files import (
 from .....module_utils._manage.store.folder import Request
 from .....module_utils._manage.store.merging import Update
 from .....module_utils._node.base.atomic import make_folder
+from .....module_utils._node.base.errors import RackwiseError
 from ..folder import State, StateLocation, escape, host_file
-from .rules import FLEET_ONLY, RUN_ONLY, rules_for
+from .rules import FLEET_ONLY, rules_for
 
 
 class _Base(NamedTuple):
@@ -39,19 +40,26 @@ class _Base(NamedTuple):
 class WorkingCopy:
     """``private`` is a folder that only this run uses. ``hosts`` is None where every host is meant."""
 
-    def __init__(self, private: str, home: StateLocation) -> None:
-        self._place = Path(private, "rackwise-state", escape(str(home)))
+    def __init__(self, private: str, location: StateLocation) -> None:
+        self._place = Path(private, "rackwise-state", escape(str(location)))
         self.folder = str(self._place / "files")
         self.archive = str(self._place / "transfer.zip")
+        self._location = location
 
-    def state(self, check_mode: bool) -> State | None:
-        """None until a fetch has succeeded."""
-        shown = self._place / "shown"
-        return State(self.folder, check_mode, shown.read_text("utf-8")) if shown.exists() else None
+    def open(self, check_mode: bool) -> State:
+        """The state folder itself, where it is on the controller."""
+        overlay, shown = f"{self._place}.overlay", self._place / "shown"
+        if not self._location.host:
+            return State(self._location.folder, check_mode, overlay=overlay)
+        if not shown.exists():
+            raise RackwiseError(
+                f"the state folder {self._location} has not been fetched: run rackwise.fleet.fetch_state first"
+            )
+        return State(self.folder, check_mode, shown.read_text("utf-8"), overlay)
 
-    def covers(self, hosts: Collection[str]) -> bool:
+    def covers(self, hosts: Collection[str] | None) -> bool:
         held = self._held()
-        return held is None or held.issuperset(hosts)
+        return held is None or (hosts is not None and held.issuperset(hosts))
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -65,7 +73,7 @@ class WorkingCopy:
 
     def write_request(self, hosts: Collection[str] | None) -> None:
         known = {name: base.checksum for name, base in self._bases().items()}
-        omit = [*RUN_ONLY] if hosts is None else [*RUN_ONLY, *FLEET_ONLY]
+        omit = [] if hosts is None else [*FLEET_ONLY]
         with new_archive(self.archive) as archive:
             write_manifest(archive, Request(known, omit, [host_file(host, "") for host in hosts or ()]))
 
@@ -109,7 +117,7 @@ class WorkingCopy:
             self._keep("bases", bases)
 
     def _touched(self, bases: dict[str, _Base]) -> set[str]:
-        present = set(list_files(self.folder, omit=RUN_ONLY))
+        present = set(list_files(self.folder))
         written = {name for name in present & bases.keys() if bases[name].signature != self._signature(name)}
         return written | (present ^ bases.keys())
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from .....module_utils._node.base.errors import RackwiseError
-from ...inputs.files import as_files, read_input
+from ...inputs.files import read_input
 from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
@@ -20,8 +20,7 @@ from .wiring import Wiring, is_host_port, is_management
 
 
 def configure(variables: Variables) -> Source | None:
-    paths = variables.get("cabling_files", as_files, ())
-    return partial(_find, paths) if paths else None
+    return partial(_find, variables.cabling_files) if variables.cabling_files else None
 
 
 def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:

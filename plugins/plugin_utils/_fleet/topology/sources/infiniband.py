@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from ...inputs.files import as_files, read_input
+from ...inputs.files import read_input
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
 from ...model.placement import Placement, Placements
@@ -19,7 +19,7 @@ from .survey import Source, Survey
 
 def configure(variables: Variables) -> Source:
     """Always on, since scanning is a variable of single hosts."""
-    return functools.partial(_find, variables.get("infiniband_files", as_files, ()))
+    return functools.partial(_find, variables.infiniband_files)
 
 
 def _find(paths: Sequence[str], survey: Survey) -> SourceAnswer:

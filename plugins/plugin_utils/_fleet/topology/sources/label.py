@@ -7,8 +7,8 @@ import itertools
 from collections.abc import Mapping, Sequence
 
 from .....module_utils._node.base.values import as_labels, as_list, as_mapping, as_name
-from ...inputs.files import as_files, json_records, read_input
-from ...inputs.label_keys import LabelKeys, as_label_key, read_label_keys
+from ...inputs.files import json_records, read_input
+from ...inputs.label_keys import LabelKeys
 from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
@@ -19,16 +19,16 @@ CLIQUE = "nvidia.com/gpu.clique"
 
 
 def configure(variables: Variables) -> Source | None:
-    return _source(variables.get("placement_labels", read_label_keys, None), variables)
+    return _source(variables.placement_labels, variables)
 
 
 def configure_authority(variables: Variables) -> Source | None:
-    key = variables.get("topology_label_authority", as_label_key, None)
+    key = variables.topology_label_authority
     return _source(LabelKeys(AUTHORITY, domain=key), variables) if key else None
 
 
 def _source(keys: LabelKeys | None, variables: Variables) -> Source | None:
-    return functools.partial(_find, keys, variables.get("node_list_files", as_files, ())) if keys else None
+    return functools.partial(_find, keys, variables.node_list_files) if keys else None
 
 
 def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> SourceAnswer:

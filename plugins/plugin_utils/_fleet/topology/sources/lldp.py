@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import partial
 
 from .....module_utils._node.model.lldp_formats import Neighbour
-from ...inputs.files import as_files, read_input
+from ...inputs.declaring import PREFIX
+from ...inputs.files import read_input
 from ...inputs.hostlist import abridge
-from ...inputs.variables import PREFIX, Variables
+from ...inputs.variables import Variables
 from ...model.host_index import HostIndex, HostNames
 from ...model.source_answer import SourceAnswer
 from ...state.folder import DamagedFileError
-from ...state.lldp import LldpRecord, load_lldp, read_lldp_settings
+from ...state.lldp import LldpRecord, load_lldp
 from .formats.lldp_tables import Table, parse_tables
 from .lldp_links import host_links, is_slow, switch_links
 from .survey import Source, Survey
@@ -22,19 +23,18 @@ from .wiring import Wiring, is_host_port, is_management
 
 def configure(variables: Variables) -> Source:
     """Always on, since asking lldpd is a variable of single hosts."""
-    settings, paths = read_lldp_settings(variables), variables.get("lldp_files", as_files, ())
-    return partial(_find, paths, settings.interfaces)
+    return partial(_find, variables.lldp_files)
 
 
-def _find(paths: tuple[str, ...], interfaces: tuple[str, ...], survey: Survey) -> SourceAnswer:
+def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     heard_by, damaged = _load_records(survey)
     if not (paths or heard_by or damaged):
         return SourceAnswer()
-    tables = []
+    tables, interfaces = [], {member.name: member.lldp_interfaces for member in survey.members}
     for table in (table for path in paths for table in parse_tables(read_input(path), path)):
         if host := survey.index.by_name(table.owner):
             if table.neighbours and not (host in heard_by and heard_by[host].neighbours):
-                heard_by[host] = LldpRecord(tuple(table.neighbours), interfaces)
+                heard_by[host] = LldpRecord(tuple(table.neighbours), interfaces[host])
         elif not is_management(table.owner):
             tables.append(table)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...inputs.files import as_files, read_input
+from ...inputs.files import read_input
 from ...inputs.variables import Variables
 from ...model.source_answer import SourceAnswer
 from .claims import join_claims
@@ -13,8 +13,7 @@ from .survey import Source, Survey
 
 
 def configure(variables: Variables) -> Source | None:
-    paths = variables.get("model_files", as_files, ())
-    return partial(_find, paths) if paths else None
+    return partial(_find, variables.model_files) if variables.model_files else None
 
 
 def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:

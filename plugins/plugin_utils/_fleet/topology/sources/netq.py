@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...inputs.files import as_files, read_input
+from ...inputs.files import read_input
 from ...inputs.variables import Variables
 from ...model.source_answer import SourceAnswer
 from .formats.netq_replies import NetqReplies
@@ -12,8 +12,7 @@ from .survey import Source, Survey
 
 
 def configure(variables: Variables) -> Source | None:
-    paths = variables.get("netq_files", as_files, ())
-    return partial(_find, paths) if paths else None
+    return partial(_find, variables.netq_files) if variables.netq_files else None
 
 
 def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
-from ...inputs.variables import PREFIX, Variables
+from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .survey import Source, Survey

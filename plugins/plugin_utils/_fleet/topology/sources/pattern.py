@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.values import as_mapping
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.name_pattern import NamePattern, read_name_pattern
-from ...inputs.variables import PREFIX, Variables
+from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .survey import Source, Survey
@@ -22,7 +22,7 @@ _FIELDS = "rack, domain, sub_domain, leaf, spine, core and tier0 to tier9"
 
 
 def configure(variables: Variables) -> Source | None:
-    pattern, formats = variables.raw("host_pattern"), variables.get("host_pattern_formats", as_mapping, None)
+    pattern, formats = variables.host_pattern, variables.host_pattern_formats
     if pattern is None:
         if formats:
             raise RackwiseError(f"{_FORMATS} needs {_PATTERN}")
@@ -30,7 +30,7 @@ def configure(variables: Variables) -> Source | None:
     groups = read_name_pattern(pattern, None, _PATTERN, _FORMATS).pattern.groupindex
     templates: dict[str, object] = {group: f"${{{group}}}" for group in groups if _field(group)}
     fields: dict[str, NamePattern] = {}
-    for key, template in {**templates, **(formats or {})}.items():
+    for key, template in {**templates, **formats}.items():
         field = _field(str(key))
         if field is None:
             raise RackwiseError(f"{_FORMATS}: unknown key {key!r}; the keys are {_FIELDS}")

@@ -8,40 +8,20 @@ from dataclasses import dataclass, replace
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.parsing import attempt
-from .....module_utils._node.base.values import as_bool, as_int, as_items, refuse, spelling
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
-from ...inputs.variables import PREFIX, Variables
+from ...inputs.syntaxes import Network
+from ...inputs.variables import Variables
 from ...model.source_answer import SourceAnswer
 from .survey import Source, Survey
 from .wiring import Wiring
 
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
-
-_EVERYTHING = (ipaddress.ip_network("0.0.0.0/0"), ipaddress.ip_network("::/0"))
-
 
 def configure(variables: Variables) -> Source | None:
-    ranges = variables.get("rail_subnets", _as_ranges, ())
-    prefix_length = variables.get("rail_prefix_length", _as_prefix_length, None)
-    if prefix_length and variables.raw("rail_subnets") is None:
+    ranges, prefix_length = variables.rail_subnets, variables.rail_prefix_length
+    if prefix_length and ranges is None:
         raise RackwiseError(f"{PREFIX}rail_prefix_length needs {PREFIX}rail_subnets")
     return _Rails(ranges, prefix_length).find if ranges else None
-
-
-def _as_ranges(value: object, where: str) -> tuple[Network, ...]:
-    if isinstance(value, int) or (isinstance(value, str) and value.isalpha()):
-        return _EVERYTHING if as_bool(value, where) else ()
-    try:
-        return tuple(ipaddress.ip_network(spelling(item).strip()) for item in as_items(value, where))
-    except ValueError as error:
-        raise refuse(value, where, f"true, or address ranges such as 10.0.0.0/8 ({error})") from None
-
-
-def _as_prefix_length(value: object, where: str) -> int:
-    length = as_int(value.removeprefix("/") if isinstance(value, str) else value, where, least=1)
-    if length > 126:
-        raise refuse(value, where, "a prefix length of at most 126")
-    return length
 
 
 @dataclass(frozen=True)

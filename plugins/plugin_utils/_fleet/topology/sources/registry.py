@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from .....module_utils._node.base.values import as_choice, as_items
+from .....module_utils._node.base.values import as_choice
 from ...inputs.variables import Variables
 from . import cabling, infiniband, inventory, label, lldp, model, netq, nvlink, oci, pattern, rails
 from .survey import Source
@@ -27,11 +27,8 @@ SOURCES: Mapping[str, Callable[[Variables], Source | None]] = {
 
 
 def configure_sources(variables: Variables) -> dict[str, Source]:
-    order = variables.get("topology_sources", _as_names, list(SOURCES))
+    given = SOURCES if variables.topology_sources is None else variables.topology_sources
+    order = [as_choice(name, "rackwise_topology_sources", SOURCES) for name in given]
     # A label that has authority keeps it, whatever the order.
     configured = {name: SOURCES[name](variables) for name in (label.AUTHORITY, *order)}
     return {name: source for name, source in configured.items() if source}
-
-
-def _as_names(value: object, where: str) -> list[str]:
-    return [as_choice(name, where, SOURCES) for name in as_items(value, where)]

@@ -1,47 +1,14 @@
-"""Which hosts are to be retired, and what the user is told afterwards."""
+"""What the user is told after hosts have been retired."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.base.values import as_list, as_name
-from ..inputs.hostlist import abridge, as_hostlist, in_order
-from ..state.archive import FOLDER, archives_of, host_files, refuse_newer_formats
+from ..inputs.hostlist import abridge
+from ..state.archive import FOLDER
 from ..state.folder import State
-from ..state.placements import load_placements
-
-
-def named_hosts(target: object, groups: Mapping[str, Collection[str]], state: State) -> list[str]:
-    """``target`` is a hostlist or a list of them. Groups and wildcards could take more than the user has in mind."""
-    inventory, placed = set(groups["all"]), load_placements(state)
-
-    def is_known(host: str) -> bool:
-        return host in inventory or host in placed or bool(host_files(state, host) or archives_of(state, host))
-
-    hosts: set[str] = set()
-    for term in _terms(target):
-        hosts |= {term} if is_known(term) else as_hostlist(term, "target")
-    if not hosts:
-        raise RackwiseError("name the hosts to retire, as in -e target=gpu007 or -e 'target=gpu[007-009]'")
-    unknown = in_order([host for host in hosts if not is_known(host)])
-    if group := next((name for name in unknown if name in groups), None):
-        raise RackwiseError(f"target: {group} is a group; name the hosts themselves")
-    if unknown:
-        raise RackwiseError(f"target: neither the inventory nor {state.folder} knows {abridge(unknown)}")
-    for host in hosts:
-        refuse_newer_formats(state, host)
-    return in_order(hosts)
-
-
-def _terms(target: object) -> list[str]:
-    if target is None or target == "":
-        return []
-    return [
-        as_name(term, "target") for term in ([target] if isinstance(target, (str, int)) else as_list(target, "target"))
-    ]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,7 @@
+---
+- name: Label through features.d
+  ansible.builtin.import_role:
+    name: rackwise.fleet.features
+    rolespec_validate: false  # the run has checked its variables
+  tags: labels
+  ignore_unreachable: true  # or a batch that is one dead rack would end the run

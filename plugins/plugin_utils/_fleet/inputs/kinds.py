@@ -1,0 +1,88 @@
+"""The kinds of value that variables take."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from ....module_utils._manage.health.settings import NpdSettings
+from ....module_utils._node.base.values import (
+    as_bool,
+    as_choice,
+    as_int,
+    as_items,
+    as_labels,
+    as_line,
+    as_list,
+    as_mapping,
+    as_name,
+    as_pattern,
+    as_remote_path,
+    spelling,
+)
+from .declaring import Kind, Value
+from .files import as_files
+from .hostlist import as_hostlist
+from .label_keys import as_label_key, read_label_keys
+from .syntaxes import as_namespace, as_object_name
+
+
+def whole(least: int = 0, most: int | None = None) -> Kind[int]:
+    noun = f"whole number, {least} or more" if most is None else f"whole number, {least} to {most}"
+    return Kind("int", partial(as_int, least=least, most=most), noun)
+
+
+def one_of(*choices: str) -> Kind[str]:
+    return Kind("str", partial(as_choice, choices=choices), choices=choices)
+
+
+def each(read: Callable[[object, str], Value], noun: str = "") -> Kind[tuple[Value, ...]]:
+    return Kind("list", lambda value, where: tuple(read(item, where) for item in as_items(value, where)), noun)
+
+
+def as_typed(type: str, check: Callable[[object, str], object], noun: str = "") -> Kind[Any]:
+    """Checks a value and keeps its form, as JSON data: the node reads it again. YAML's dates become text."""
+
+    def read(value: object, where: str) -> Any:
+        check(value, where)
+        return json.loads(json.dumps(value, default=str))
+
+    return Kind(type, read, noun)
+
+
+def unchecked(noun: str, type: str = "raw") -> Kind[object]:
+    """For a value that is checked where it is used, together with the others that it depends on."""
+    return Kind(type, lambda value, _where: value, noun)
+
+
+def npd_setting(type: str, name: str) -> Kind[Any]:
+    return Kind(type, next(field.metadata["read"] for field in fields(NpdSettings) if field.name == name))
+
+
+def _as_hostlist(value: object, where: str) -> frozenset[str]:
+    """Hosts whose names are numbers are written ``[01-04]``, which has been taken for a list."""
+    is_range = isinstance(value, list) and all(re.fullmatch(r"[0-9]+(-[0-9]+)?", spelling(each)) for each in value)
+    return as_hostlist(f"[{as_pattern(value, where)}]" if value and is_range else value, where)
+
+
+FLAG = Kind("bool", as_bool)
+NAME = Kind("str", as_name)
+# A survey's field that is left empty sets nothing.
+NAME_OR_BLANK = Kind("str", lambda value, where: None if value == "" else as_name(value, where))
+NAMES = each(as_name)
+LINES = Kind("list", lambda value, where: tuple(as_line(line, where) for line in as_list(value, where)))
+STATE = one_of("present", "absent")
+NODE_PATH = Kind("path", as_remote_path)
+FILES = Kind("list", as_files, "files on the controller")
+MAPPING = Kind("dict", as_mapping)
+PATTERN = Kind("raw", as_pattern, "inventory pattern")
+HOSTLIST = Kind("raw", _as_hostlist, "hostlist")
+LABELS = Kind("dict", as_labels)
+LABEL_KEY = Kind("str", lambda value, where: as_label_key(value, where) if value else None)
+LABEL_KEYS = Kind("dict", lambda value, where: read_label_keys(value, where) if value else None)
+OBJECT_NAME = Kind("str", as_object_name)
+NAMESPACE = Kind("str", as_namespace)

@@ -1,0 +1,76 @@
+"""Checks each node, keeps its verdicts on the controller, and lists the sick ones."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+
+from ..health.settings import criteria, question
+from ..health.sick_list import Records, fails, preview, sick_list
+from ..inputs.hostlist import abridge, counted
+from ..report.stats import health_stats
+from ..report.summary import device_lines
+from ..state.folder import DamagedFileError
+from ..state.health import HealthRecord, load_health, store_health
+from .one_node import ANSWERED, DISCOVERY, HEALTH, UNREACHABLE, ask, noting_answer, on_a_node, own_topology_labels
+from .task import Result, Task
+from .whole_fleet import counted_hosts
+
+_PREVIEW = "preview"  # the run's note of a host's faults under rackwise_expect_preview
+
+
+@on_a_node
+def record_health(task: Task) -> Result:
+    if task.notes.get(DISCOVERY, task.host) == UNREACHABLE:  # trying again would cost another timeout
+        task.notes.put(HEALTH, task.host, UNREACHABLE)
+        return {"skipped": True, "msg": "The host is unreachable."}
+    with noting_answer(task, HEALTH):
+        arguments = question(task.variables, task.host, own_topology_labels(task))
+        record = store_health(task.state, task.host, ask(task, "health_info", arguments), criteria(task.variables))
+        result: Result = {"answered": True, **({"record_json": json.dumps(record)} if task.state.check_mode else {})}
+        if (expect := task.variables.expect_preview) is not None:
+            checks = task.run_module("health_info", {**arguments, "expect": expect})["checks"]
+            result["would_fail"] = {name: each["message"] for name, each in checks.items() if each["status"] == "fault"}
+            task.notes.put(_PREVIEW, task.host, result["would_fail"])
+    return result
+
+
+def list_sick_nodes(task: Task) -> Result:
+    records, silent = checked_hosts(task)
+    summary = sick_summary(task, records, silent)
+    task.show(summary)
+    failing = defaultdict(list)
+    for host, record in records.items():
+        if fails(record, host in silent, fail_on := task.scopes.of(host).health_fail_on):
+            failing[fail_on].append(host)
+    reasons = [
+        f"rackwise_health_fail_on is {fail_on}, which holds for {counted(len(hosts), 'host')}: {abridge(hosts)}"
+        for fail_on, hosts in failing.items()
+    ]
+    outcome = {"failed": True, "msg": "; ".join(reasons)} if reasons else {"summary": summary}
+    return {**task.stats("health", health_stats(records, silent)), **outcome}
+
+
+def checked_hosts(task: Task) -> tuple[Records, set[str]]:
+    """Their records, and those among them that gave no answer in this run."""
+    records = dict.fromkeys(counted_hosts(task), HealthRecord())
+    for host in records:
+        try:
+            records[host] = load_health(task.state, host) or HealthRecord()
+        except DamagedFileError as error:
+            task.warn(str(error))
+    return records, {host for host in records if task.notes.get(HEALTH, host) != ANSWERED}
+
+
+def sick_summary(task: Task, records: Records, silent: set[str]) -> list[str]:
+    noted = {
+        host: task.notes.get(_PREVIEW, host) for host in records if task.scopes.of(host).expect_preview is not None
+    }
+    would_fail = {host: faults for host, faults in noted.items() if faults is not None}
+    outside = set(task.scopes.in_play).difference(records)
+    return [
+        *sick_list(records, silent),
+        *([f"not counted, being outside rackwise_fleet_hosts: {abridge(outside)}"] if outside else []),
+        *device_lines(task.scopes.network_devices),
+        *(preview(records, would_fail) if would_fail else []),
+    ]

@@ -1,0 +1,82 @@
+"""Installs or removes the health checks, and keeps NPD's Helm values and the Node's conditions in step."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from ....module_utils._manage.health.settings import is_url
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.checks.registry import CHECKS
+from ..health.helm import read_profile, record_profile
+from ..health.role import as_json, check_health_role, npd_settings, output_sections
+from ..health.settings import node_config
+from ..kubernetes.api import ApiError
+from ..kubernetes.conditions import remove_conditions
+from ..kubernetes.settings import is_configured, open_cluster
+from ..state.npd_profiles import Profile, Profiles
+from .node_roles import install_program
+from .one_node import on_a_node, own_topology_labels
+from .task import Result, Task
+
+
+@on_a_node
+def install_health_checks(task: Task) -> Result:
+    host, variables = task.host, task.variables
+    check_health_role(variables)
+    if variables.health_checks_state == "present":
+        profile, result = read_profile(variables, host), _install(task)
+    else:
+        arguments = {"state": "absent", "slurm_name": variables.slurm_name or host}
+        profile, result = None, task.run_module("health_service", arguments)
+
+    profiles = Profiles(task.state, set(task.engine.matching("all")))
+    with task.state.locked():  # hosts are installed side by side
+        if task.notes.is_first("profiles", task.state.folder):  # reading the whole inventory is left to one host
+            profiles.declare(_declared_profiles(task))
+        earlier, in_use = profiles.installed_on(host), profiles.in_use(host, profile)
+    # Where the role leaves NPD alone, the chart may be publishing the checks of other hosts too.
+    published = [] if profile is None else in_use if variables.health_npd_mode == "files" else [profile]
+    suspects = CHECKS if variables.health_clean_conditions else earlier.checks if earlier else ()
+    retired = set(suspects).difference(*(each.checks for each in published))
+    if retired and is_configured(variables):
+        _remove_conditions(task, variables.kubernetes_name or host, retired)
+    with task.state.locked():  # last, so that a clean-up that failed is tried again
+        record_profile(task.state, profiles, host, profile)
+    return result
+
+
+def _install(task: Task) -> Result:
+    labels, npd = own_topology_labels(task), npd_settings(task.variables)
+    url = npd.archive if is_url(npd.archive or "") else None  # it travels apart, to stay out of logs
+    arguments = {
+        "config": {**node_config(task.variables, task.host, labels or {}), **output_sections(task.variables)},
+        "keep_labels": labels is None,
+        "root": task.variables.root,
+        "npd": as_json(replace(npd, archive=None) if url else npd),
+        "npd_url": url,
+    }
+    result = install_program(task, "health_service", arguments)
+    if not result.get("needs_archive"):
+        return result
+    if not (source := task.engine.find_file(npd.archive or "")):
+        raise RackwiseError(f"rackwise_health_npd_archive: the controller has no file {npd.archive}")
+    return install_program(task, "health_service", {**arguments, "upload": task.engine.upload(source, "npd.tar.gz")})
+
+
+def _declared_profiles(task: Task) -> Iterator[Profile]:
+    for host in task.engine.matching("all"):
+        variables = task.scopes.as_listed(host)
+        try:
+            if variables.health_checks_enabled and variables.health_checks_state == "present":
+                yield read_profile(variables, host)
+        except RackwiseError as error:
+            task.warn(f"{host}: {error}; the Helm values go by what that host has installed")
+
+
+def _remove_conditions(task: Task, node: str, checks: Collection[str]) -> None:
+    try:
+        change = remove_conditions(open_cluster(task.variables), node, checks, task.state.check_mode)
+    except ApiError as error:
+        raise RackwiseError(f"cannot remove retired conditions from the Node {node}: {error}") from None
+    task.state.changes.extend(filter(None, [change]))

@@ -1,0 +1,92 @@
+"""Publishes the labels of a play's hosts, and the fleet's topology, through the Kubernetes API."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from ....module_utils._node.base.values import as_labels
+from ..inputs.scopes import about
+from ..inputs.variables import Variables
+from ..kubernetes.hosts import ClusterHost, describe_host
+from ..kubernetes.labelling import Labelling
+from ..kubernetes.nodes import Node, Takeover, list_nodes
+from ..kubernetes.outcome import Outcome
+from ..kubernetes.settings import CLUSTER_VARIABLES, check_cluster, open_cluster
+from ..kubernetes.shared_objects import SharedObjects
+from ..model.members import Member
+from ..state.facts import load_facts
+from ..topology.locating import locate_fleet
+from .task import Result, Task
+from .whole_fleet import check_run, one_at_a_time, read_members, recorded_members
+
+
+@one_at_a_time
+def publish_kubernetes(task: Task) -> Result:
+    scopes, state, chosen = task.scopes, task.state, _chosen(task)
+    if not chosen:
+        return {"nodes": 0}
+    check_run(task)
+    scopes.refuse_disagreement(CLUSTER_VARIABLES, list(chosen), "give each cluster a play of its own")
+    variables = chosen[min(chosen)]  # the task runs as the play's first host, which may not be one of the cluster's
+    check_cluster(variables)
+    outcome = Outcome(state.check_mode)
+    hosts = _describe(task, chosen, outcome)
+
+    api = open_cluster(variables)
+    nodes, source_keys = list_nodes(api), _source_keys(variables)
+    members = [_with_live_labels(member, nodes, source_keys) for member in recorded_members(task)]
+    fleet, takeover = (
+        locate_fleet(members, variables, state),
+        Takeover(variables.kubernetes_topograph_keys, source_keys),
+    )
+    labelled = Labelling(api, variables, nodes, fleet, takeover, state, outcome).publish(hosts)
+
+    shared = SharedObjects(api, variables, state, outcome)
+    if variables.kubernetes_labels == "none":  # nothing marks our Nodes, so any of the fleet's may be one
+        labelled |= nodes.keys() & {each.kubernetes_name for each in members if each.name not in chosen}
+    if any(each.kubernetes_state == "present" for each in chosen.values()):
+        shared.publish(fleet, nodes, scopes.select)
+    elif not labelled:
+        shared.remove()
+
+    state.warnings += [*outcome.warnings, *outcome.conflict_messages()]
+    state.changes += sorted(outcome.changes, key=lambda change: change.path)
+    found = sum(host.node in nodes for host in hosts)
+    result = {"nodes": found, "written": len(outcome.changes), "conflicts": len(outcome.conflicts)}
+    return {**result, "failed": True, "msg": outcome.failure_message()} if outcome.failures else result
+
+
+def _chosen(task: Task) -> dict[str, Variables]:
+    """The play of ``site`` has hosts that never asked for this role."""
+    chosen = {}
+    for host in task.scopes.in_play:
+        variables = task.scopes.of(host)
+        with about(host):
+            if variables.kubernetes_enabled or (variables.kubernetes_enabled is None and not task.is_in_site):
+                chosen[host] = variables
+    return chosen
+
+
+def _describe(task: Task, chosen: Mapping[str, Variables], outcome: Outcome) -> list[ClusterHost]:
+    hosts = []
+    for member in read_members(task, chosen):
+        name, node, variables = member.name, member.kubernetes_name, chosen[member.name]
+        with about(name):
+            is_absent = variables.kubernetes_state == "absent"
+        with outcome.attempting(name):
+            facts = None if is_absent else load_facts(task.state, name)
+            hosts.append(replace(describe_host(name, node, variables, facts), is_absent=is_absent))
+    return hosts
+
+
+def _source_keys(variables: Variables) -> set[str]:
+    keys = variables.placement_labels.by_meaning().values() if variables.placement_labels else ()
+    return {*keys, *filter(None, [variables.topology_label_authority])}
+
+
+def _with_live_labels(member: Member, nodes: Mapping[str, Node], keys: Set[str]) -> Member:
+    """Labels that others have put on a Node count as its existing labels."""
+    node = nodes.get(member.kubernetes_name)
+    live = {key: value for key, value in node.foreign.items() if key in keys} if node else {}
+    return replace(member, labels={**as_labels(live, member.name), **member.labels})

@@ -1,0 +1,69 @@
+"""What the steps that visit one node share."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Iterator, Mapping
+
+from ....module_utils._node.labels.syntax import Labels
+from ..inputs.variables import Variables
+from ..labels.topology_labels import label_schemes
+from ..state.contact import store_contact
+from ..state.placements import load_placement
+from ..topology.locating import labels_of
+from .task import Result, Step, Task, UnreachableError
+
+# The subjects of the run's notes on each host's answer: ANSWERED, FAILED or UNREACHABLE.
+DISCOVERY, HEALTH = "discovery", "health"
+ANSWERED, FAILED, UNREACHABLE = "answered", "failed", "unreachable"
+
+
+def on_a_node(step: Step) -> Step:
+    @functools.wraps(step)
+    def guarded(task: Task) -> Result:
+        if task.scopes.is_network_device(task.host):
+            return {"skipped": True, "msg": f"{task.host} is a network device."}
+        task.scopes.check_names([task.host])
+        return step(task)
+
+    return guarded
+
+
+@contextlib.contextmanager
+def noting_answer(task: Task, subject: str) -> Iterator[None]:
+    answer = FAILED
+    try:
+        yield
+        answer = ANSWERED
+    except UnreachableError:
+        answer = UNREACHABLE
+        raise
+    finally:
+        task.notes.put(subject, task.host, answer)
+
+
+def ask(task: Task, module: str, arguments: Mapping[str, object]) -> Result:
+    """Runs a module, and notes in the state folder whether the host answered. One whose module fails did not."""
+    state, answered = task.state, False
+    try:
+        result, answered = task.run_module(module, arguments), True
+        return result
+    finally:
+        store_contact(state, task.host, answered=answered)
+
+
+def probe_arguments(variables: Variables) -> dict[str, object]:
+    return {"root": variables.root, "timeout": variables.tool_timeout}
+
+
+def facts_arguments(task: Task) -> dict[str, object]:
+    return {**probe_arguments(task.variables), "host_name": task.host}
+
+
+def own_topology_labels(task: Task) -> Labels | None:
+    """None if the controller knows nothing of the host's place."""
+    if not (schemes := label_schemes(task.variables)):
+        return {}
+    located = load_placement(task.state, task.host)
+    return labels_of(located, schemes) if located else None

@@ -1,0 +1,67 @@
+"""Writes the fleet's report, once, from the inventory and the stored records."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from ..inputs.scopes import about
+from ..inputs.times import now
+from ..model.placement import Located
+from ..report.assemble import assemble, narrowed
+from ..report.digest import report_summary
+from ..report.exports import plain_report, sheets
+from ..report.model import FleetReport
+from ..report.page import render_page
+from ..state.folder import State
+from ..state.orphans import find_orphans
+from ..state.placements import load_placements
+from .summing_up import note_summary
+from .task import Result, Task
+from .whole_fleet import check_run, fleet_hosts, locate, one_at_a_time, schemes_of
+
+
+@one_at_a_time
+def write_report(task: Task) -> Result:
+    check_run(task)
+    state, variables, hosts = task.state, task.variables, fleet_hosts(task)
+    slurm_names, days = {}, []
+    for host in hosts:
+        own = task.scopes.of(host)
+        with about(host):
+            slurm_names[own.slurm_name or host] = host
+            days.append(own.history_days)
+    since = variables.report_since or now() - timedelta(days=max(days, default=0))
+    report = replace(
+        assemble(state, _located(task, hosts), variables, schemes_of(task), since),
+        slurm_names=slurm_names,
+        orphans=tuple(find_orphans(state, task.engine.matching("all"))),
+        notes=tuple(dict.fromkeys(state.warnings)),
+    )
+    if variables.report_hosts:
+        report = narrowed(report, variables.report_hosts)
+    _store(state, report, variables.report_name)
+    page = state.path(f"{variables.report_name}.html")
+    summary = note_summary(task, "report", report_summary(report, f"would be {page}" if state.check_mode else page))
+    if not task.is_in_site:
+        task.show(summary)
+    counts = {"hosts": report.hosts, "incidents": report.problems, "outliers": report.outliers}
+    return {"summary": summary, **task.stats("report", {name: len(each) for name, each in counts.items()})}
+
+
+def _located(task: Task, hosts: Sequence[str]) -> Mapping[str, Located]:
+    """The places that Slurm and the labels have. Hosts that ``topology`` has yet to see are located here."""
+    stored = load_placements(task.state)
+    if not all(host in stored for host in hosts):
+        stored = {**locate(task).located, **stored}
+    return {host: stored[host] for host in hosts}
+
+
+def _store(state: State, report: FleetReport, name: str) -> None:
+    """Only the sheets without last-seen times count as a change."""
+    plain = plain_report(report)
+    state.write_text(f"{name}.html", render_page(report), counts=False)
+    state.write(f"{name}.json", plain, counts=False)
+    for subject, text in sheets(plain).items():
+        state.write_text(f"{name}-{subject}.csv", text, counts=subject != "hosts")

@@ -1,0 +1,111 @@
+"""What the steps that work on the whole fleet share."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+
+from ....module_utils._node.base.errors import RackwiseError
+from ..inputs.declaring import PREFIX
+from ..inputs.hostlist import abridge
+from ..inputs.scopes import about
+from ..inputs.variables import TABLE
+from ..labels.topology_labels import Schemes, label_schemes
+from ..model.members import Member, read_member, refuse_duplicate_names
+from ..slurm.site.nodes import SlurmHost, read_node_choices
+from ..slurm.site.topologies import Topologies
+from ..state.facts import load_facts, load_record
+from ..state.folder import DamagedFileError
+from ..topology.locating import Fleet, locate_fleet, store_fleet
+from .one_node import ANSWERED, DISCOVERY
+from .task import Result, Step, Task
+
+_RUN_VARIABLES = [name for name, variable in TABLE.items() if variable.scope == "run"]
+
+
+def one_at_a_time(step: Step) -> Step:
+    """For a step that writes fleet-wide files, which must all come from one run."""
+
+    @functools.wraps(step)
+    def locked(task: Task) -> Result:
+        with task.state.locked():
+            return step(task)
+
+    return locked
+
+
+def check_run(task: Task) -> None:
+    """For a step that runs once, as whichever host came first."""
+    scopes = task.scopes
+    scopes.check_names(dict.fromkeys([*scopes.in_play, *scopes.fleet]))
+    scopes.refuse_disagreement(_RUN_VARIABLES, scopes.in_play, "it must be the same for all hosts of a run")
+
+
+def fleet_hosts(task: Task) -> list[str]:
+    task.job.refuse_slice()
+    task.scopes.select(task.variables.fleet_hosts, f"{PREFIX}fleet_hosts")
+    if task.location.host and not task.working_copy.covers(None):
+        raise RackwiseError(f"only part of {task.location} was fetched: run rackwise.fleet.fetch_state with fleet_wide")
+    return list(task.scopes.fleet)
+
+
+def counted_hosts(task: Task) -> list[str]:
+    """Those that a summary of the play counts."""
+    return [host for host in task.scopes.in_play if host in task.scopes.fleet]
+
+
+def read_members(task: Task, hosts: Collection[str]) -> list[Member]:
+    members = []
+    for host in hosts:
+        with about(host):
+            members.append(read_member(host, task.scopes.of(host)))
+    refuse_duplicate_names(members)
+    for name in (f"{PREFIX}{place}" for place in ("rack", "domain", "sub_domain")):
+        typed = {host: task.scopes.view(host).raw.get(name) for host in hosts}
+        if misread := [
+            host for host, each in typed.items() if isinstance(each, int) and task.engine.may_be_respelt(each)
+        ]:
+            task.warn_once(
+                f"quote {name}",
+                f"{name} is a number on {abridge(misread)}, and YAML reads both 010 and 8 as 8, "
+                "which can make one place of two: quote the names of racks and domains",
+            )
+    return members
+
+
+def recorded_members(task: Task) -> list[Member]:
+    members = []
+    for member in read_members(task, fleet_hosts(task)):
+        try:
+            record = load_record(task.state, member.name)
+        except DamagedFileError as error:
+            task.state.warnings.append(f"{error}; {member.name} keeps its last placement")
+            record = None
+        answer = task.notes.get(DISCOVERY, member.name)
+        members.append(replace(member, record=record, answered=answer == ANSWERED if answer else None))
+    return members
+
+
+def locate(task: Task) -> Fleet:
+    return locate_fleet(recorded_members(task), task.variables, task.state)
+
+
+def schemes_of(task: Task) -> Callable[[str], Schemes]:
+    def of(host: str) -> Schemes:
+        with about(host):
+            return label_schemes(task.scopes.of(host))
+
+    return of
+
+
+def keep_places(task: Task, fleet: Fleet) -> None:
+    store_fleet(fleet, schemes_of(task), task.variables.topology_forget, task.state)
+
+
+def slurm_hosts(task: Task, fleet: Fleet, topologies: Topologies) -> Iterator[SlurmHost]:
+    chosen = set(task.scopes.select(topologies.hosts, f"{PREFIX}slurm_hosts"))
+    for member in (member for member in fleet.members if member.name in chosen):
+        with about(member.name):
+            choices = read_node_choices(task.scopes.of(member.name))
+        yield SlurmHost(member.slurm_name, load_facts(task.state, member.name), choices)
