@@ -1,7 +1,9 @@
 """Which package may import which."""
 
 import ast
+import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -74,3 +76,20 @@ def test_no_file_lies_loose(library, rooms):
 def test_node_code_uses_only_the_standard_library(library):
     foreign = [(file, name) for file, name in imports(library) if name.split(".")[0] not in sys.stdlib_module_names]
     assert [(file, name) for file, name in foreign if not name.startswith((NODE, library))] == []
+
+
+def test_one_file_uses_ansibles_private_names():
+    theirs = re.compile(
+        r"\._(task|templar|connection|loader|execute_module|shell|inventory\.|play)\b|ansible\._internal"
+    )
+    files = [path for path in (TOP / "plugins").rglob("*.py") if theirs.search(path.read_text())]
+    assert [path.name for path in files] == ["private.py"]
+
+
+def test_a_class_name_has_one_meaning():
+    """Each check has ``Limits`` of its own, whose name is stored in the nodes' history."""
+    places = defaultdict(list)
+    for path, node in (each for library in (NODE, MANAGE, FLEET, ANSIBLE) for each in nodes(library)):
+        if isinstance(node, ast.ClassDef):
+            places[node.name.lstrip("_")].append(str(path))
+    assert {name: paths for name, paths in places.items() if len(paths) > 1 and name != "Limits"} == {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any, Generic, Literal, TypeVar, overload
 import yaml
 
 from ....module_utils._node.base.bounded import check_depth
+from ....module_utils._node.base.values import refuse
 
 Value = TypeVar("Value")
 Scope = Literal["host", "run", "fleet"]
@@ -68,12 +68,15 @@ class Variable(Generic[Value]):
 
     def _as_meant(self, given: object) -> object:
         """``-e name=[a,b]`` and an INI inventory hand a list or a mapping over as text."""
-        if isinstance(given, str) and self.kind.type in ("list", "dict", "raw") and given.startswith(("[", "{")):
-            with contextlib.suppress(yaml.YAMLError, ValueError, RecursionError):  # ``read`` then says what it wants
-                # The items of a plain list keep their spelling, so that 010 is not 8.
-                loader = yaml.SafeLoader if "{" in given else yaml.BaseLoader
-                return check_depth(yaml.load("".join(given), loader), self.name, MAX_VALUES)
-        return given
+        if not (isinstance(given, str) and self.kind.type in ("list", "dict", "raw") and given.startswith(("[", "{"))):
+            return given
+        loader = yaml.SafeLoader if "{" in given else yaml.BaseLoader  # which keeps spellings, so that 010 is not 8
+        try:
+            return check_depth(yaml.load("".join(given), loader), self.name, MAX_VALUES)
+        except (yaml.YAMLError, ValueError, RecursionError):
+            if given.count("[") + given.count("{") == given.count("]") + given.count("}"):
+                return given  # a pattern may start with a bracket
+            raise refuse(given, self.name, "its closing bracket; with -e, leave out spaces or use quotes") from None
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,11 @@ def unchecked(noun: str, type: str = "raw") -> Kind[object]:
     return Kind(type, lambda value, _where: value, noun)
 
 
+def or_blank(read: Callable[[object, str], Value], noun: str, type: str = "raw") -> Kind[Value | None]:
+    """A survey's field that is left empty sets nothing."""
+    return Kind(type, lambda value, where: None if value == "" else read(value, where), noun)
+
+
 def npd_setting(type: str, name: str) -> Kind[Any]:
     return Kind(type, next(field.metadata["read"] for field in fields(NpdSettings) if field.name == name))
 
@@ -71,8 +76,9 @@ def _as_hostlist(value: object, where: str) -> frozenset[str]:
 
 FLAG = Kind("bool", as_bool)
 NAME = Kind("str", as_name)
-# A survey's field that is left empty sets nothing.
-NAME_OR_BLANK = Kind("str", lambda value, where: None if value == "" else as_name(value, where))
+NAME_OR_BLANK = or_blank(as_name, "", "str")
+FLAG_OR_BLANK = or_blank(as_bool, "true or false")
+NUMBER_OR_BLANK = or_blank(as_int, "whole number")
 NAMES = each(as_name)
 LINES = Kind("list", lambda value, where: tuple(as_line(line, where) for line in as_list(value, where)))
 STATE = one_of("present", "absent")

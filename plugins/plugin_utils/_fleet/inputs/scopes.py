@@ -186,4 +186,6 @@ def _comparable(value: object) -> object:
     """Equal for ``[18, 144]`` and for the same list typed into an INI file."""
     if isinstance(value, Mapping):
         return {str(key): _comparable(each) for key, each in value.items()}
-    return [_comparable(each) for each in value] if isinstance(value, (list, tuple)) else spelling(value)
+    if isinstance(value, (list, tuple)):
+        return [_comparable(each) for each in value]
+    return value if isinstance(value, frozenset) else spelling(value)

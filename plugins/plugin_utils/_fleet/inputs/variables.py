@@ -16,6 +16,7 @@ from ....module_utils._node.labels.options import MIG_STRATEGIES
 from ....module_utils._node.labels.registry import SETS, choose_sets
 from ....module_utils._node.machine.host import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from . import kinds, syntaxes
+from .block_sizes import read_sizes
 from .declaring import Kind, Section, Variable, fleet, host, run
 from .kinds import FILES, FLAG, HOSTLIST, NAME, NAME_OR_BLANK, NAMES, NODE_PATH, STATE, one_of, unchecked, whole
 from .site_labels import read_site_labels
@@ -38,7 +39,7 @@ class _Run(Section, read_by="features health_checks kubernetes slurm"):
     """Whether an unknown `rackwise_*` name is an error, rather than a warning."""
 
 
-class _Node(Section, defaults_in="features labeler health_checks", read_by="kubernetes"):
+class _Probing(Section, defaults_in="features labeler health_checks", read_by="kubernetes"):
     """Reading a node"""
 
     root = host(NODE_PATH, "/")
@@ -163,19 +164,19 @@ class _Layout(Section, read_by="kubernetes slurm"):
     """The kind of `topology.conf`. `auto` follows `TopologyPlugin`, and without one prefers blocks."""
     slurm_topologies = fleet(kinds.MAPPING, {})
     """Named topologies, for a `topology.yaml` in place of `topology.conf`."""
-    slurm_block_sizes = fleet(unchecked("", "list"))
+    slurm_block_sizes = fleet(kinds.or_blank(read_sizes, "", "list"))
     """The block sizes, such as `[18, 144]`. Each is the first times a power of two. By default they are inferred."""
     slurm_version = fleet(unchecked("version"))
     """The Slurm release that the layout must suit, such as `24.11`. By default the controller's, or the newest."""
-    slurm_domain_size = fleet(unchecked("whole number"))
+    slurm_domain_size = fleet(kinds.NUMBER_OR_BLANK)
     """The room that each domain gets, in hosts. By default it follows the largest domain."""
     slurm_slots = fleet(unchecked("list or mapping"))
     """The domains in order, or a mapping of them to their sub-domains. Absent ones keep a place."""
-    slurm_combine_units = fleet(unchecked("true or false"), False)
+    slurm_combine_units = fleet(kinds.FLAG_OR_BLANK, False)
     """Whether small sub-domains of one domain fill a block together."""
-    slurm_spare_hosts = fleet(unchecked("whole number"), 0)
+    slurm_spare_hosts = fleet(kinds.NUMBER_OR_BLANK, 0)
     """Up to this many extra hosts stay in their rack's block, rather than open another."""
-    slurm_compact = fleet(unchecked("true or false"), False)
+    slurm_compact = fleet(kinds.FLAG_OR_BLANK, False)
     """Whether to lay everything out afresh, which may move hosts."""
     slurm_block_names = fleet(unchecked("`position`, `rack` or `pattern`", "str"))
     """How blocks are named. By default by position, or by the pattern if there is one."""
@@ -183,11 +184,11 @@ class _Layout(Section, read_by="kubernetes slurm"):
     """Is searched for in host names, to name their blocks."""
     slurm_block_name_format = fleet(unchecked("", "str"))
     """How such a name is spelt, as in `rack${1}`. By default it is the pattern's first group."""
-    slurm_join_roots = fleet(unchecked("true or false"), False)
+    slurm_join_roots = fleet(kinds.FLAG_OR_BLANK, False)
     """Whether a tree with several roots gets one switch above them, so that a job can span them."""
 
 
-class _NodeLines(Section, read_by="slurm"):
+class _SlurmNodes(Section, read_by="slurm"):
     """Slurm's node lines"""
 
     slurm_nodes = fleet(FLAG, False, defaults_in="slurm")
@@ -367,7 +368,7 @@ class _Kubernetes(Section, defaults_in="kubernetes"):
     """The labels of the Nodes that the DaemonSet runs on."""
 
 
-class _Report(Section):
+class _Reporting(Section):
     """The report"""
 
     report_name = fleet(Kind("str", syntaxes.as_report_name), "report")
@@ -389,8 +390,8 @@ class _Report(Section):
 
 
 class Variables(
-    _Run, _Node, _Labels, _TopologyLabels, _Places, _Sources, _Layout, _NodeLines, _SlurmRole, _Checks, _HealthRole,
-    _Kubernetes, _Report,
+    _Run, _Probing, _Labels, _TopologyLabels, _Places, _Sources, _Layout, _SlurmNodes, _SlurmRole, _Checks, _HealthRole,
+    _Kubernetes, _Reporting,
 ):  # fmt: skip
     """One host's variables, without their prefix. Each is checked as it is read, and an error names it."""
 

@@ -14,13 +14,13 @@ from ..inputs.variables import Variables
 from ..labels.node_labels import label_options
 from ..labels.program import build_program
 from .api import Api, Document
-from .objects import CHECKSUM, CONFIG_MAP, Kind, checksum, list_ours, synchronise
+from .objects import CHECKSUM, CONFIG_MAP, Resource, checksum, list_ours, synchronise
 from .outcome import Outcome
 
 NAME = "rackwise-labeler"
 MANIFEST_FILE = "kubernetes/labeler.yaml"
-DAEMON_SET = Kind("apps/v1", "DaemonSet", "daemonsets")
-JOB = Kind("batch/v1", "Job", "jobs")
+DAEMON_SET = Resource("apps/v1", "DaemonSet", "daemonsets")
+JOB = Resource("batch/v1", "Job", "jobs")
 
 _APP_KEY = "app.kubernetes.io/name"
 _PROGRAM = "/opt/rackwise/rackwise"

@@ -12,12 +12,12 @@ from ..inputs.variables import Variables
 from ..labels.topology_labels import label_value
 from ..model.placement import Placement
 from .api import Api, Document
-from .objects import Kind, checksum, list_ours, synchronise
+from .objects import Resource, checksum, list_ours, synchronise
 from .outcome import Outcome
 
 _PROVIDER = "Node Feature Discovery"
-FEATURE = Kind("nfd.k8s-sigs.io/v1alpha1", "NodeFeature", "nodefeatures", _PROVIDER)
-GROUP = Kind("nfd.k8s-sigs.io/v1alpha1", "NodeFeatureGroup", "nodefeaturegroups", f"{_PROVIDER} 0.16 or later")
+FEATURE = Resource("nfd.k8s-sigs.io/v1alpha1", "NodeFeature", "nodefeatures", _PROVIDER)
+GROUP = Resource("nfd.k8s-sigs.io/v1alpha1", "NodeFeatureGroup", "nodefeaturegroups", f"{_PROVIDER} 0.16 or later")
 NODE_NAME = "nfd.node.kubernetes.io/node-name"
 TOPOLOGY = "rackwise.topology"
 
@@ -71,14 +71,14 @@ def _features_of(document: Document) -> Features:
     return Features(spec.get("labels", {}), attributes.get(TOPOLOGY, {}).get("elements", {}))
 
 
-def _feature(kind: Kind, node: str, features: Features) -> Document:
+def _feature(kind: Resource, node: str, features: Features) -> Document:
     if len(node) > MAX_NAME_LENGTH:
         raise RackwiseError(f"NFD can't address a Node whose name has more than {MAX_NAME_LENGTH} characters")
     spec = {"labels": features.labels, "features": {"attributes": {TOPOLOGY: {"elements": features.places}}}}
     return kind.document(f"rackwise-{node}", {"spec": spec}, {NODE_NAME: node})
 
 
-def _group(kind: Kind, element: str, value: str) -> Document:
+def _group(kind: Resource, element: str, value: str) -> Document:
     readable = re.sub(r"[^a-z0-9]+", "-", value.lower())
     name = f"rackwise-{element}-{readable}" + ("" if readable == value else f".{checksum(value)[:8]}")
     match = {"feature": TOPOLOGY, "matchExpressions": {element: {"op": "In", "value": [value]}}}

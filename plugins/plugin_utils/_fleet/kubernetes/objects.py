@@ -19,14 +19,14 @@ Documents = Mapping[str, Document]  # by name
 
 
 @dataclass(frozen=True)
-class Kind:
+class Resource:
     api_version: str
     name: str
     plural: str
     provider: str = "Kubernetes"
     namespace: str | None = None
 
-    def within(self, namespace: str) -> Kind:
+    def within(self, namespace: str) -> Resource:
         return replace(self, namespace=namespace)
 
     @property
@@ -54,14 +54,14 @@ class Kind:
         return RackwiseError(f"the cluster lacks the CRD {self.plural}.{group} ({version}); install {self.provider}")
 
 
-CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")
+CONFIG_MAP = Resource("v1", "ConfigMap", "configmaps")
 
 
 def checksum(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def list_ours(api: Api, kind: Kind, *, required: bool = True, selector: str = "") -> dict[str, Document]:
+def list_ours(api: Api, kind: Resource, *, required: bool = True, selector: str = "") -> dict[str, Document]:
     """A kind that was not asked for is listed only to clear it up, and need not exist or be allowed."""
     try:
         items = api.items(kind.path(), f"{MANAGED_BY}={MANAGER},{selector}".rstrip(","))
@@ -75,7 +75,7 @@ def list_ours(api: Api, kind: Kind, *, required: bool = True, selector: str = ""
 
 
 def synchronise(
-    api: Api, kind: Kind, live: Documents, wanted: Iterable[Document], stale: Iterable[str], outcome: Outcome
+    api: Api, kind: Resource, live: Documents, wanted: Iterable[Document], stale: Iterable[str], outcome: Outcome
 ) -> None:
     def write(step: tuple[str, Document | None]) -> None:
         name, document = step

@@ -11,14 +11,14 @@ from ..inputs.declaring import PREFIX
 from ..inputs.syntaxes import HOSTNAME, MAX_LEVELS
 from ..labels.topology_labels import Schemes
 from .api import Api
-from .objects import Kind, list_ours, synchronise
+from .objects import Resource, list_ours, synchronise
 from .outcome import Outcome
 
 # Each scheduler's versions, newest first.
 KUEUE = tuple(
-    Kind(f"kueue.x-k8s.io/{version}", "Topology", "topologies", "Kueue") for version in ("v1beta2", "v1beta1")
+    Resource(f"kueue.x-k8s.io/{version}", "Topology", "topologies", "Kueue") for version in ("v1beta2", "v1beta1")
 )
-KAI = (Kind("kai.scheduler/v1alpha1", "Topology", "topologies", "the KAI Scheduler"),)
+KAI = (Resource("kai.scheduler/v1alpha1", "Topology", "topologies", "the KAI Scheduler"),)
 
 _LEVELS = f"{PREFIX}kubernetes_topology_levels"
 
@@ -46,7 +46,9 @@ def _nested(keys: Sequence[str], labels: Collection[Labels]) -> list[str]:
     return sorted(keys, key=lambda key: len(values[key]))
 
 
-def publish_topology(api: Api, versions: Sequence[Kind], name: str, levels: Sequence[str], outcome: Outcome) -> None:
+def publish_topology(
+    api: Api, versions: Sequence[Resource], name: str, levels: Sequence[str], outcome: Outcome
+) -> None:
     kind = _served(api, versions)
     if kind is None:
         raise versions[0].missing()
@@ -65,7 +67,7 @@ def publish_topology(api: Api, versions: Sequence[Kind], name: str, levels: Sequ
         )
 
 
-def remove_topologies(api: Api, versions: Sequence[Kind], outcome: Outcome) -> None:
+def remove_topologies(api: Api, versions: Sequence[Resource], outcome: Outcome) -> None:
     if kind := _served(api, versions):
         live = list_ours(api, kind, required=False)
         # Kueue's finalizer keeps one that a ResourceFlavor still names.
@@ -73,7 +75,7 @@ def remove_topologies(api: Api, versions: Sequence[Kind], outcome: Outcome) -> N
         synchronise(api, kind, live, (), stale, outcome)
 
 
-def _served(api: Api, versions: Sequence[Kind]) -> Kind | None:
+def _served(api: Api, versions: Sequence[Resource]) -> Resource | None:
     for kind in versions:
         if any(each["name"] == kind.plural for each in (api.get(kind.group_path) or {}).get("resources", ())):
             return kind

@@ -17,7 +17,7 @@ FILE = "wiring.json"
 Wiring = Mapping[str, Mapping[str, Plugged]]  # by source, and then by host
 
 
-class _Cabling(NamedTuple):
+class _SeenCables(NamedTuple):
     source: str
     group: str
     hosts: tuple[str, ...]
@@ -25,7 +25,7 @@ class _Cabling(NamedTuple):
 
 
 class _Stored(NamedTuple):
-    cablings: tuple[_Cabling, ...]
+    cablings: tuple[_SeenCables, ...]
 
 
 def read_wiring(data: dict[str, Any]) -> Wiring:

@@ -1,0 +1,112 @@
+"""The steps of ``site``, as plain functions."""
+
+import json
+
+import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import count_answers, record_facts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import list_sick_nodes, record_health
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_roles import (
+    enabled_roles,
+    publish_features,
+)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.records import look_up
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.report import write_report
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.summing_up import show_summary
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.topology import plan_topology
+from support.engine import PretendRun, machine
+
+SITE = {"__rackwise_in_site": True, "slurm_block_sizes": [2]}
+
+
+@pytest.fixture
+def hosts(tmp_path):
+    return {name: machine(tmp_path, name, rack="r1") for name in ("n1", "n2")}
+
+
+def site(run):
+    """The result of each fleet-wide step."""
+    run.on_each(record_facts)
+    results = {step: run.once(step) for step in (count_answers, plan_topology)}
+    run.on_each(publish_features)
+    run.on_each(record_health)
+    return results | {step: run.once(step) for step in (write_report, show_summary)}
+
+
+def test_check_mode_says_what_a_real_run_does_and_writes_nothing(tmp_path, hosts):
+    hosts["n2"]["expect"] = {"gpu": {"count": 8}}
+    preview, real = PretendRun(tmp_path, hosts, given=SITE, check_mode=True), PretendRun(tmp_path, hosts, given=SITE)
+    previewed = site(preview)
+    assert not preview.state.exists()
+    done = site(real)
+    assert preview.modules == real.modules
+    assert [line.replace("would be ", "") for line in preview.lines] == real.lines
+    assert any("GpuCount on n2" in line for line in real.lines)
+    assert [each.get("diff") for each in previewed.values()] == [each.get("diff") for each in done.values()]
+    assert [diff["after_header"] for each in done.values() for diff in each.get("diff", ())] == [
+        str(real.state / "topology.conf")
+    ]
+
+
+def test_every_summary_counts_the_same_hosts(tmp_path, hosts):
+    hosts["login"] = machine(tmp_path, "login", "cpu", expect={"gpu": {"count": 1}})
+    hosts["switch"] = {"ansible_connection": "ansible.netcommon.network_cli"}
+    hosts["router"] = {"ansible_connection": "local", "ansible_network_os": "eos"}
+    given = {**SITE, "fleet_hosts": "n1,n2,switch,router", "health_fail_on": "fault"}
+    run = PretendRun(tmp_path, hosts, given=given)
+    results = [*site(run).values(), run.once(list_sick_nodes)]
+    assert [stats["hosts"] for each in results for stats in each.get("stats", {}).values()] == [2, 2, 2, 2]
+    assert not any("failed" in each for each in results)
+    assert {host for host, *__ in run.modules} == {"n1", "n2", "login"}
+    assert "          2 network devices skipped: router,switch" in run.lines
+    assert "not counted, being outside rackwise_fleet_hosts: login" in run.lines
+
+
+def test_a_host_that_is_down_is_tried_once_and_named(tmp_path, hosts):
+    roles = {f"{role}_enabled": True for role in ("slurm", "features", "labeler")}
+    run = PretendRun(tmp_path, hosts, given={**SITE, **roles})
+    run.down.add("n2")
+    run.on_each(record_facts)
+    run.on_each(record_health)
+    assert [module for host, module, __ in run.modules if host == "n2"] == ["node_facts"]
+    assert [enabled_roles(run.task(host)) for host in hosts] == [["labeler", "features", "slurm"], ["slurm"]]
+    assert run.once(count_answers)["stats"]["rackwise_stats_discover"]["unreachable"] == {"count": 1, "first": ["n2"]}
+    assert "no answer: n2" in run.once(show_summary)["summary"]
+
+
+def test_a_count_of_warnings_names_its_hosts(tmp_path, hosts):
+    site(PretendRun(tmp_path, hosts, given=SITE))
+    record = json.loads((path := tmp_path / "state/hosts/n2/health.json").read_text())
+    record["checks"]["GpuEcc"]["status"] = "warn"
+    path.write_text(json.dumps(record))
+    summary = PretendRun(tmp_path, {**hosts, "n3": {}}).once(write_report)["summary"]
+    assert [line[10:] for line in summary[:3]] == [
+        "1 unseen, 1 warn, 1 healthy",
+        "unseen: n3",
+        "warn: GpuEcc on 1 host: n2",
+    ]
+
+
+def test_each_host_has_the_label_schemes_of_its_own_group(tmp_path, hosts):
+    hosts["n2"]["topology_label_keys"] = {"rack": "example.org/rack"}
+    run = PretendRun(tmp_path, hosts, given=SITE)
+    site(run)
+    written = {host: given["files"]["rackwise-topology"] for host, module, given in run.modules if "files" in given}
+    assert written["n2"] == {"example.org/rack": "r1"} != written["n1"]
+    assert json.loads((run.state / "topology-labels.json").read_text())["labels"] == written
+
+
+@pytest.mark.parametrize(
+    ("term", "host", "message"),
+    [
+        ("placements", None, "has no placements; the playbook rackwise.fleet.topology"),
+        ("layout", None, "has no layout called default"),
+        ("facts", "n1", "has no facts of n1; the playbook rackwise.fleet.discover"),
+        ("verdicts", "n1", "has no verdicts of n1; the playbook rackwise.fleet.health"),
+        ("labels", None, "the term labels needs host="),
+        ("fact", "n1", "expected one of placements, layout, facts"),
+    ],
+)
+def test_the_lookup_says_what_is_missing(tmp_path, term, host, message):
+    with pytest.raises(RackwiseError, match=message):
+        look_up(PretendRun(tmp_path, {"n1": {}}).task(), term, host, "default")
