@@ -65,6 +65,12 @@ def test_a_host_outside_the_fleet_is_told_that_it_has_no_say_except_as_slurms_co
     assert task.variables.slurm_block_sizes == (2, 8)
 
 
+def test_a_play_on_the_implicit_localhost_may_set_a_fleets_variable_as_a_fact(tmp_path):
+    run = PretendRun(tmp_path, {"a": {}, "localhost": SIZES})
+    run.matching = lambda pattern: ["a"]
+    assert (run.task("localhost").variables.slurm_block_sizes, run.warnings) == ((2, 8), [])
+
+
 def test_a_plays_variables_reach_its_own_hosts_and_from_slurms_controller_all(tmp_path):
     hosts = {"a": {}, "b": {}, "c": {"rack": "own"}}
     task = PretendRun(tmp_path, hosts, given={"rack": "play"}, play="a,b", limit=["a"]).task()

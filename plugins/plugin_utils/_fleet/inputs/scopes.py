@@ -147,10 +147,16 @@ class Scopes:
         """The hosts that the play's variables are meant for."""
         return set(self.inventory.matching(None))
 
+    @functools.cached_property
+    def _is_implicit_localhost(self) -> bool:
+        return self.inventory.host not in self.inventory.matching("all")
+
     def _vote(self, name: str) -> object:
         """A value of the command line, the play or the role is in every host's view, and so leaves no voter."""
         given, hosts = self.view(None).raw.get(name), [*self.fleet, *filter(None, [self._controller])]
         voters = self._setting(name, given, hosts)
+        if not voters and self._is_implicit_localhost:  # whose play may have used set_fact or include_vars
+            return self.view(self.inventory.host).evaluate(name)
         if voters and given is not None:  # it is a role's default, which a host may also have chosen
             voters = [host for host in hosts if self.inventory.in_inventory(host).raw.get(name) is not None] or voters
         value = self._agreed(name, sorted(voters)) if voters else self.view(None).evaluate(name)
