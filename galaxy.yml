@@ -17,7 +17,9 @@ build_ignore:
   - Makefile
   - benchmarks
   - changelogs/config.yaml
+  - changelogs/fragments
   - examples/simulated_fleet
+  - examples/walkthrough
   - extensions
   - pyproject.toml
   - requirements

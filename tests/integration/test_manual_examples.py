@@ -74,8 +74,13 @@ def test_the_inventory_plugins_example_makes_its_groups(fleet, tmp_path):
     fleet.run([play([{"assert": {"that": "'driver_580_105_08' in group_names"}}])], "-i", tmp_path / "rackwise.yml")
 
 
-def test_the_example_inventory_passes_the_checks(fleet):
-    fleet.hosts, fleet.variables = {}, {}
-    tasks = [{"rackwise.fleet.check_variables": None, "run_once": True}]
-    run = fleet.run([play(tasks)], "-i", TOP / "examples/inventory/hosts.yml", rackwise_state_dir=str(fleet.state))
-    assert run.changed
+def test_the_example_inventory_passes_the_checks_and_places_its_hosts(fleet):
+    """Neither playbook contacts a host, and the example's don't exist."""
+    fleet.hosts, fleet.variables = {}, {"rackwise_state_dir": str(fleet.state), "rackwise_strict_variables": True}
+    inventory = ("-i", TOP / "examples/inventory/hosts.yml")
+    checked = fleet.run([play([{"rackwise.fleet.check_variables": None, "run_once": True}])], *inventory)
+    assert "ok: [gpu101.example.org]" in checked.output
+    assert "WARNING" not in checked.output
+    fleet.run("topology", *inventory)
+    racks = {host: each["rack"] for host, each in fleet.stored("placements.json")["placements"].items()}
+    assert racks == {f"gpu{rack}{slot:02}.example.org": f"rack{rack}" for rack in (1, 2) for slot in range(1, 19)}
