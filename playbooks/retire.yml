@@ -1,5 +1,5 @@
 ---
-# target may name hosts that have left the inventory, so any host stands in for the controller.
+# target may name hosts that have left the inventory, so any host stands in for the control node.
 - name: Prepare to retire hosts
   hosts: all,localhost
   gather_facts: false

@@ -1,5 +1,5 @@
 ---
-# One of the fleet's hosts stands in for the controller, because --limit would skip a play on localhost.
+# One of the fleet's hosts stands in for the control node, because --limit would skip a play on localhost.
 - name: Work out the topology
   hosts: "{{ target | default('all') }}"
   gather_facts: false

@@ -1,4 +1,4 @@
-"""Makes a node's labels on the controller, and writes them to its features.d folder."""
+"""Makes a node's labels on the control node, and writes them to its features.d folder."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Gathers a node's facts and keeps them on the controller, in one task."""
+"""Gathers a node's facts and keeps them on the control node, in one task."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Checks a node and keeps its verdicts on the controller, in one task."""
+"""Checks a node and keeps its verdicts on the control node, in one task."""
 
 from __future__ import annotations
 

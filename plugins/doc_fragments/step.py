@@ -8,7 +8,7 @@ class ModuleDocFragment:
 options: {}
 attributes:
   action:
-    description: Runs on the controller, wholly or in part.
+    description: Runs on the control node, wholly or in part.
     support: full
   check_mode:
     description: Can run in check mode.

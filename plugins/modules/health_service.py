@@ -21,7 +21,7 @@ options:
   root: {description: The folder under which the machine's files are read., type: path, default: /}
   npd: {description: The role's C(rackwise_health_npd_*) variables without that prefix., type: dict, default: {}}
   npd_url: {description: The address of NPD's archive. Unlike O(npd) it is never logged., type: str}
-  upload: {description: Where on the node the controller has put NPD's archive., type: path}
+  upload: {description: Where on the node the control node has put NPD's archive., type: path}
   slurm_name: {description: The node that a removal resumes if the checks drained it., type: str}
 attributes:
   check_mode:
@@ -45,7 +45,7 @@ needs_program:
   returned: when that is so
   type: bool
 needs_archive:
-  description: Nothing was done, because the node needs an archive from the controller and O(upload) was not given.
+  description: Nothing was done, because the node needs an archive from the control node and O(upload) was not given.
   returned: when that is so
   type: bool
 """

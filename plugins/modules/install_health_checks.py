@@ -9,7 +9,7 @@ module: install_health_checks
 short_description: Internal step - install or remove the health checks
 version_added: 0.1.0
 description:
-  - Builds the C(rackwise) program on the controller, and installs it with M(rackwise.fleet.health_service).
+  - Builds the C(rackwise) program on the control node, and installs it with M(rackwise.fleet.health_service).
   - Writes values for the Helm chart of Node Problem Detector to the state folder, and removes retired conditions.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step

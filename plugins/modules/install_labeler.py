@@ -9,7 +9,7 @@ module: install_labeler
 short_description: Internal step - install or remove the labeler service
 version_added: 0.1.0
 description:
-  - Builds the C(rackwise) program on the controller, and installs it with M(rackwise.fleet.labeler_service).
+  - Builds the C(rackwise) program on the control node, and installs it with M(rackwise.fleet.labeler_service).
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step
 """

@@ -9,7 +9,7 @@ module: install_topology
 short_description: Internal step - install the fleet's topology on a Slurm controller
 version_added: 0.1.0
 description:
-  - Reads the controller with M(rackwise.fleet.slurm_info), shows a plan, and applies it with
+  - Reads the Slurm controller with M(rackwise.fleet.slurm_info), shows a plan, and applies it with
     M(rackwise.fleet.slurm_files).
   - Confirms what Slurm loaded, and puts the earlier file back if that is not the plan.
 author: The rackwise.fleet maintainers (@rackwise)

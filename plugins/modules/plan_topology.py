@@ -9,7 +9,7 @@ module: plan_topology
 short_description: Internal step - propose placements, topology labels and a Slurm layout
 version_added: 0.1.0
 description:
-  - Works on the controller, from the inventory and the stored records, and writes to the state folder.
+  - Works on the control node, from the inventory and the stored records, and writes to the state folder.
   - Covers the whole fleet, whichever hosts are in the play.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step

@@ -9,7 +9,7 @@ module: publish_features
 short_description: Internal step - write a node's labels to features.d
 version_added: 0.1.0
 description:
-  - Makes the node's labels on the controller, and writes them with M(rackwise.fleet.feature_files).
+  - Makes the node's labels on the control node, and writes them with M(rackwise.fleet.feature_files).
   - Gathers the facts first, unless the C(discover) playbook did so in this run.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step

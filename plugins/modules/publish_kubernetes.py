@@ -9,10 +9,10 @@ module: publish_kubernetes
 short_description: Internal step - publish labels and topology through the Kubernetes API
 version_added: 0.1.0
 description:
-  - Works on the controller, from the inventory and the stored records, for all the hosts of the play at once.
+  - Works on the control node, from the inventory and the stored records, for all the hosts of the play at once.
   - The C(rackwise.fleet.kubernetes) role lists its variables.
 requirements:
-  - The Python package C(kubernetes), on the controller.
+  - The Python package C(kubernetes), on the control node.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step
 """

@@ -9,7 +9,7 @@ module: record_facts
 short_description: Internal step - gather a node's facts and keep a record
 version_added: 0.1.0
 description:
-  - Runs M(rackwise.fleet.node_facts), and stores the facts and the labels made of them in the controller's state
+  - Runs M(rackwise.fleet.node_facts), and stores the facts and the labels made of them in the control node's state
     folder.
   - Also runs M(rackwise.fleet.fabric_info) and M(rackwise.fleet.lldp_info), where the variables ask for them.
   - Reports a change when the facts or labels differ from the stored ones.

@@ -22,7 +22,7 @@ options:
     type: path
     required: true
   direction:
-    description: What the controller is doing.
+    description: What the control node is doing.
     type: str
     choices: [fetch, save]
     required: true

@@ -9,7 +9,7 @@ module: write_report
 short_description: Internal step - write the fleet's report
 version_added: 0.1.0
 description:
-  - Works on the controller, from the inventory and the stored records, and contacts no node.
+  - Works on the control node, from the inventory and the stored records, and contacts no node.
   - Writes one HTML page to the state folder, with JSON and CSV beside it, and prints what needs action.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step

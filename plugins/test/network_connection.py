@@ -22,7 +22,7 @@ is_switch: "{{ ansible_connection | default('') is rackwise.fleet.network_connec
 
 RETURN = r"""
 _value:
-  description: Whether modules for such a host would run on the controller.
+  description: Whether modules for such a host would run on the control node.
   type: bool
 """
 

@@ -10,11 +10,11 @@ argument_specs:
     author: The rackwise.fleet maintainers
     options:
       rackwise_state_dir:
-        description: The state folder, on the controller or on the state host. Give each fleet its own.
+        description: The state folder, on the control node or on the state host. Give each fleet its own.
           By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the controller does not. AWX needs
+        description: The managed host that keeps the state folder, if the control node does not. AWX needs
           one.
         type: str
       rackwise_sliced:

@@ -11,11 +11,11 @@ argument_specs:
     author: The rackwise.fleet maintainers
     options:
       rackwise_state_dir:
-        description: The state folder, on the controller or on the state host. Give each fleet its own.
+        description: The state folder, on the control node or on the state host. Give each fleet its own.
           By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the controller does not. AWX needs
+        description: The managed host that keeps the state folder, if the control node does not. AWX needs
           one.
         type: str
       rackwise_sliced:
@@ -263,7 +263,7 @@ argument_specs:
           - absent
         default: present
       rackwise_health_interval:
-        description: Seconds between runs of the checks.
+        description: Seconds between rounds of the checks.
         type: int
         default: 300
       rackwise_health_textfile:
@@ -300,7 +300,7 @@ argument_specs:
         type: str
         default: node-problem-detector.service
       rackwise_health_npd_archive:
-        description: NPD's release archive, as a URL that the node fetches or a file on the controller.
+        description: NPD's release archive, as a URL that the node fetches or a file on the control node.
         type: str
       rackwise_health_npd_checksum:
         description: The archive's digest, after C(sha256:) or C(sha512:).
@@ -339,7 +339,7 @@ argument_specs:
           those where it is false.
         type: bool
       rackwise_kubernetes_kubeconfig:
-        description: The kubeconfig on the controller. By default C(KUBECONFIG), or else C(~/.kube/config).
+        description: The kubeconfig on the control node. By default C(KUBECONFIG), or else C(~/.kube/config).
         type: path
       rackwise_kubernetes_context:
         description: The context of the kubeconfig. By default its current one.

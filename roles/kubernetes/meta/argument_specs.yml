@@ -5,7 +5,7 @@ argument_specs:
     short_description: Publish node labels and topology through the Kubernetes API
     version_added: 0.1.0
     description:
-      - One task on the controller covers all the hosts of the play, from the records that C(discover)
+      - One task on the control node covers all the hosts of the play, from the records that C(discover)
         stored.
       - It also reads the variables of the labels and of the topology, which the manual lists.
     author: The rackwise.fleet maintainers
@@ -15,11 +15,11 @@ argument_specs:
           default C(all).
         type: raw
       rackwise_state_dir:
-        description: The state folder, on the controller or on the state host. Give each fleet its own.
+        description: The state folder, on the control node or on the state host. Give each fleet its own.
           By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the controller does not. AWX needs
+        description: The managed host that keeps the state folder, if the control node does not. AWX needs
           one.
         type: str
       rackwise_sliced:
@@ -191,8 +191,8 @@ argument_specs:
         type: list
         elements: str
       rackwise_slurm_version:
-        description: The Slurm release that the layout must suit, such as C(24.11). By default the controller's,
-          or the newest.
+        description: The Slurm release that the layout must suit, such as C(24.11). By default the one
+          installed, or the newest.
         type: raw
       rackwise_slurm_domain_size:
         description: The room that each domain gets, in hosts. By default it follows the largest domain.
@@ -247,7 +247,7 @@ argument_specs:
           - absent
         default: present
       rackwise_kubernetes_kubeconfig:
-        description: The kubeconfig on the controller. By default C(KUBECONFIG), or else C(~/.kube/config).
+        description: The kubeconfig on the control node. By default C(KUBECONFIG), or else C(~/.kube/config).
         type: path
       rackwise_kubernetes_context:
         description: The context of the kubeconfig. By default its current one.

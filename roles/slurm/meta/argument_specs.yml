@@ -5,7 +5,7 @@ argument_specs:
     short_description: Check and install the topology and node lines on a Slurm controller
     version_added: 0.1.0
     description:
-      - Run it on the controller. It covers the whole fleet, from the inventory and the stored records.
+      - Run it on the Slurm controller. It covers the whole fleet, from the inventory and the stored records.
       - It also reads the variables of the topology sources and of the layout, which the manual lists.
     author: The rackwise.fleet maintainers
     options:
@@ -14,11 +14,11 @@ argument_specs:
           default C(all).
         type: raw
       rackwise_state_dir:
-        description: The state folder, on the controller or on the state host. Give each fleet its own.
+        description: The state folder, on the control node or on the state host. Give each fleet its own.
           By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the controller does not. AWX needs
+        description: The managed host that keeps the state folder, if the control node does not. AWX needs
           one.
         type: str
       rackwise_sliced:
@@ -133,8 +133,8 @@ argument_specs:
         type: list
         elements: str
       rackwise_slurm_version:
-        description: The Slurm release that the layout must suit, such as C(24.11). By default the controller's,
-          or the newest.
+        description: The Slurm release that the layout must suit, such as C(24.11). By default the one
+          installed, or the newest.
         type: raw
       rackwise_slurm_domain_size:
         description: The room that each domain gets, in hosts. By default it follows the largest domain.
@@ -197,7 +197,7 @@ argument_specs:
         description: 'More fields for the host''s line, or other values for ours, such as C(Weight: 10).'
         type: dict
       rackwise_slurm_enabled:
-        description: Whether C(site) applies the C(slurm) role. Set it on Slurm's controllers only.
+        description: Whether C(site) applies the C(slurm) role. Set it on Slurm controllers only.
         type: bool
       rackwise_slurm_state:
         description: With C(absent), our files are removed and those that they replaced come back.

@@ -1,5 +1,5 @@
 ---
-# Each controller fetches and saves for itself: there are few, and the role is often called under a condition.
+# Each Slurm controller fetches and saves for itself: there are few, and the role is often called under a condition.
 - name: Fetch the state folder
   rackwise.fleet.fetch_state:
     fleet_wide: true

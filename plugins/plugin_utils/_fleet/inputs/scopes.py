@@ -47,7 +47,7 @@ class Inventory(Protocol):
 
 
 def is_network_connection(connection: object, network_os: object = None) -> bool:
-    """Modules for such a host run on the controller, which they would describe in its place."""
+    """Modules for such a host run on the control node, which they would describe in its place."""
     plugin = str(connection).rpartition(".")[2]
     return plugin in _NETWORK_CONNECTIONS or (plugin == "local" and bool(network_os))
 
@@ -138,7 +138,7 @@ class Scopes:
         if host == self.inventory.host or name not in self.view(None).raw or host in self._covered:
             return self.view(host).evaluate(name)
         if self._controller:
-            with contextlib.suppress(RackwiseError):  # it may be made of variables that only the controller has
+            with contextlib.suppress(RackwiseError):  # it may be made of variables that only the Slurm controller has
                 return self.view(host).evaluate(name)
         return self.inventory.in_inventory(host).evaluate(name)
 

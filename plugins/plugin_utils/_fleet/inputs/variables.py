@@ -28,9 +28,9 @@ class _Run(Section, read_by="features health_checks kubernetes slurm"):
     fleet_hosts = run(kinds.PATTERN, "all", read_by="kubernetes slurm")
     """The hosts that make up the fleet. Only they are placed, counted and reported."""
     state_dir = run(Kind("path", as_path), "~/.local/state/rackwise")
-    """The state folder, on the controller or on the state host. Give each fleet its own."""
+    """The state folder, on the control node or on the state host. Give each fleet its own."""
     state_host = run(NAME_OR_BLANK)
-    """The managed host that keeps the state folder, if the controller does not. AWX needs one."""
+    """The managed host that keeps the state folder, if the control node does not. AWX needs one."""
     sliced = host(FLAG)
     """Whether an AWX job has only part of the inventory. By default this is detected."""
     serial = fleet(kinds.as_typed("str", as_batches, "as Ansible's `serial`"), 200, read_by="")
@@ -92,7 +92,7 @@ class _TopologyLabels(Section, read_by="features health_checks kubernetes slurm"
     """The key of a label that states the domain with authority. A host that has it gets no domain label of ours."""
 
 
-# The slurm role reads these of every node, but runs on a controller, which need not have them.
+# The slurm role reads these of every node, but runs on the Slurm controller, which need not have them.
 class _Places(Section, read_by="kubernetes"):
     """A host's place and names"""
 
@@ -167,7 +167,7 @@ class _Layout(Section, read_by="kubernetes slurm"):
     slurm_block_sizes = fleet(kinds.or_blank(read_sizes, "", "list"))
     """The block sizes, such as `[18, 144]`. Each is the first times a power of two. By default they are inferred."""
     slurm_version = fleet(unchecked("version"))
-    """The Slurm release that the layout must suit, such as `24.11`. By default the controller's, or the newest."""
+    """The Slurm release that the layout must suit, such as `24.11`. By default the one installed, or the newest."""
     slurm_domain_size = fleet(kinds.NUMBER_OR_BLANK)
     """The room that each domain gets, in hosts. By default it follows the largest domain."""
     slurm_slots = fleet(unchecked("list or mapping"))
@@ -211,7 +211,7 @@ class _SlurmRole(Section, defaults_in="slurm"):
     """Installing on a Slurm controller"""
 
     slurm_enabled = host(FLAG, False, read_by="slurm")
-    """Whether `site` applies the `slurm` role. Set it on Slurm's controllers only."""
+    """Whether `site` applies the `slurm` role. Set it on Slurm controllers only."""
     slurm_state = host(STATE, "present")
     """With `absent`, our files are removed and those that they replaced come back."""
     slurm_conf = host(NODE_PATH)
@@ -284,7 +284,7 @@ class _HealthRole(Section, defaults_in="health_checks"):
     health_checks_state = host(STATE, "present")
     """Whether the checks should be installed."""
     health_interval = host(Kind("int", config.as_interval), config.DEFAULT_INTERVAL)
-    """Seconds between runs of the checks."""
+    """Seconds between rounds of the checks."""
     health_textfile = host(Kind("path", syntaxes.as_textfile))
     """The file for node-exporter's textfile collector. Its name ends in `.prom`."""
     health_events = host(Kind("path", as_absolute_path))
@@ -302,7 +302,7 @@ class _HealthRole(Section, defaults_in="health_checks"):
     health_npd_unit = host(kinds.npd_setting("str", "unit"), NpdSettings().unit)
     """The systemd service of the existing NPD."""
     health_npd_archive = host(kinds.npd_setting("str", "archive"))
-    """NPD's release archive, as a URL that the node fetches or a file on the controller."""
+    """NPD's release archive, as a URL that the node fetches or a file on the control node."""
     health_npd_checksum = host(kinds.npd_setting("str", "checksum"))
     """The archive's digest, after `sha256:` or `sha512:`."""
     health_npd_api_server = host(kinds.npd_setting("str", "api_server"))
@@ -329,7 +329,7 @@ class _Kubernetes(Section, defaults_in="kubernetes"):
     kubernetes_state = host(STATE, "present")
     """With `absent`, a host's labels go. The fleet's shared objects go with the last host."""
     kubernetes_kubeconfig = host(Kind("path", as_kubeconfig), read_by="health_checks kubernetes")
-    """The kubeconfig on the controller. By default `KUBECONFIG`, or else `~/.kube/config`."""
+    """The kubeconfig on the control node. By default `KUBECONFIG`, or else `~/.kube/config`."""
     kubernetes_context = host(NAME, read_by="health_checks kubernetes")
     """The context of the kubeconfig. By default its current one."""
     kubernetes_timeout = host(whole(1, 3600), 30, defaults_in="kubernetes", read_by="health_checks")

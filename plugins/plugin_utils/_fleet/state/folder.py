@@ -45,7 +45,7 @@ def host_file(host: str, name: str) -> str:
 class StateLocation(NamedTuple):
     """Where the state folder lives."""
 
-    host: str | None  # None for the controller
+    host: str | None  # None for the control node
     folder: str
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Gathers each node's facts and keeps them on the controller."""
+"""Gathers each node's facts and keeps them on the control node."""
 
 from __future__ import annotations
 

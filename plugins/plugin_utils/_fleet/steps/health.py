@@ -1,4 +1,4 @@
-"""Checks each node, keeps its verdicts on the controller, and lists the sick ones."""
+"""Checks each node, keeps its verdicts on the control node, and lists the sick ones."""
 
 from __future__ import annotations
 

@@ -60,7 +60,7 @@ def _install(task: Task) -> Result:
     if not result.get("needs_archive"):
         return result
     if not (source := task.engine.find_file(npd.archive or "")):
-        raise RackwiseError(f"rackwise_health_npd_archive: the controller has no file {npd.archive}")
+        raise RackwiseError(f"rackwise_health_npd_archive: the control node has no file {npd.archive}")
     return install_program(task, "health_service", {**arguments, "upload": task.engine.upload(source, "npd.tar.gz")})
 
 

@@ -36,7 +36,7 @@ def publish_features(task: Task) -> Result:
     facts = load_facts(task.state, task.host) if is_fresh else None
     facts = facts or read_facts(task.run_module("node_facts", facts_arguments(task))["ansible_facts"])
     files = label_files(variables, facts)
-    if topology is not None:  # a controller that knows nothing of a host's place must not take its labels away
+    if topology is not None:  # a control node that knows nothing of a host's place must not take its labels away
         files[TOPOLOGY_FILE] = topology
     arguments = {"path": variables.features_dir, "files": files, "in_doubt": uncertain_labels(variables, facts)}
     return task.run_module("feature_files", arguments)

@@ -62,7 +62,7 @@ def facts_arguments(task: Task) -> dict[str, object]:
 
 
 def own_topology_labels(task: Task) -> Labels | None:
-    """None if the controller knows nothing of the host's place."""
+    """None if the control node knows nothing of the host's place."""
     if not (schemes := label_schemes(task.variables)):
         return {}
     located = load_placement(task.state, task.host)

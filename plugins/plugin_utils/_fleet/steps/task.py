@@ -22,7 +22,7 @@ Step = Callable[["Task"], Result]
 # The site playbook sets the first. The roles register their fetch of the state folder as the second.
 _IN_SITE, _FETCH = "__rackwise_in_site", "__rackwise_fetch"
 _NEEDS_STATE_HOST = (
-    "AWX throws its controller away after each job, and the records and the layout would go with it: "
+    "AWX throws its control node away after each job, and the records and the layout would go with it: "
     "set rackwise_state_host to a managed host that keeps the state folder"
 )
 _FETCH_SKIPPED = (

@@ -11,7 +11,7 @@ def fetch_state(task: Task) -> Result:
     if is_fleet_wide:
         task.job.refuse_slice()
     if not task.location.host:
-        return {"msg": "The state folder is on the controller."}
+        return {"msg": "The state folder is on the control node."}
     records = task.arguments["records"] or ("all" if is_fleet_wide else "play")
     hosts, files = None if records == "all" else task.engine.in_play, 0
     with copy.locked():
