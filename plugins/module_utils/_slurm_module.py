@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Mapping
 
 from ._manage.slurm.config import read_config
-from ._manage.slurm.controller import Controller
+from ._manage.slurm.controller import SlurmController
 
 ARGUMENT_SPEC = {
     "conf": {"type": "path"},
@@ -15,5 +15,5 @@ ARGUMENT_SPEC = {
 }
 
 
-def open_controller(parameters: Mapping[str, Any]) -> Controller:
-    return Controller(read_config(parameters["conf"]), parameters["prefix"], parameters["timeout"])
+def open_controller(parameters: Mapping[str, Any]) -> SlurmController:
+    return SlurmController(read_config(parameters["conf"]), parameters["prefix"], parameters["timeout"])

@@ -53,7 +53,7 @@ needs_archive:
 from typing import Any, Mapping
 
 from ..module_utils._install_module import run_install_module
-from ..module_utils._manage.health.installation import Order, install_health_checks, remove_health_checks
+from ..module_utils._manage.health.installation import HealthSetup, install_health_checks, remove_health_checks
 from ..module_utils._manage.health.settings import ROLE, NpdSettings
 from ..module_utils._manage.install.installer import Installer, Program
 from ..module_utils._node.base.settings import read_settings
@@ -71,8 +71,8 @@ ARGUMENT_SPEC = {
 
 def install(installer: Installer, given: Mapping[str, Any], program: Program) -> None:
     npd = read_settings(NpdSettings(archive=given["npd_url"]), given["npd"], "npd")
-    order = Order(given["config"], given["keep_labels"], given["root"], npd, given["upload"])
-    install_health_checks(installer, order, program)
+    setup = HealthSetup(given["config"], given["keep_labels"], given["root"], npd, given["upload"])
+    install_health_checks(installer, setup, program)
 
 
 def remove(installer: Installer, given: Mapping[str, Any]) -> None:

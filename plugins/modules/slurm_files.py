@@ -73,7 +73,7 @@ loaded:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._manage.install.installer import install_lock
-from ..module_utils._manage.slurm.controller import Controller
+from ..module_utils._manage.slurm.controller import SlurmController
 from ..module_utils._manage.slurm.install import back_up_replaced, files_after, install, plan_files
 from ..module_utils._manage.slurm.rehearsal import rehearse
 from ..module_utils._node.base.errors import RackwiseError
@@ -89,7 +89,7 @@ OPTIONS = {
 }
 
 
-def check(module: AnsibleModule, controller: Controller) -> bool:
+def check(module: AnsibleModule, controller: SlurmController) -> bool:
     given, config = module.params, controller.config
     files = files_after(config.folder, given["files"])
     ran, problem = rehearse(

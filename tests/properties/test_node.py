@@ -12,7 +12,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.check_tab
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.fact_tables import describe
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.history import History
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.one_pass import make_report
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.one_round import make_report
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.reader import read_clock
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.syntax import is_valid_key, is_valid_value
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host

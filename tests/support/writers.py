@@ -153,6 +153,6 @@ def labeler_removal(folder, version):
 def health_install(folder, version):
     enter_host(folder)
     config = {"interval": 100 * version, "checks": {("GpuXid", "GpuEcc")[version % 2]: "enforcing"}}
-    order = installation.Order(config, False, "/", NpdSettings(), None)
+    setup = installation.HealthSetup(config, False, "/", NpdSettings(), None)
     with install_lock(check_mode=False):
-        installation.install_health_checks(Installer(ROLE, check_mode=False), order, _program(version))
+        installation.install_health_checks(Installer(ROLE, check_mode=False), setup, _program(version))

@@ -15,7 +15,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_
     plugin_command,
 )
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import longest_pass, read_config
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import longest_round, read_config
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import model
 
@@ -83,7 +83,7 @@ def test_a_rules_path_exists_without_our_program():
 @pytest.mark.parametrize("timeout", [0.5, 20, 33.3, 600])
 def test_a_rule_outlasts_a_pass_and_not_its_files_timeout(timeout):
     monitor = monitors({"timeout": timeout, "interval": 1})["GpuCount"]
-    assert longest_pass(timeout) + 10 < seconds(monitor["rules"][0]["timeout"])
+    assert longest_round(timeout) + 10 < seconds(monitor["rules"][0]["timeout"])
     assert seconds(monitor["rules"][0]["timeout"]) <= seconds(monitor["pluginConfig"]["timeout"])
     assert seconds(monitor["pluginConfig"]["invoke_interval"]) == 1
 

@@ -1,4 +1,4 @@
-"""The health checks on a node: their config, the timer that makes the passes, and Slurm's program."""
+"""The health checks on a node: their config, the timer that makes the rounds, and Slurm's program."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..._node.base.errors import RackwiseError
 from ..._node.base.settings import read_settings
 from ..._node.features.files import HEADER
 from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, load_config
-from ..._node.health.config import HealthConfig, longest_pass, read_config
+from ..._node.health.config import HealthConfig, longest_round, read_config
 from ..._node.health.outputs.settings import SlurmSettings
 from ..._node.health.outputs.slurm import release
 from ..install.installer import Bundle, Installer, Program, program_command, removals
@@ -63,30 +63,30 @@ WantedBy=timers.target
 """
 
 
-class Order(NamedTuple):
+class HealthSetup(NamedTuple):
     config: Mapping[str, Any]  # as JSON data
-    keep_labels: bool  # the controller does not know the node's topology labels
+    keep_labels: bool  # the control node does not know the node's topology labels
     root: str
     npd: NpdSettings
-    upload: str | None  # NPD's archive, if the controller has sent it
+    upload: str | None  # NPD's archive, if the control node has sent it
 
 
-def install_health_checks(installer: Installer, order: Order, program: Program) -> None:
-    data = dict(order.config)
-    if order.keep_labels:
+def install_health_checks(installer: Installer, setup: HealthSetup, program: Program) -> None:
+    data = dict(setup.config)
+    if setup.keep_labels:
         data["labels"] = {**_installed("labels"), **data.get("labels", {})}
     config = read_config(data, "config")
-    npd = plan_npd(order.npd, config, order.root)
+    npd = plan_npd(setup.npd, config, setup.root)
     if not installer.check_mode:
-        require_archive(order.npd, order.upload)
-    bundle = _bundle(data, config, order.root)
+        require_archive(setup.npd, setup.upload)
+    bundle = _bundle(data, config, setup.root)
     earlier = installer.receipt.outputs if installer.receipt else ()
     stale = removals(path for path in earlier if path not in bundle.outputs)
     if stale:
         installer.stop_units([TIMER, SERVICE])
     installer.install(bundle, program, stale)
     with installer.part("npd") as part:
-        install_npd(part, order.npd, npd, order.upload)
+        install_npd(part, setup.npd, npd, setup.upload)
 
 
 def remove_health_checks(installer: Installer, slurm_name: str | None) -> None:
@@ -100,7 +100,7 @@ def remove_health_checks(installer: Installer, slurm_name: str | None) -> None:
     slurm = read_settings(SlurmSettings(), _installed("slurm"), f"{DEFAULT_CONFIG}.slurm")
     if slurm.drain and slurm_name and not installer.check_mode:
         release(slurm, slurm_name, _SLURM_SECONDS)
-    # Without the config, no pass that NPD starts can bring the textfile or the state back.
+    # Without the config, no round that NPD starts can bring the textfile or the state back.
     installer.apply(removals([DEFAULT_CONFIG, *installer.receipt.outputs]))
     if not installer.check_mode:
         shutil.rmtree(DEFAULT_STATE, ignore_errors=True)
@@ -114,7 +114,7 @@ def _bundle(data: Mapping[str, Any], config: HealthConfig, root: str) -> Bundle:
     folders = tuple(os.path.dirname(path) for path in vars(config.outputs).values() if path)
     service = _SERVICE_TEXT.format(
         command=command_line(command),
-        seconds=int(3 * longest_pass(config.timeout)),  # it may have to wait for another pass first
+        seconds=int(3 * longest_round(config.timeout)),  # it may have to wait for another round first
         folders=" ".join(quoted(f"-{folder}") for folder in (DEFAULT_STATE, *folders)),
     )
     return Bundle(

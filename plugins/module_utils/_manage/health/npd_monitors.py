@@ -8,10 +8,10 @@ from typing import Mapping, NamedTuple, Sequence
 
 from ..._node.checks.registry import CHECKS
 from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE
-from ..._node.health.config import HealthConfig, longest_pass
+from ..._node.health.config import HealthConfig, longest_round
 from ..._node.model.verdict import NPD_MESSAGE_BYTES
 
-_SPARE_SECONDS = 15  # for starting Python, and for a rule that waits for another's pass
+_SPARE_SECONDS = 15  # for starting Python, and for a rule that waits for another's round
 # NPD takes exit code 1 for a fault, and that is also Python's code for a program that it can't load or that crashes.
 _LAUNCHER = """\
 import sys
@@ -36,7 +36,7 @@ class Monitors(NamedTuple):
 
 def monitors_of(config: HealthConfig) -> Monitors:
     conditions = {name: CHECKS[name].healthy for name, choice in config.checks.items() if choice.mode == "enforcing"}
-    return Monitors(conditions, config.interval, math.ceil(longest_pass(config.timeout)) + _SPARE_SECONDS)
+    return Monitors(conditions, config.interval, math.ceil(longest_round(config.timeout)) + _SPARE_SECONDS)
 
 
 def check_arguments(root: str, config: str = DEFAULT_CONFIG, state: str = DEFAULT_STATE) -> list[str]:

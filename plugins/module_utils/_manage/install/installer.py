@@ -34,7 +34,7 @@ class Program(NamedTuple):
 
 
 class FileNeededError(Exception):
-    """Names a large file that the host lacks, and the controller sends only when asked. Nothing has been changed."""
+    """Names a large file that the host lacks, and the control node sends only when asked. Nothing has been changed."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from .handover import plan_release, plan_takeover
 
 UNIT = "rackwise-labeler.service"
 
-_TOOL_CALLS = 6  # at most, in one pass
+_TOOL_CALLS = 6  # at most, in one refresh
 _UNIT_TEXT = """\
 [Unit]
 Description=Node labels for Node Feature Discovery

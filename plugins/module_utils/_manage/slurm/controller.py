@@ -1,4 +1,4 @@
-"""Slurm's own commands, on the controller."""
+"""Slurm's own commands, on the Slurm controller."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .config import SlurmConfig
 UNNAMED = ""  # the one topology of a topology.conf
 
 
-class Controller:
+class SlurmController:
     def __init__(self, config: SlurmConfig, prefix: str | None, timeout: float) -> None:
         self.config = config
         self.timeout = timeout
@@ -39,7 +39,7 @@ class Controller:
         return " is UP" in self._run("scontrol", "ping").stdout
 
     def node_names(self) -> list[str]:
-        """Those of the running controller, which include dynamic nodes."""
+        """Those of the running Slurm controller, which include dynamic nodes."""
         return sorted(set(self._run("sinfo", "--all", "--noheader", "--format=%N").stdout.split()))
 
     def loaded_topologies(self, names: Iterable[str]) -> dict[str, str | None]:
@@ -47,14 +47,14 @@ class Controller:
         return {name: result.stdout if result.status == "ok" else None for name, result in results.items()}
 
     def not_yet_read(self, paths: Iterable[str]) -> list[str]:
-        """Those of the files that changed after the controller last started, which since 23.11 a reconfigure does."""
+        """Those of the files that changed after slurmctld last started, which since 23.11 a reconfigure does."""
         if self.version() < "23.11":
             return []
         read_at = re.search(r"BOOT_TIME *= *([0-9]+)", self._run("scontrol", "show", "config").stdout)
         return [path for path in paths if read_at and int(os.stat(path).st_mtime) > int(read_at.group(1))]
 
     def reconfigure(self) -> str | None:
-        """What went wrong, if anything. In the foreground a controller dies of a bad file, yet reports success."""
+        """What went wrong, if anything. In the foreground slurmctld dies of a bad file, yet reports success."""
         result = self._run("scontrol", "reconfigure")
         if result.status != "ok":
             return f"scontrol reconfigure {result.problem()}"

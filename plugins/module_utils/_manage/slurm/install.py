@@ -11,7 +11,7 @@ from ..._node.base.atomic import Change, apply_change, read_text, replace_file
 from ..._node.base.bounded import read_bytes
 from ..._node.base.errors import RackwiseError, trying_to
 from .config import NODES_FILE
-from .controller import Controller
+from .controller import SlurmController
 from .mark import is_ours
 
 GRES_FILE = "gres.conf"
@@ -62,7 +62,7 @@ def _backup_path(path: str, number: int) -> str:
     return f"{path}{BACKUP_SUFFIX}" + (f".{number}" if number > 1 else "")
 
 
-def install(controller: Controller, changes: Sequence[Change], reconfigure: bool) -> None:
+def install(controller: SlurmController, changes: Sequence[Change], reconfigure: bool) -> None:
     done: list[Change] = []
     try:
         for change in changes:

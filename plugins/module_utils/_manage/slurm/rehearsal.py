@@ -14,7 +14,7 @@ from typing import Mapping, NamedTuple, Sequence
 
 from ..._node.base.atomic import read_text
 from .config import NODES_FILE
-from .controller import Controller
+from .controller import SlurmController
 from .isolation import isolate
 
 # It trusts anyone who can connect, so it runs only where nobody can.
@@ -38,7 +38,9 @@ class Rehearsal(NamedTuple):
     problem: str | None = None  # with the files if it ran, and otherwise with this machine
 
 
-def rehearse(controller: Controller, files: Mapping[str, str], plugin: str | None, nodes: Sequence[str]) -> Rehearsal:
+def rehearse(
+    controller: SlurmController, files: Mapping[str, str], plugin: str | None, nodes: Sequence[str]
+) -> Rehearsal:
     """``nodes`` are those that our own file of node lines does not define."""
     config = controller.config
     basics = [f"PluginDir={config.plugin_dir}"] if config.plugin_dir else []
@@ -58,7 +60,7 @@ def rehearse(controller: Controller, files: Mapping[str, str], plugin: str | Non
     return Rehearsal(False, obstacle) if obstacle else Rehearsal(True, problem)
 
 
-def _start(controller: Controller, lines: Sequence[str], files: Mapping[str, str]) -> str | None:
+def _start(controller: SlurmController, lines: Sequence[str], files: Mapping[str, str]) -> str | None:
     """Why Slurm did not start, if it did not."""
     try:
         with tempfile.TemporaryDirectory(prefix="rackwise-") as folder:
@@ -73,7 +75,7 @@ def _start(controller: Controller, lines: Sequence[str], files: Mapping[str, str
         return str(error)
 
 
-def _watch(controller: Controller, folder: str) -> str | None:
+def _watch(controller: SlurmController, folder: str) -> str | None:
     with open(os.path.join(folder, "output"), "wb") as output:
         daemon = subprocess.Popen(
             [controller.daemon or "slurmctld", "-D", "-i"],

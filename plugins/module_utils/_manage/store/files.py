@@ -1,4 +1,4 @@
-"""The files of a state folder, and the archives that carry them between a controller and the state host."""
+"""The files of a state folder, and the archives that carry them between a control node and the state host."""
 
 from __future__ import annotations
 

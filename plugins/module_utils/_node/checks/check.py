@@ -23,7 +23,7 @@ class NoLimits:
 class Check(Generic[Limits]):
     """``judge`` is pure. It gives a finding for each device that it looked at, and none at all counts as unknown.
 
-    A fault is held until a later pass gives a good finding of the same aspect: see ``health/history.py``.
+    A fault is held until a later round gives a good finding of the same aspect: see ``health/history.py``.
     """
 
     name: str
@@ -60,7 +60,7 @@ def about(aspect: str, finding: Finding) -> Finding:
 
 
 def cleared(entity: Entity | None = None, aspect: str = EVERY_ASPECT) -> Finding:
-    """Ends known faults that this pass does not find again, and leaves the verdict to the other findings."""
+    """Ends known faults that this round does not find again, and leaves the verdict to the other findings."""
     return Finding("pass", entity=entity, aspect=aspect, only_clears=True)
 
 

@@ -8,7 +8,7 @@ import time
 from ..health.cache import load_config
 from ..health.config import HealthConfig, read_config
 from ..health.history import History
-from ..health.one_pass import make_report
+from ..health.one_round import make_report
 from ..health.reader import read_clock
 from ..probes.gather import gather
 from .capturing.recorder import ARCHIVE_SUFFIX, RecordingHost

@@ -24,15 +24,15 @@ class Log:
         self._levels = _LEVELS[least:]
         self._repeats = level == "debug"
         self._as_json = as_json
-        self._last_pass: Sequence[Message] = ()
+        self._last_messages: Sequence[Message] = ()
 
     def report(self, messages: Sequence[Message]) -> None:
-        """Say what is new since the last pass, so that a steady node is silent."""
+        """Say what is new since the last refresh, so that a steady node is silent."""
         for message in messages:
-            if message.level in self._levels and (self._repeats or message not in self._last_pass):
+            if message.level in self._levels and (self._repeats or message not in self._last_messages):
                 with contextlib.suppress(OSError):  # the log may be on the disk that is full
                     sys.stderr.write(self._line(message) + "\n")
-        self._last_pass = messages
+        self._last_messages = messages
 
     def _line(self, message: Message) -> str:
         if self._as_json:

@@ -1,4 +1,4 @@
-"""The labeler: passes that rewrite one features.d file, and the loop around them."""
+"""The labeler: refreshes that rewrite one features.d file, and the loop around them."""
 
 from __future__ import annotations
 
@@ -22,14 +22,14 @@ MOST_FAILURES = 5
 
 class Labeler:
     def __init__(self, settings: LabelerSettings) -> None:
-        Host(settings.root, settings.timeout)  # refuses a bad root or timeout before any pass
+        Host(settings.root, settings.timeout)  # refuses a bad root or timeout before any refresh
         if os.path.exists(settings.path) and not os.path.isfile(settings.path):
             raise RackwiseError(f"cannot write {settings.path}: it is not a regular file")
         self.settings = settings
         self._watcher = Watcher(settings)
 
     def publish(self, now: float, clock: float) -> list[Message]:
-        """One pass, at the time ``now``. ``clock`` is monotonic."""
+        """One refresh, at the time ``now``. ``clock`` is monotonic."""
         settings = self.settings
         facts, warnings = self._watcher.look(clock)
         expiry = int(now) + settings.lifetime

@@ -18,7 +18,7 @@ DEFAULT_STATE = "/var/lib/rackwise/health"
 VERDICTS_FILE = "verdicts.json"
 FORMAT = 1
 MAX_CONFIG_BYTES = 2**20
-# A timer's tick must find the last tick's pass too old, even if it comes a little early.
+# A timer's tick must find the last tick's round too old, even if it comes a little early.
 _FRESH_SHARE = 0.9
 
 
@@ -31,7 +31,7 @@ class CheckRequest(NamedTuple):
 
     @property
     def key(self) -> int:
-        """A cached pass answers only the question that it was made for."""
+        """A cached round answers only the question that it was made for."""
         return checksum([VERSION, os.path.realpath(self.root), self.config])
 
 

@@ -43,11 +43,11 @@ class Choice(NamedTuple):
 
 
 def tool_budget(timeout: float) -> float:
-    """The seconds after which a pass starts no more tools, however many slow ones are left."""
+    """The seconds after which a round starts no more tools, however many slow ones are left."""
     return 2 * max(timeout, DEFAULT_TIMEOUT)
 
 
-def longest_pass(timeout: float) -> float:
+def longest_round(timeout: float) -> float:
     return tool_budget(timeout) + 5
 
 

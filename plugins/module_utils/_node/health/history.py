@@ -1,4 +1,4 @@
-"""What one pass leaves for the next of the same boot: the probes' memory, and the faults that are known."""
+"""What one round leaves for the next of the same boot: the probes' memory, and the faults that are known."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A known fault stays until there is a good reading. The node's history and the controller's records go by this."""
+"""A known fault stays until there is a good reading. The node's history and the control node's records go by this."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def held_fault(known: Known, latest: Status) -> Known | None:
 
 
 def latest_status(fault: Finding, findings: Sequence[Finding]) -> Status:
-    """What a pass says of a known fault. Only findings of its aspect count: its device's own, or else the node's."""
+    """What a round says of a known fault. Only findings of its aspect count: its device's own, or else the node's."""
     alike = [each for each in findings if each.aspect in (fault.aspect, EVERY_ASPECT)]
     if fault.entity:
         own = [each for each in alike if _device(each.entity) == _device(fault.entity)]

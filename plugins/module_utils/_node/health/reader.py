@@ -37,7 +37,7 @@ def read_clock(host: Host, now: float, boot_grace: float) -> Clock:
 
 
 def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expect, memory: Memory) -> Reading:
-    """The probes update ``memory`` for the next pass."""
+    """The probes update ``memory`` for the next round."""
     facts = Probes(host)
     cpu, rdma = facts.cpu, facts.rdma
     fabric = fabric_ports(rdma, expect.rdma)

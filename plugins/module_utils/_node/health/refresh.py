@@ -1,4 +1,4 @@
-"""Makes a pass under the lock, keeps it, and publishes it."""
+"""Makes a round under the lock, keeps it, and publishes it."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from ..machine.tools import LiveTools
 from ..model.plain import plain_report, restore_report
 from ..model.verdict import Report, Verdict
 from .cache import VERDICTS_FILE, CheckRequest, cached_report, fresh_report, last_report
-from .config import HealthConfig, longest_pass, read_config, tool_budget
+from .config import HealthConfig, longest_round, read_config, tool_budget
 from .history import restore_history
 from .known_faults import held_fault
-from .one_pass import make_report
+from .one_round import make_report
 from .outputs.registry import output_files
 from .reader import read_clock
 from .state import BusyError, NodeState
@@ -24,11 +24,11 @@ HISTORY_FILE = "history.json"
 
 
 def refresh(request: CheckRequest, *, read_only: bool = False) -> Report:
-    """A read-only pass uses the history, and writes nothing. Without a state folder nothing is published."""
+    """A read-only round uses the history, and writes nothing. Without a state folder nothing is published."""
     config, asked = read_config(request.config, request.config_name), time.time()
     state = NodeState(request.state_dir, read_only=read_only)
     try:
-        with state.lock(longest_pass(config.timeout)):
+        with state.lock(longest_round(config.timeout)):
             return _made_meanwhile(request, asked) or _run(request, config, state, read_only)
     except BusyError as error:
         last = last_report(request)
@@ -47,7 +47,7 @@ def inquire(installed: CheckRequest, overrides: Mapping[str, object], *, read_on
 
 
 def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:
-    """NPD starts all its rules at once, and the first one's pass serves the rest however long it took."""
+    """NPD starts all its rules at once, and the first one's round serves the rest however long it took."""
     last = last_report(request) if request.max_age != 0 else None
     return last if last and asked <= last.time + last.duration <= time.time() else fresh_report(request)
 
@@ -63,7 +63,7 @@ def _run(request: CheckRequest, config: HealthConfig, state: NodeState, read_onl
     kept: dict[str, object] = {"key": request.key, "report": plain_report(report)}
     problems: list[str] = []
     if not read_only and request.state_dir is not None:
-        # Events come before the verdicts are kept, so that a pass that is killed may repeat one but loses none.
+        # Events come before the verdicts are kept, so that a round that is killed may repeat one but loses none.
         announced = cached.get("announced", cached["report"]) if cached else None
         last = restore_report(announced) if announced else None
         for name, output in output_files().items():

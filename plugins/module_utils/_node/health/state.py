@@ -1,4 +1,4 @@
-"""The node's state folder, for whoever makes a pass. Trouble with it is a warning, and never costs a verdict."""
+"""The node's state folder, for whoever makes a round. Trouble with it is a warning, and never costs a verdict."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _POLL_SECONDS = 0.05
 
 
 class BusyError(RackwiseError):
-    """Another pass holds the lock for longer than a pass can take."""
+    """Another round holds the lock for longer than a round can take."""
 
 
 class NodeState:

@@ -75,7 +75,7 @@ class Identity(NamedTuple):
 
 
 class Report(NamedTuple):
-    """One pass. Checks that are off are in it as skipped."""
+    """One round. Checks that are off are in it as skipped."""
 
     time: float
     duration: float

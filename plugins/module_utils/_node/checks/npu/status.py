@@ -28,7 +28,7 @@ def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Fin
         yield from _status(state, entity)
         if state.number is not None:
             yield cleared(entity, "number")
-        if state.address and state.name and not state.problem:  # an earlier pass may have known only its name
+        if state.address and state.name and not state.problem:  # an earlier round may have known only its name
             yield cleared(Entity("npu", name=state.name))
         if npu and npu.family == "ATOM" and state.performance_state:  # REBEL has another table, in which P10 is idle
             hangs = fault("hangs (P12)", "reset", entity, "P12")

@@ -27,7 +27,7 @@ _WELL = ("pass", "skipped")
 
 
 def append_events(path: str, report: Report, before: Report | None) -> None:
-    """``before`` is the last pass that was announced, in whichever boot. Callers hold the pass's lock."""
+    """``before`` is the last round that was announced, in whichever boot. Callers hold the round's lock."""
     earlier = before.checks if before else {}
     lines = [
         json.dumps(_event(name, verdict, earlier.get(name), report)) + "\n"

@@ -1,4 +1,4 @@
-"""Every output of a pass. Each cached verdict loads this file, so an output is imported only when it is used."""
+"""Every output of a round. Each cached verdict loads this file, so an output is imported only when it is used."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ CALLERS = {
 
 
 class OutputFile(NamedTuple):
-    """A file that every pass writes, if the field of ``OutputFiles`` with the same name gives it a path."""
+    """A file that every round writes, if the field of ``OutputFiles`` with the same name gives it a path."""
 
-    write: Callable[[str, Report, Report | None], None]  # from this pass, and the last one that was announced
+    write: Callable[[str, Report, Report | None], None]  # from this round, and the last one that was announced
     announces_changes: bool = False
 
 

@@ -1,4 +1,4 @@
-"""Where a pass is published, and what it may do to Slurm."""
+"""Where a round is published, and what it may do to Slurm."""
 
 from __future__ import annotations
 

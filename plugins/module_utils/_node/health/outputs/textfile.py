@@ -1,4 +1,4 @@
-"""A pass as Prometheus metrics, for node-exporter's textfile collector."""
+"""A round as Prometheus metrics, for node-exporter's textfile collector."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The counters of the fabric's ports, and how they grew between passes."""
+"""The counters of the fabric's ports, and how they grew between rounds."""
 
 from __future__ import annotations
 

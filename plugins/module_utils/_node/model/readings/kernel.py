@@ -36,7 +36,7 @@ class LogEvent:
     stamp: str = ""  # the line's prefix, which tells it from others with the same text
     age: float = 0  # seconds
     during_boot: bool = False
-    known_for: float = 0  # seconds since a pass first saw it
+    known_for: float = 0  # seconds since a round first saw it
 
 
 @dataclass(frozen=True)

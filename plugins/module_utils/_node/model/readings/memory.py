@@ -1,4 +1,4 @@
-"""What earlier passes of this boot left for the next: counter samples, and log events that the kernel may forget."""
+"""What earlier rounds of this boot left for the next: counter samples, and log events that the kernel may forget."""
 
 from __future__ import annotations
 

@@ -28,11 +28,11 @@ def read_gpus(host: Host, render_minors: Collection[int]) -> list[list[KfdNode]]
     """Each GPU's nodes. A node whose render minor belongs to a PCI function always starts a GPU."""
     gpus: list[list[KfdNode]] = []
     for node in filter(None, (_read_node(host, number) for number in numbered(host.entries(NODES)))):
-        home = next((nodes for nodes in reversed(gpus) if _is_partition(node, nodes[0])), None)
-        if home is None or node.render_minor in render_minors:
+        siblings = next((nodes for nodes in reversed(gpus) if _is_partition(node, nodes[0])), None)
+        if siblings is None or node.render_minor in render_minors:
             gpus.append([node])
         else:
-            home.append(node)
+            siblings.append(node)
     return gpus
 
 

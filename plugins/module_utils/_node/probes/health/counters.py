@@ -1,4 +1,4 @@
-"""Reads the fabric ports' counters, and compares them with the last pass's."""
+"""Reads the fabric ports' counters, and compares them with the last round's."""
 
 from __future__ import annotations
 

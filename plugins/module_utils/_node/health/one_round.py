@@ -1,4 +1,4 @@
-"""One pass: a reading, and every check's verdict on it."""
+"""One round: a reading, and every check's verdict on it."""
 
 from __future__ import annotations
 

@@ -52,7 +52,7 @@ def test_behind_a_stuck_pass_faults_stay_and_the_rest_is_unknown(tmp_path, monke
     add_ecc_error(machine)
     request = CheckRequest(str(machine.write(tmp_path / "root")), {}, state_dir=str(tmp_path / "state"), max_age=0)
     statuses(request)
-    monkeypatch.setattr(refresh, "longest_pass", lambda _timeout: 0.1)
+    monkeypatch.setattr(refresh, "longest_round", lambda _timeout: 0.1)
     with NodeState(request.state_dir, read_only=False).lock(1):
         found = statuses(request)
     assert (found["GpuEcc"], found["GpuCount"]) == ("fault", "unknown")
