@@ -31,9 +31,9 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.layout.parse_yaml import parse_topology_yaml
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric import ibnetdiscover
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources import model
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats import (
     cabling_sheet,
-    model_yaml,
     spreadsheet,
 )
 from properties.seeds import one_of_everything
@@ -49,7 +49,7 @@ STATED = {  # by a few words of each row, in the page's order
     "A cell": csv.field_size_limit(),
     "Rows": cabling_sheet.MAX_TITLE_ROWS,
     "A line of an": ibnetdiscover.MAX_LINE,
-    "Tiers": model_yaml.MAX_TIERS,
+    "Tiers": model.MAX_TIERS,
     "Include": config.MAX_INCLUDE_DEPTH,
     "A variable": MAX_VALUES,
     "A name": values.MAX_NAME,

@@ -6,7 +6,7 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.lldp_tables import (
     parse_tables,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.model_yaml import (
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.model import (
     parse_model,
 )
 from unit.sources.surveys import fabrics, find

@@ -5,7 +5,7 @@ import re
 
 from ansible_collections.rackwise.fleet.plugins.filter.slurm import slurm_blocks
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import plain_placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.model_yaml import (
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.model import (
     parse_model,
 )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
@@ -35,10 +35,5 @@ def join_claims(
                 if first != value:
                     raise RackwiseError(f"{claim.where}: the {field} of {host} is {value!r}, but {first!r} in {where}")
     placements = {host: Placement(**{key: value for key, (value, __) in each.items()}) for host, each in said.items()}
-    return SourceAnswer(placements, notes=unmatched_notes(source, unmatched))
-
-
-def unmatched_notes(source: str, names: Collection[str]) -> tuple[str, ...]:
-    if not names:
-        return ()
-    return (f"The source {source} has names that match no host, or several: {abridge(names)}.",)
+    note = f"The source {source} has names that match no host, or several: {abridge(unmatched)}."
+    return SourceAnswer(placements, notes=(note,) if unmatched else ())

@@ -29,7 +29,7 @@ def host_links(record: LldpRecord, index: HostIndex) -> tuple[list[Neighbour], l
         fastest = max(rates.values(), default=0)
         chosen = [each for each, rate in rates.items() if rate == fastest]
     else:
-        chosen = _without_slow(links)
+        chosen = [each for each in links if not is_slow(each)] or links
         chosen = [each for each in chosen if not is_host_port(each.port)] or chosen
     return chosen, [each for each in links if chosen and is_slow(each) and each not in chosen]
 
@@ -47,7 +47,3 @@ def switch_links(neighbours: Sequence[Neighbour]) -> list[Neighbour]:
 
 def is_slow(link: Neighbour) -> bool:
     return link.speed_mbps is not None and link.speed_mbps <= MANAGEMENT_MBPS
-
-
-def _without_slow(links: list[Neighbour]) -> list[Neighbour]:
-    return [each for each in links if not is_slow(each)] or links

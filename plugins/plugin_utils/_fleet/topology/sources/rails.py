@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ipaddress
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.parsing import attempt
@@ -21,32 +22,29 @@ def configure(variables: Variables) -> Source | None:
     ranges, prefix_length = variables.rail_subnets, variables.rail_prefix_length
     if prefix_length and ranges is None:
         raise RackwiseError(f"{PREFIX}rail_prefix_length needs {PREFIX}rail_subnets")
-    return _Rails(ranges, prefix_length).find if ranges else None
+    return partial(_find, ranges, prefix_length) if ranges else None
 
 
-@dataclass(frozen=True)
-class _Rails:
-    ranges: tuple[Network, ...]
-    prefix_length: int | None  # for IPv4 up to 32, and above that for IPv6
+def _find(ranges: Sequence[Network], prefix_length: int | None, survey: Survey) -> SourceAnswer:
+    wiring, undecided, lone = Wiring(), set(), set()
+    for member in survey.members:
+        subnets = set(_subnets(member.record.roce_addresses, ranges, prefix_length)) if member.record else set()
+        shared = [subnet for subnet in subnets if subnet.num_addresses > 2]
+        for subnet in shared:
+            wiring.attach(member.name, f"net-{subnet.network_address}-{subnet.prefixlen}".replace(":", "."))
+        if not shared:  # the addresses go when a driver does
+            undecided.add(member.name)
+            lone.update([member.name] if subnets else [])
+    found = wiring.finding(survey, "rails")
+    note = f"Set {PREFIX}rail_prefix_length: the RoCE addresses of {abridge(lone)} show no subnet that hosts share."
+    return replace(found, undecided=undecided, notes=(*found.notes, note) if lone else found.notes)
 
-    def find(self, survey: Survey) -> SourceAnswer:
-        wiring, undecided, lone = Wiring(), set(), set()
-        for member in survey.members:
-            subnets = set(self._subnets(member.record.roce_addresses)) if member.record else set()
-            shared = [subnet for subnet in subnets if subnet.num_addresses > 2]
-            for subnet in shared:
-                wiring.attach(member.name, f"net-{subnet.network_address}-{subnet.prefixlen}".replace(":", "."))
-            if not shared:  # the addresses go when a driver does
-                undecided.add(member.name)
-                lone.update([member.name] if subnets else [])
-        found = wiring.finding(survey, "rails")
-        note = f"Set {PREFIX}rail_prefix_length: the RoCE addresses of {abridge(lone)} show no subnet that hosts share."
-        return replace(found, undecided=undecided, notes=(*found.notes, note) if lone else found.notes)
 
-    def _subnets(self, addresses: tuple[str, ...]) -> Iterator[Network]:
-        for interface in filter(None, (attempt(ipaddress.ip_interface, address) for address in addresses)):
-            if not interface.is_link_local and any(interface.ip in each for each in self.ranges):
-                if self.prefix_length and (self.prefix_length > 32) == (interface.version == 6):
-                    yield ipaddress.ip_network((interface.ip, self.prefix_length), strict=False)
-                else:
-                    yield interface.network
+def _subnets(addresses: Sequence[str], ranges: Sequence[Network], prefix_length: int | None) -> Iterator[Network]:
+    """A ``prefix_length`` is for IPv4 up to 32, and above that for IPv6."""
+    for interface in filter(None, (attempt(ipaddress.ip_interface, address) for address in addresses)):
+        if not interface.is_link_local and any(interface.ip in each for each in ranges):
+            if prefix_length and (prefix_length > 32) == (interface.version == 6):
+                yield ipaddress.ip_network((interface.ip, prefix_length), strict=False)
+            else:
+                yield interface.network

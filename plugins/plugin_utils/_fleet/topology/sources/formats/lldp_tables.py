@@ -33,10 +33,8 @@ def parse_tables(text: str, path: str) -> list[Table]:
 def _read_output(text: str, owner: str, where: str) -> list[Table]:
     if text.lstrip().startswith(("{", "[")):
         records = json_records(text, where)
-        if (
-            sum(isinstance(record, dict) and "lldp" in record and not any(own_chassis(record)) for record in records)
-            > 1
-        ):
+        tables = [record for record in records if isinstance(record, dict) and "lldp" in record]
+        if sum(not any(own_chassis(table)) for table in tables) > 1:
             raise RackwiseError(f"{where}: several tables do not say whose they are; save each as <device>.json")
         return [table for record in records for table in _read_record(record, owner, where)]
     try:
