@@ -94,8 +94,7 @@ def _each(fields: Fields, key: str, where: str, read: Callable[[object, str], It
 
 
 def _texts(fields: Fields, key: str, where: str) -> tuple[str, ...]:
-    where = f"{where}.{key}"
-    return tuple([item if type(item) is str else as_text(item, where) for item in as_list(fields.get(key, ()), where)])
+    return decode(tuple[str, ...], fields.get(key, ()), f"{where}.{key}")
 
 
 def _read_block(data: object, where: str) -> Block:

@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any
 
 from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.values import (
-    as_bool,
-    as_choice,
-    as_int,
-    as_items,
-    as_mapping,
-    as_name,
-)
+from .....module_utils._node.base.values import as_bool, as_choice, as_int, as_items, as_name
 from ...inputs.block_sizes import read_sizes
 from ...inputs.name_pattern import NamePattern, read_name_pattern
 from ...inputs.slurm_version import Version, read_version
@@ -35,9 +28,6 @@ TREE_OPTIONS = ("join_roots",)
 
 BLOCKS_SINCE = (23, 11)
 PLACEHOLDERS_SINCE = (25, 5)
-
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -78,56 +68,46 @@ def variable_name(option: str, prefix: str) -> str:
     return prefix + (option.removeprefix("slurm_") if prefix.endswith("slurm_") else option)
 
 
-class _Raw:
-    """Raw values by option name. Null and empty text mean that an option is not set."""
-
-    def __init__(self, values: Mapping[str, object], known: Sequence[str], prefix: str) -> None:
-        for option in values:
-            if option not in known:
-                choices = ", ".join(variable_name(name, prefix) for name in known)
-                raise RackwiseError(f"unknown option {prefix}{option}; the options are {choices}")
-        self.values = {option: value for option, value in values.items() if value is not None and value != ""}
-        self.prefix = prefix
-
-    def where(self, option: str) -> str:
-        return variable_name(option, self.prefix)
-
-    def read(self, option: str, reader: Callable[[object, str], Value], default: Value) -> Value:
-        return reader(self.values[option], self.where(option)) if option in self.values else default
-
-
 def read_block_options(raw: Mapping[str, object], prefix: str = "") -> BlockOptions:
     """Check values keyed by the names in ``BLOCK_OPTIONS``. Messages name each with ``prefix``."""
-    given = _Raw(raw, BLOCK_OPTIONS, prefix)
-    block_names, name_pattern = _read_naming(given)
-    return BlockOptions(
-        block_sizes=given.read("block_sizes", read_sizes, ()),
-        slurm_version=given.read("slurm_version", read_version, None),
-        domain_size=given.read("domain_size", as_int, 0),
-        slots=given.read("slots", _read_slots, {}),
-        combine_units=given.read("combine_units", as_bool, False),
-        spare_hosts=given.read("spare_hosts", as_int, 0),
-        compact=given.read("compact", as_bool, False),
-        block_names=block_names,
-        name_pattern=name_pattern,
-        prefix=prefix,
-    )
+    given = _set_options(raw, BLOCK_OPTIONS, prefix)
+    block_names, name_pattern = _read_naming(given, prefix)
+    readers: dict[str, Callable[[object, str], Any]] = {
+        "block_sizes": read_sizes,
+        "slurm_version": read_version,
+        "domain_size": as_int,
+        "slots": _read_slots,
+        "combine_units": as_bool,
+        "spare_hosts": as_int,
+        "compact": as_bool,
+    }
+    values = {name: read(given[name], variable_name(name, prefix)) for name, read in readers.items() if name in given}
+    return BlockOptions(**values, block_names=block_names, name_pattern=name_pattern, prefix=prefix)
 
 
 def read_tree_options(raw: Mapping[str, object], prefix: str = "") -> TreeOptions:
     """Check values keyed by the names in ``TREE_OPTIONS``."""
-    return TreeOptions(_Raw(raw, TREE_OPTIONS, prefix).read("join_roots", as_bool, False), prefix)
+    given = _set_options(raw, TREE_OPTIONS, prefix)
+    return TreeOptions(as_bool(given.get("join_roots", False), f"{prefix}join_roots"), prefix)
 
 
-def _read_naming(given: _Raw) -> tuple[str, NamePattern | None]:
-    pattern, template = given.values.get("block_name_pattern"), given.values.get("block_name_format")
-    scheme = given.values.get("block_names", "position" if pattern is None and template is None else "pattern")
-    scheme = as_choice(scheme, given.where("block_names"), ("position", "rack", "pattern"))
-    pattern_where, template_where = given.where("block_name_pattern"), given.where("block_name_format")
+def _set_options(raw: Mapping[str, object], known: Sequence[str], prefix: str) -> dict[str, object]:
+    """Null and empty text mean that an option is not set."""
+    for option in raw:
+        if option not in known:
+            choices = ", ".join(variable_name(name, prefix) for name in known)
+            raise RackwiseError(f"unknown option {prefix}{option}; the options are {choices}")
+    return {option: value for option, value in raw.items() if value is not None and value != ""}
+
+
+def _read_naming(given: Mapping[str, object], prefix: str) -> tuple[str, NamePattern | None]:
+    pattern, template = given.get("block_name_pattern"), given.get("block_name_format")
+    scheme = given.get("block_names", "position" if pattern is None and template is None else "pattern")
+    scheme = as_choice(scheme, f"{prefix}block_names", ("position", "rack", "pattern"))
     if scheme == "pattern":
-        return scheme, read_name_pattern(pattern, template, pattern_where, template_where)
+        return scheme, read_name_pattern(pattern, template, f"{prefix}block_name_pattern", f"{prefix}block_name_format")
     if pattern is not None:
-        raise RackwiseError(f"{pattern_where} is set, so {given.where('block_names')} must be pattern, not {scheme}")
+        raise RackwiseError(f"{prefix}block_name_pattern is set, so {prefix}block_names must be pattern, not {scheme}")
     return scheme, None
 
 
@@ -136,8 +116,7 @@ def _read_slots(value: object, where: str) -> dict[str, tuple[str, ...]]:
     if not isinstance(value, Mapping):
         return dict.fromkeys(_distinct_names(value, where), ())
     return {
-        as_name(domain, where): _distinct_names(units or [], f"{where}[{domain}]")
-        for domain, units in as_mapping(value, where).items()
+        as_name(domain, where): _distinct_names(units or [], f"{where}[{domain}]") for domain, units in value.items()
     }
 
 

@@ -12,8 +12,6 @@ from ...inputs.errors import errors_at
 from ...inputs.hostlist import Allowance
 from ...model.layout import Block, BlockLayout, FlatLayout, Layout, Switch, TreeLayout
 
-Fields = dict[str, str]  # by key in lower case
-
 _COMMENT = re.compile(r"(?<!\\)#.*")
 _FIELD = re.compile(r'\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s"]\S*))')
 _KEYS = {
@@ -110,7 +108,8 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
             parts = []
 
 
-def _fields(line: str) -> Fields:
+def _fields(line: str) -> dict[str, str]:
+    """By key in lower case."""
     fields = {}
     position = 0
     while position < len(line):

@@ -20,7 +20,7 @@ _KINDS = ("block", "tree", "flat", "ring", "torus3d")
 class TopologyFile(NamedTuple):
     layouts: dict[str, Layout]  # rings and toruses have none
     cluster_default: str
-    names: tuple[str, ...] = ()
+    names: tuple[str, ...]
 
 
 class _Value(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.block_sizes import blocks_for, round_up, width_for, widths_of
@@ -17,15 +16,15 @@ MAX_BLOCKS = 1_000_000
 Packed = Mapping[str, Sequence[Cell]]  # each domain's cells
 
 
-class Arrangement(NamedTuple):
-    cells: list[Cell | None]  # None is padding
-    slot_width: int
+def arrange(
+    packed: Packed, sizes: Sequence[int], options: BlockOptions, old_width: int
+) -> tuple[list[Cell | None], int]:
+    """The block list, in which None is padding, and the slot width.
 
-
-def arrange(packed: Packed, sizes: Sequence[int], options: BlockOptions, old_width: int) -> Arrangement:
-    """Place the domains, new ones in the order given. ``old_width`` is the earlier slot width, or 0 if unknown."""
+    New domains are placed in the order given. ``old_width`` is the earlier slot width, or 0 if unknown.
+    """
     if len(sizes) == 1 and not options.domain_size and not options.slots:
-        return Arrangement(_as_list(_without_slots(packed), 0, 1), 0)
+        return _as_list(_without_slots(packed), 0, 1), 0
 
     widths = widths_of(sizes)
     packed = {domain: packed.get(domain, ()) for domain in (*options.slots, *packed)}
@@ -42,7 +41,7 @@ def arrange(packed: Packed, sizes: Sequence[int], options: BlockOptions, old_wid
     for domain, slot in slots.items():
         kept = _kept_offsets(packed[domain], slot * old_width, min(width, old_width)) if domain in old_slots else {}
         placed.update({slot * width + offset: cell for offset, cell in plans[domain].arrange(width, kept).items()})
-    return Arrangement(_as_list(placed, length, widths[-1]), width)
+    return _as_list(placed, length, widths[-1]), width
 
 
 def _as_list(placed: Mapping[int, Cell], least: int, top_width: int) -> list[Cell | None]:

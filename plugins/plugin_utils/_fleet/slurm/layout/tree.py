@@ -13,7 +13,7 @@ from ...inputs.hostlist import abridge, check_names, in_order
 from ...model.layout import Switch, TreeLayout
 from ...model.placement import Placements
 from .names import NameBook, safe_name
-from .options import TreeOptions, variable_name
+from .options import TreeOptions
 
 Link = tuple[str, str]  # a switch, and the one above it
 
@@ -142,5 +142,5 @@ def _warnings(roots: Sequence[_Branch], dropped: set[str], left_out: list[str], 
     if len(roots) > 1:
         yield (
             f"there are {len(roots)} fabrics with no link between them ({abridge([root.label for root in roots])}), "
-            f"and no job can span two; set {variable_name('join_roots', options.prefix)} to allow that"
+            f"and no job can span two; set {options.prefix}join_roots to allow that"
         )

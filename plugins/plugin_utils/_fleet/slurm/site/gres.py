@@ -90,9 +90,8 @@ def _gpu_units(gpu: Gpu, kind: str | None, cores: str | None) -> list[_Unit]:
 
 def _npu_files(npu: Npu) -> Sequence[str | None]:
     """The kernel writes a slash in a device's name as an exclamation mark."""
-    return [f"/dev/{name.replace('!', '/')}" for name in npu.names if re.fullmatch(r"[\w!-]+", name, re.ASCII)] or [
-        None
-    ]
+    files = [f"/dev/{name.replace('!', '/')}" for name in npu.names if re.fullmatch(r"[\w!-]+", name, re.ASCII)]
+    return files or [None]
 
 
 def _lines(units: Sequence[_Unit]) -> Iterator[str]:
@@ -112,9 +111,8 @@ def _lines(units: Sequence[_Unit]) -> Iterator[str]:
         numbers = fold([f"n{file[len(stem) :]}" for file in files])[1:]
         yield _line(Name=kind.name, Type=kind.type, File=stem + numbers, Cores=kind.cores)
     if not any(unit.name == "npu" for unit in by_file.values()):
-        for npu_type, count in sorted(
-            Counter(unit.type or "" for unit in units if unit.name == "npu" and unit.usable).items()
-        ):
+        counts = Counter(unit.type or "" for unit in units if unit.name == "npu" and unit.usable)
+        for npu_type, count in sorted(counts.items()):
             yield _line(Name="npu", Type=npu_type, Count=str(count))
 
 

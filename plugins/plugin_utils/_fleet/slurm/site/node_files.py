@@ -41,8 +41,8 @@ def plan_node_files(
     nodes, notes = describe_nodes(
         hosts, earlier, variables.slurm_socket or socket_kind, variables.slurm_accept_hardware
     )
-    lines = _folded((name, (_node_line(each),)) for name, each in nodes.items())
-    gres = _folded((name, each.gres) for name, each in nodes.items())
+    lines = _folded({name: (_node_line(each),) for name, each in nodes.items()})
+    gres = _folded({name: each.gres for name, each in nodes.items()})
     own = [_OWN_LINES, *variables.slurm_gres_lines] if variables.slurm_gres_lines else []
     files = {NODES_FILE: "\n".join([HEADER, *lines, ""]), GRES_FILE: "\n".join([HEADER, _CORES_NOTE, *gres, *own, ""])}
     return NodeFiles(files, nodes, earlier, notes)
@@ -57,8 +57,7 @@ def _field_order(field: tuple[str, str]) -> tuple[int, str]:
     return (_FIRST_FIELDS.index(field[0]) if field[0] in _FIRST_FIELDS else len(_FIRST_FIELDS)), field[0]
 
 
-def _folded(nodes: Iterable[tuple[str, tuple[str, ...]]]) -> Iterator[str]:
-    by_name = dict(nodes)
+def _folded(by_name: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
     alike = defaultdict(list)
     for name in in_order(by_name):
         alike[by_name[name]].append(name)

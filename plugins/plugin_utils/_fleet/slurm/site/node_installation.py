@@ -12,7 +12,6 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge, counted, fold, in_order
 from ...inputs.variables import Variables
-from ..layout.write import HEADER
 from .controller import SlurmInfo
 from .installation import Installation
 from .node_files import NodeFiles, plan_node_files, read_node_files
@@ -34,16 +33,12 @@ def plan_nodes(
         # Slurm reads gres.conf as soon as it is there, and it must not speak of nodes that are defined otherwise.
         del files[GRES_FILE]
         steps = [*obstacles, f"add 'Include {NODES_FILE}' above the partitions, and run again for {GRES_FILE}"]
-        return Installation(
-            files, report=(*report, *(f"  to use it, in slurm.conf: {step}" for step in steps))
-        ), controller
+        report += (f"  to use it, in slurm.conf: {step}" for step in steps)
+        return Installation(files, report=tuple(report)), controller
     if obstacles:
         raise RackwiseError(f"slurm.conf includes {NODES_FILE}, so first {' and '.join(obstacles)}")
-    if (
-        variables.slurm_gres_lines is None
-        and controller.gres_elsewhere
-        and not is_ours(controller.files.get(GRES_FILE, HEADER))
-    ):
+    has_foreign_gres = GRES_FILE in controller.files and not is_ours(controller.files[GRES_FILE])
+    if has_foreign_gres and controller.gres_elsewhere and variables.slurm_gres_lines is None:
         raise RackwiseError(
             f"{controller.path(GRES_FILE)} also serves {','.join(controller.gres_elsewhere)}; "
             f"list the lines to keep, if any, in {PREFIX}slurm_gres_lines"

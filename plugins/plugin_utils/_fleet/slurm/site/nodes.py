@@ -88,13 +88,12 @@ def _has_its_accelerators(facts: NodeFacts, choices: NodeChoices, before: NodeLi
     devices, gpus, expected = accelerators(facts), facts.gpu, choices.expected_gpus or 0
     if gpus is None or gpus.logical is None or not all(device.usable for device in devices):
         return False
-    # MIG instances are gone after a reboot, and AMD GPUs in one mode have equal numbers of partitions.
-    shapes = {
-        (gpu.device_id, gpu.compute_partition, len(gpu.partitions or ())) for gpu in gpus.devices if gpu.vendor == "amd"
-    }
-    if any(gpu.partitioned and not gpu.partitions for gpu in gpus.devices) or len({each[:2] for each in shapes}) < len(
-        shapes
-    ):
+    if any(gpu.partitioned and not gpu.partitions for gpu in gpus.devices):  # MIG instances are gone after a reboot
+        return False
+    # AMD GPUs in one mode have equal numbers of partitions.
+    amd = [gpu for gpu in gpus.devices if gpu.vendor == "amd"]
+    modes = {(gpu.device_id, gpu.compute_partition) for gpu in amd}
+    if len({(gpu.device_id, gpu.compute_partition, len(gpu.partitions or ())) for gpu in amd}) > len(modes):
         return False
     is_declared = 0 < expected == gpus.usable
     return is_declared or (len(devices) >= before.devices and (gpus.usable or 0) >= expected)
@@ -147,9 +146,8 @@ def _real_memory(cpu: CpuFacts) -> int | None:
 def _features(facts: NodeFacts, cpu: CpuFacts) -> list[str]:
     """From what is fitted, and never from the state of a link."""
     devices = accelerators(facts)
-    ports = [
-        port for device in (facts.rdma.devices if facts.rdma else ()) if device.is_adapter for port in device.ports
-    ]
+    adapters = [device for device in (facts.rdma.devices if facts.rdma else ()) if device.is_adapter]
+    ports = [port for adapter in adapters for port in adapter.ports]
     words = [
         cpu.microarchitecture,
         *sorted({device.vendor for device in devices}),

@@ -33,10 +33,7 @@ def read_sockets(cpu: CpuFacts, kind: str) -> Sockets | None:
     packages = list(filter(None, map(_cpus, cpu.socket_cpus)))
     count, groups = cpu.sockets, packages
     if kind == "numa_node":
-        count, groups = (
-            cpu.numa_nodes_with_cpus,
-            [cpus for each in cpu.numa_nodes if (cpus := _cpus(each.cpus))],
-        )
+        count, groups = cpu.numa_nodes_with_cpus, [cpus for each in cpu.numa_nodes if (cpus := _cpus(each.cpus))]
     elif kind == "l3cache":
         count, groups = sum(cache.instances for cache in cpu.caches if cache.level == 3), []
     if not (count and cpu.cores and cpu.threads_per_core) or cpu.cores % count:

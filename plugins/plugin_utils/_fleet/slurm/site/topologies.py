@@ -66,11 +66,8 @@ class Topologies:
 
 def read_topologies(variables: Variables) -> Topologies:
     shared = {option: getattr(variables, variable_name(option, "slurm_")) for option in (*BLOCK_OPTIONS, *TREE_OPTIONS)}
-    kind, given, hosts = (
-        variables.slurm_topology,
-        variables.slurm_topologies,
-        variables.slurm_hosts or variables.fleet_hosts,
-    )
+    kind, given = variables.slurm_topology, variables.slurm_topologies
+    hosts = variables.slurm_hosts or variables.fleet_hosts
     single = _with_options(kind, None, shared, f"{PREFIX}slurm_")
     if not given:
         return Topologies(CONF, hosts, {} if kind == "none" else {DEFAULT_NAME: single})
@@ -119,9 +116,8 @@ def lay_out(
         has_domains = any(place.domain for place in placements.values())
         kind = "block" if has_domains else "tree" if any(place.fabric for place in placements.values()) else kind
     if kind == "block":
-        options = replace(
-            topology.blocks, slurm_version=min(filter(None, (topology.blocks.slurm_version, version)), default=None)
-        )
+        oldest = min(filter(None, (topology.blocks.slurm_version, version)), default=None)
+        options = replace(topology.blocks, slurm_version=oldest)
         return block_layout(placements, options, previous if isinstance(previous, BlockLayout) else None)
     if kind == "tree":
         return tree_layout(placements, topology.tree)

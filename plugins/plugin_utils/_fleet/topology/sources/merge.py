@@ -50,18 +50,15 @@ def conflicts(findings: Mapping[str, SourceAnswer], located: Mapping[str, Locate
             said = {
                 host: place[index] for host, place in finding.placements.items() if place[index] and host in located
             }
-            overruled = [host for host in said if located[host].placement[index] != said[host]]
+            chosen = {host: located[host].placement[index] for host in said}
+            overruled = [host for host in said if chosen[host] != said[host]]
             if not overruled:
                 continue
             names, groups = defaultdict(set), defaultdict(set)
             for host, value in said.items():
-                names[value].add(located[host].placement[index])
-                groups[located[host].placement[index]].add(value)
-            hosts = [
-                host
-                for host in overruled
-                if len(names[said[host]]) > 1 or len(groups[located[host].placement[index]]) > 1
-            ]
+                names[value].add(chosen[host])
+                groups[chosen[host]].add(value)
+            hosts = [host for host in overruled if len(names[said[host]]) > 1 or len(groups[chosen[host]]) > 1]
             if hosts:
                 winners = " and ".join(sorted({located[host].sources.get(field, "another domain") for host in hosts}))
                 yield f"the source {source} disagrees with {winners}, which wins, on the {field} of {abridge(hosts)}"
