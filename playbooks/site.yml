@@ -56,9 +56,9 @@
         index_var: __rackwise_order  # without it, Ansible may run a host's roles in another host's order
       tags: always
 
-    - name: Offer the roles' tags to --list-tags
+    - name: Offer the tags that --list-tags can't find
       ansible.builtin.meta: noop
-      tags: [never, labels, slurm]
+      tags: [never, labels, slurm, report]
 
 - name: Check health, publish to Kubernetes, and sum up
   hosts: "{{ target | default('all') }}"
