@@ -72,7 +72,7 @@ def test_an_archives_password_goes_to_its_server_alone(server):
 def test_a_kubeconfigs_secrets_are_in_no_message(server, tmp_path, caplog, cluster, user):
     path = kubeconfig(tmp_path, {key: value.format(server[0]) for key, value in cluster.items()}, user)
     with pytest.raises(RackwiseError) as error:
-        Api(lambda: load_access(path, "c"), 60).get("/api")
+        Api(path, "c", 60).get("/api")
     assert SECRET not in f"{error.value} {caplog.text}"
 
 

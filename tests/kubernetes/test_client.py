@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.access import load_access
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.api import Api
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.nodes import (
     Takeover,
@@ -34,7 +33,7 @@ def connect(cluster, folder, user=None):
         "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "me"}}],
     }
     (folder / "kubeconfig").write_text(json.dumps(config))
-    return Api(lambda: load_access(str(folder / "kubeconfig"), "lab"), 60)
+    return Api(str(folder / "kubeconfig"), "lab", 60)
 
 
 def plugin(folder, *statuses):

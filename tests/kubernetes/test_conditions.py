@@ -4,7 +4,6 @@ import json
 import os
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.access import load_access
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.api import Api, ApiError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.conditions import remove_conditions
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
@@ -31,7 +30,7 @@ def conditions(cluster):
 
 
 def connect(cluster, user="admin"):
-    return Api(lambda: load_access(str(cluster.kubeconfig), user), 60)
+    return Api(str(cluster.kubeconfig), user, 60)
 
 
 @pytest.fixture

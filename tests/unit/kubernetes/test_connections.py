@@ -66,7 +66,7 @@ def connect(folder, cluster, user=None):
         "contexts": [{"name": "c", "context": {"cluster": "c", "user": "me"}}],
     }
     (folder / "config").write_text(json.dumps(config))
-    return api.connect(str(folder / "config"), "c", 60)
+    return api.Api(str(folder / "config"), "c", 60)
 
 
 def server_tls(pem):

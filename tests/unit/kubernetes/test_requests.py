@@ -33,7 +33,7 @@ def test_throttling_is_waited_out_and_a_refusal_names_its_node(tmp_path, monkeyp
             "users": [],
         }
         (tmp_path / "config").write_text(json.dumps(config))
-        client = api.connect(str(tmp_path / "config"), "c", 60)
+        client = api.Api(str(tmp_path / "config"), "c", 60)
         live = {name: nodes.Node(name, "uid", "1", {}, set(), {}) for name in answers}
         nodes.label_nodes(client, live, {name: {"k": "v"} for name in live}, nodes.Takeover(), result)
         server.shutdown()
@@ -45,5 +45,5 @@ def test_throttling_is_waited_out_and_a_refusal_names_its_node(tmp_path, monkeyp
 def test_a_broken_kubeconfig_is_not_quoted(tmp_path):
     (tmp_path / "config").write_text("users: [{token: *hunter2")
     with pytest.raises(RackwiseError, match="not a usable kubeconfig") as error:
-        access.load_access(str(tmp_path / "config"), None)
+        access.load_access(str(tmp_path / "config"), None, 60)
     assert "hunter2" not in str(error.value)

@@ -1,24 +1,26 @@
-"""Turns a kubeconfig into a pool of connections. With ``exec_plugin``, all that knows the ``kubernetes`` package."""
+"""Turns a kubeconfig into a pool of connections. Nothing else knows the ``kubernetes`` package."""
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import os
 import re
 import ssl
+import subprocess
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
 
 from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
 from ..inputs.libraries import require
-from .exec_plugin import plugin_deadline
 
 PURPOSE = "the kubernetes role"
 CONNECTIONS = 8
-DEFAULT_TIMEOUT = 30
 
 _MEMORY = "/dev/shm"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -31,10 +33,10 @@ class Access:
     server: str
     pool: Any
     headers: dict[str, str] = field(repr=False)
-    is_anonymous: bool = False
+    is_anonymous: bool
 
 
-def load_access(kubeconfig: str | None, context: str | None, timeout: float = DEFAULT_TIMEOUT) -> Access:
+def load_access(kubeconfig: str | None, context: str | None, timeout: float) -> Access:
     """There is no fallback to a pod's service account or to localhost, since the user configured neither."""
     path = os.path.expanduser(kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config")
     if not any(os.path.isfile(os.path.expanduser(part)) for part in path.split(os.pathsep)):
@@ -49,7 +51,7 @@ def load_access(kubeconfig: str | None, context: str | None, timeout: float = DE
             # In the releases that distributions ship, load_kube_config takes no folder.
             merged = config.KubeConfigMerger(path).config
             loader = config.KubeConfigLoader(merged, context, config_base_path=None, temp_file_path=folder)
-            with plugin_deadline(require("kubernetes.config.exec_provider", PURPOSE), timeout):
+            with _plugin_deadline(timeout):
                 loader.load_and_set(found)
             return _access(found)
         except (config.ConfigException, RackwiseError, OSError) as error:
@@ -59,6 +61,31 @@ def load_access(kubeconfig: str | None, context: str | None, timeout: float = DE
         finally:
             logging.disable(logging.NOTSET)
             config._cleanup_temp_files()  # or a renewal would look for them in this folder
+
+
+@contextlib.contextmanager
+def _plugin_deadline(seconds: float) -> Iterator[None]:
+    """The package has no setting for an exec plugin's deadline. It swallows any error, so ours comes afterwards."""
+    provider: Any = require("kubernetes.config.exec_provider", PURPOSE)
+    late = []
+
+    class Plugin(subprocess.Popen[str]):
+        def communicate(self, input: str | None = None, timeout: float | None = None) -> tuple[str, str]:
+            try:
+                return super().communicate(input, seconds)
+            except subprocess.TimeoutExpired:
+                with self:  # closes the pipes, which the plugin's own children may hold for ever
+                    self.kill()
+                late.append(self)
+                raise
+
+    provider.subprocess = SimpleNamespace(**{**vars(subprocess), "Popen": Plugin})
+    try:
+        yield
+    finally:
+        provider.subprocess = subprocess
+    if late:
+        raise RackwiseError(f"its exec plugin gave no answer within {seconds:g} s ({PREFIX}kubernetes_timeout)")
 
 
 def _access(found: Any) -> Access:

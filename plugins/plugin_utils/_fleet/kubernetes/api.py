@@ -6,6 +6,7 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -35,9 +36,9 @@ class ApiError(RackwiseError):
 
 
 class Api:
-    def __init__(self, connect: Callable[[], Access], timeout: int) -> None:
-        self._connect, self._timeout = connect, timeout
-        self._access = connect()
+    def __init__(self, kubeconfig: str | None, context: str | None, timeout: int) -> None:
+        self._connect, self._timeout = partial(load_access, kubeconfig, context, timeout), timeout
+        self._access = self._connect()
         self._errors = require("urllib3.exceptions", PURPOSE)
         self._retries = _retries()
         self._renewal = threading.Lock()
@@ -69,7 +70,7 @@ class Api:
 
     def delete(self, path: str) -> None:
         try:
-            self._request("DELETE", path, {"propagationPolicy": "Background"}, accept=_JSON)
+            self._request("DELETE", path, {"propagationPolicy": "Background"})
         except ApiError as error:
             if error.status != 404:
                 raise
@@ -104,7 +105,12 @@ class Api:
             self._given_up += 1
             raise
         self._given_up = 0
-        return _answer(reply, access)
+        if reply.status >= 300:
+            raise _refusal(reply, access)
+        document = _document(reply.data)
+        if document is None:
+            raise ApiError(reply.status, f"{access.server} does not answer as a Kubernetes API server")
+        return document
 
     def _send(self, access: Access, method: str, target: str, data: bytes | None, headers: dict[str, str]) -> Any:
         retries = self._retries if self._given_up < CONNECTIONS else False
@@ -126,10 +132,6 @@ class Api:
             except RackwiseError as error:
                 raise ApiError(401, str(error)) from None
             return self._access
-
-
-def connect(kubeconfig: str | None, context: str | None, timeout: int) -> Api:
-    return Api(lambda: load_access(kubeconfig, context, timeout), timeout)
 
 
 def in_parallel(work: Callable[[Item], None], items: Iterable[Item]) -> None:
@@ -154,15 +156,6 @@ def _document(data: bytes) -> Document | None:
     except (ValueError, RecursionError):
         return None
     return document if isinstance(document, dict) else None
-
-
-def _answer(reply: Any, access: Access) -> Document:
-    if reply.status >= 300:
-        raise _refusal(reply, access)
-    document = _document(reply.data)
-    if document is None:
-        raise ApiError(reply.status, f"{access.server} does not answer as a Kubernetes API server")
-    return document
 
 
 def _refusal(reply: Any, access: Access) -> ApiError:

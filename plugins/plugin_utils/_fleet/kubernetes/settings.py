@@ -5,7 +5,7 @@ from __future__ import annotations
 from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
 from ..inputs.variables import TABLE, Variables
-from .api import Api, connect
+from .api import Api
 
 _OF_A_HOST = [f"{PREFIX}kubernetes_{name}" for name in ("enabled", "state", "name")]
 # All the hosts of a cluster must agree on these.
@@ -25,4 +25,4 @@ def check_cluster(variables: Variables) -> str:
 
 
 def open_cluster(variables: Variables) -> Api:
-    return connect(variables.kubernetes_kubeconfig, variables.kubernetes_context, variables.kubernetes_timeout)
+    return Api(variables.kubernetes_kubeconfig, variables.kubernetes_context, variables.kubernetes_timeout)
