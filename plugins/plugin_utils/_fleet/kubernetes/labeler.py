@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import io
 import posixpath
 import zipfile
 
@@ -12,7 +11,7 @@ import yaml
 from ....module_utils._node.features.files import NODE_FILE
 from ..inputs.variables import Variables
 from ..labels.node_labels import label_options
-from ..labels.program import build_program
+from ..labels.program import zip_program
 from .api import Api, Document
 from .objects import CHECKSUM, CONFIG_MAP, Resource, checksum, list_ours, synchronise
 from .outcome import Outcome
@@ -29,7 +28,8 @@ _HOST_FOLDERS = ("proc", "sys")
 
 
 def labeler_manifests(variables: Variables) -> list[Document]:
-    program, app = base64.b64encode(_compressed(build_program())).decode(), {_APP_KEY: NAME}
+    # Compressed, since a plain ``kubectl apply`` copies the object into an annotation, which holds only 256 KiB.
+    program, app = base64.b64encode(zip_program(compression=zipfile.ZIP_DEFLATED)).decode(), {_APP_KEY: NAME}
     files = {"binaryData": {posixpath.basename(_PROGRAM): program}}
     namespace = variables.kubernetes_labeler_namespace
     config_map = CONFIG_MAP.within(namespace).document(NAME, files, app)
@@ -59,15 +59,6 @@ def publish_labeler(api: Api, namespace: str, manifests: list[Document], outcome
 class _WithoutAliases(yaml.SafeDumper):
     def ignore_aliases(self, data: object) -> bool:
         return True
-
-
-def _compressed(program: bytes) -> bytes:
-    """A plain ``kubectl apply`` copies the object into an annotation, which holds only 256 KiB."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(program)) as source, zipfile.ZipFile(packed, "w") as archive:
-        for name in source.namelist():
-            archive.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
 
 
 def _command(variables: Variables) -> list[str]:

@@ -8,18 +8,38 @@ from dataclasses import dataclass, replace
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.features.files import is_refused_by_nfd
 from ....module_utils._node.labels.syntax import Labels
+from ....module_utils._node.model.facts.node import NodeFacts
 from ..inputs.declaring import PREFIX
 from ..inputs.hostlist import abridge
 from ..inputs.times import now
 from ..inputs.variables import Variables
+from ..labels.node_labels import label_files, uncertain_labels
+from ..labels.topology_labels import Schemes, label_schemes
 from ..state.folder import State
 from ..state.holding import still_held
 from ..topology.locating import Fleet, labels_of
 from .api import Api
-from .hosts import ClusterHost
 from .nfd import Features, NodeFeatures, places_of
 from .nodes import Node, Takeover, label_nodes
 from .outcome import Outcome
+
+
+@dataclass(frozen=True)
+class ClusterHost:
+    name: str
+    node: str
+    is_absent: bool = False
+    labels: Labels | None = None  # of its hardware and its site; None without a record
+    uncertain: tuple[str, ...] = ()  # how the keys start that a failed probe may have lost
+    schemes: Schemes = ()
+
+
+def describe_host(name: str, node: str, variables: Variables, facts: NodeFacts | None) -> ClusterHost:
+    if facts is None:
+        return ClusterHost(name, node)
+    labels = {key: value for file in label_files(variables, facts).values() for key, value in file.items()}
+    uncertain = tuple(start for starts in uncertain_labels(variables, facts).values() for start in starts)
+    return ClusterHost(name, node, labels=labels, uncertain=uncertain, schemes=label_schemes(variables))
 
 
 @dataclass(frozen=True)
@@ -87,11 +107,13 @@ class Labelling:
             located = self.fleet.located.get(host.name)
             labels = {**(host.labels or {}), **(labels_of(located, host.schemes) if located else {})}
             places = places_of(located.placement) if located else {}
-            if in_doubt := still_held(self.state, host.name, host.in_doubt, self.variables.kubernetes_hold_hours, time):
+            if prefixes := still_held(
+                self.state, host.name, host.uncertain, self.variables.kubernetes_hold_hours, time
+            ):
                 last = published.get(host.node, Features({}, {}))
                 lost_domain = host.name in undecided and not (located and located.placement.domain)
                 domain_keys = tuple(key for each in host.schemes for key in (each.domain, each.sub_domain) if key)
-                starts = in_doubt + (domain_keys if lost_domain else ())
+                starts = prefixes + (domain_keys if lost_domain else ())
                 kept = _starting(last.labels | self.nodes[host.node].ours, starts)
                 held += [host.name] if kept.keys() - labels.keys() else []
                 labels = kept | labels

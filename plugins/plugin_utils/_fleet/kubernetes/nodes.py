@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ....module_utils._node.base.atomic import Change
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import Labels
+from ..inputs.errors import errors_at
 from .api import MANAGER, Api, ApiError, Document, in_parallel
 from .outcome import Outcome
 
@@ -77,10 +78,8 @@ def read_node(document: Document) -> Node:
 
 
 def list_nodes(api: Api) -> dict[str, Node]:
-    try:
+    with errors_at("cannot list the Nodes"):
         return {node.name: node for node in map(read_node, api.items(NODES, metadata_only=True))}
-    except ApiError as error:
-        raise RackwiseError(f"cannot list the Nodes: {error}") from None
 
 
 def plan_labels(node: Node, wanted: Labels | None, takeover: Takeover) -> Plan:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
+from functools import partial
 
 from ....module_utils._node.checks.registry import CHECKS
 from ..inputs.variables import Variables
@@ -24,7 +25,7 @@ def clear_nodes(
     found = {host: node for host, each in names.items() if (node := next((n for n in each if n in free), None))}
     unwanted = dict.fromkeys(found.values())
     label_nodes(api, nodes, unwanted, Takeover(), outcome)
-    _remove_conditions(api, unwanted, outcome)
+    in_parallel(partial(_remove_conditions, api, outcome), unwanted)
     with outcome.attempting("NodeFeatures"):
         features = NodeFeatures(api, variables, required=False)
         features.publish(unwanted, nodes.keys(), outcome)
@@ -33,9 +34,6 @@ def clear_nodes(
     return found
 
 
-def _remove_conditions(api: Api, nodes: Collection[str], outcome: Outcome) -> None:
-    def remove(node: str) -> None:
-        with outcome.attempting(node):
-            outcome.changes.extend(filter(None, [remove_conditions(api, node, CHECKS, outcome.check_mode)]))
-
-    in_parallel(remove, nodes)
+def _remove_conditions(api: Api, outcome: Outcome, node: str) -> None:
+    with outcome.attempting(node):
+        outcome.changes.extend(filter(None, [remove_conditions(api, node, CHECKS, outcome.check_mode)]))

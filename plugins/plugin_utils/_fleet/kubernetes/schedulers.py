@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from ....module_utils._node.base.errors import RackwiseError
@@ -39,11 +38,7 @@ def infer_levels(labels: Collection[Labels], schemes: Schemes, authority: str | 
 
 def _nested(keys: Sequence[str], labels: Collection[Labels]) -> list[str]:
     """A domain may be wider or narrower than a leaf switch. The key with fewer values is the wider."""
-    values = defaultdict(set)
-    for each in labels:
-        for key in keys:
-            values[key].add(each[key])
-    return sorted(keys, key=lambda key: len(values[key]))
+    return sorted(keys, key=lambda key: len({each[key] for each in labels}))
 
 
 def publish_topology(

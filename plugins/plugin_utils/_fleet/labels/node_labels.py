@@ -35,5 +35,5 @@ def label_files(variables: Variables, facts: NodeFacts) -> dict[str, Labels]:
 
 def uncertain_labels(variables: Variables, facts: NodeFacts) -> dict[str, list[str]]:
     """For each file, how the keys start that a failed probe may have lost."""
-    in_doubt = list(uncertain_prefixes(facts, label_options(variables)))
-    return {NODE_FILE: in_doubt, SITE_FILE: [label.key for label in variables.site_labels if label.query and in_doubt]}
+    prefixes = list(uncertain_prefixes(facts, label_options(variables)))
+    return {NODE_FILE: prefixes, SITE_FILE: [label.key for label in variables.site_labels if label.query and prefixes]}

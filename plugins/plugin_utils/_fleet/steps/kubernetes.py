@@ -8,8 +8,7 @@ from dataclasses import replace
 from ....module_utils._node.base.values import as_labels
 from ..inputs.scopes import about
 from ..inputs.variables import Variables
-from ..kubernetes.hosts import ClusterHost, describe_host
-from ..kubernetes.labelling import Labelling
+from ..kubernetes.labelling import ClusterHost, Labelling, describe_host
 from ..kubernetes.nodes import Node, Takeover, list_nodes
 from ..kubernetes.outcome import Outcome
 from ..kubernetes.settings import CLUSTER_VARIABLES, check_cluster, open_cluster
