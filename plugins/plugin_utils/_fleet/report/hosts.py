@@ -16,8 +16,7 @@ from ..state.folder import DamagedFileError, State
 from ..state.health import HealthRecord, load_health
 from ..topology.locating import labels_of
 from .insight.hardware import hardware_of
-from .model import HostView
-from .status import health_of, is_stale
+from .model import HostView, health_of, is_stale
 
 Value = TypeVar("Value")
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from ....module_utils._node.model.facts.topology import Affinity
 from ....module_utils._node.model.verdict import Action, Verdict
 from ..model.layout import BlockLayout
 from ..model.placement import Placement
+from ..state.health import HealthRecord
 from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
 from .insight.incidents import Incident
@@ -63,3 +64,30 @@ class FleetReport:
     fleet_size: int = 0
     orphans: tuple[str, ...] = ()  # hosts that have a record and have left the inventory
     notes: tuple[str, ...] = ()  # such as records that are damaged
+
+
+def is_stale(seen: datetime | None, record: HealthRecord | None, stale_after: timedelta, now: datetime) -> bool:
+    """Verdicts age by themselves: fresh facts say nothing of health."""
+    last = record.seen if record else seen
+    return last is not None and now - last > stale_after
+
+
+def health_of(
+    seen: datetime | None,
+    record: HealthRecord | None,
+    silent_since: datetime | None,
+    stale_after: timedelta,
+    now: datetime,
+) -> Health:
+    if seen is None and record is None:
+        return "unseen"
+    if silent_since:
+        return "unreachable"
+    statuses = {verdict.status for verdict in record.checks.values()} if record else set()
+    if "fault" in statuses:
+        return "fault"
+    if is_stale(seen, record, stale_after, now):
+        return "stale"
+    if not statuses:
+        return "unchecked"
+    return "unknown" if "unknown" in statuses else "warn" if "warn" in statuses else "healthy"

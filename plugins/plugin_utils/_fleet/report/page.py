@@ -16,7 +16,7 @@ import jinja2
 from ..inputs.hostlist import counted
 from .model import FleetReport
 from .page_data import page_data
-from .page_items import STATES, doubt_items, hostlist_of, outlier_items, problem_items
+from .page_items import STATES, hostlist_of, outlier_items, problem_items, unconfirmed_items
 
 _ASSETS = Path(__file__).parent / "assets"
 _STYLES = ("theme", "page", "items", "cells", "map", "host", "print")
@@ -35,7 +35,7 @@ def render_page(report: FleetReport) -> str:
         problems=problem_items(report),
         checks=Counter(problem.incident.check for problem in report.problems).most_common(),
         outliers=outlier_items(report),
-        doubts=doubt_items(report),
+        unconfirmed=unconfirmed_items(report),
         changes=report.changes[:_CHANGES_WITHOUT_SCRIPT],
         numbered=lambda hosts: " ".join(str(numbers[host]) for host in hosts if host in numbers),
         policy=_policy(style, script),

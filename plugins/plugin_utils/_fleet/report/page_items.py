@@ -72,7 +72,7 @@ def outlier_items(report: FleetReport) -> list[Item]:
     return sorted(map(_outlier, alike.values()), key=lambda item: -len(item.hosts))
 
 
-def doubt_items(report: FleetReport) -> list[Item]:
+def unconfirmed_items(report: FleetReport) -> list[Item]:
     """Hosts whose records are missing or old, then each check that warns or cannot tell. Silence is a problem."""
     items = [
         Item(state, state.capitalize(), STATES[state], [host.name for host in hosts], aside=_last_seen(hosts, report))
@@ -136,16 +136,12 @@ def _outlier(alike: list[Outlier]) -> Item:
 
 
 def _last_seen(hosts: Iterable[HostView], report: FleetReport) -> str:
-    times = [time for host in hosts if (time := _last_record(host))]
+    """Health is as old as the verdicts, however new the facts are."""
+    times = [time for host in hosts if (time := host.checked or host.seen)]
     if not times:
         return "never seen"
     ages = dict.fromkeys(age(time, report.generated) for time in (max(times), min(times)))
     return f"recorded {' to '.join(ages)} ago"
-
-
-def _last_record(host: HostView) -> datetime | None:
-    """Health is as old as the verdicts, however new the facts are."""
-    return host.checked or host.seen
 
 
 def _listed(names: Sequence[str]) -> str:

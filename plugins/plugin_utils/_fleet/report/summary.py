@@ -16,6 +16,7 @@ from ..slurm.site.topologies import YAML, describe
 from ..state.facts import HOST_LABELS_FILE
 from ..state.folder import State
 from ..topology.locating import Fleet
+from .insight.hardware import with_counts
 
 Sections = dict[str, list[str]]  # by title
 
@@ -53,11 +54,9 @@ def _wrap(entry: str) -> list[str]:
 
 def shortened(lines: Iterable[str], what: str) -> list[str]:
     listed = list(lines)
-    return (
-        listed
-        if len(listed) <= MOST_LINES
-        else [*listed[: MOST_LINES - 1], f"and {len(listed) - MOST_LINES + 1} more {what}"]
-    )
+    if len(listed) <= MOST_LINES:
+        return listed
+    return [*listed[: MOST_LINES - 1], f"and {len(listed) - MOST_LINES + 1} more {what}"]
 
 
 def _hosts(members: Sequence[Member]) -> Iterator[str]:
@@ -74,10 +73,7 @@ def _hosts(members: Sequence[Member]) -> Iterator[str]:
 def _hardware_class(record: Record) -> str:
     if record.accelerators is None:
         return "unknown accelerators"
-    accelerators = Counter(record.accelerators)
-    return " and ".join(f"{count} x {name}" for name, count in sorted(accelerators.items())) or (
-        f"no accelerator ({record.processor or 'unknown processor'})"
-    )
+    return with_counts(record.accelerators) or f"no accelerator ({record.processor or 'unknown processor'})"
 
 
 def _hardware(members: Sequence[Member]) -> list[str]:
@@ -87,9 +83,8 @@ def _hardware(members: Sequence[Member]) -> list[str]:
 
 def _domains(fleet: Fleet) -> list[str]:
     domains = Counter(place.domain for place in fleet.placements.values() if place.domain)
-    return shortened((f"{name}: {counted(count, 'host')}" for name, count in sorted(domains.items())), "domains") or [
-        "none"
-    ]
+    lines = (f"{name}: {counted(count, 'host')}" for name, count in sorted(domains.items()))
+    return shortened(lines, "domains") or ["none"]
 
 
 def _fabric(fleet: Fleet) -> Iterator[str]:

@@ -46,13 +46,11 @@ def changes_since(state: State, hosts: Iterable[str], since: datetime) -> list[H
         if after and (origin := origins.get(_Passage(time, True, host, after))):
             detail = f"from {origin.host}, {origin.component.label}" + (f", {_replacing(before)}" if before else "")
             serial = after.serial or origin.component.identity
-            changes.append(
-                HardwareChange(max(time, origin.time), host, "moved", after.label, serial, detail, origin.host)
-            )
+            latest = max(time, origin.time)
+            changes.append(HardwareChange(latest, host, "moved", after.label, serial, detail, origin.host))
         elif after:
-            changes.append(
-                HardwareChange(time, host, event, after.label, after.identity, _detail(event, before, after))
-            )
+            detail = _detail(event, before, after)
+            changes.append(HardwareChange(time, host, event, after.label, after.identity, detail))
         elif before and _Passage(time, False, host, before) not in moved:
             changes.append(HardwareChange(time, host, event, before.label, before.identity, before.product or ""))
     recent = (change for change in changes if change.time >= since)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from .....module_utils._node.model.facts.device import Accelerator
@@ -44,9 +45,12 @@ class Hardware(NamedTuple):
 
     @property
     def description(self) -> str:
-        counts = Counter(part.product for part in self.parts if part.kind != "nic")
-        named = " and ".join(f"{count} x {product}" for product, count in sorted(counts.items()))
-        return named or self.processor or "unknown hardware"
+        accelerators = with_counts(part.product for part in self.parts if part.kind != "nic")
+        return accelerators or self.processor or "unknown hardware"
+
+
+def with_counts(products: Iterable[str]) -> str:
+    return " and ".join(f"{count} x {product}" for product, count in sorted(Counter(products).items()))
 
 
 def hardware_of(facts: NodeFacts) -> Hardware:

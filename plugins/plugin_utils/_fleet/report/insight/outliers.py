@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from .....module_utils._node.base.ordering import natural_key
-from .classes import hardware_classes
+from .....module_utils._node.base.ordering import most_common, natural_key
 from .hardware import PART_KINDS, Hardware
-from .majority import is_small_minority
+
+_FEWEST_HOSTS = 3
+_ODD_SHARE = 0.25
 
 
 class Outlier(NamedTuple):
@@ -22,13 +23,21 @@ class Outlier(NamedTuple):
     group: str  # what it was compared within
 
 
+class _Build(NamedTuple):
+    """Counts and product names are left out, since a fault changes them."""
+
+    machine: str | None
+    chip: str | None  # of most of its accelerators
+    processor: str | None = None  # only where it has none
+
+
 _Trait = tuple[str, object]  # what is compared, and among which devices
 _Values = tuple[tuple[str | None, str], ...]  # a host's: each device, or None for the whole host, with its value
 
 
 def find_outliers(hardware: Mapping[str, Hardware]) -> list[Outlier]:
     outliers: list[Outlier] = []
-    for group, hosts in hardware_classes(hardware):
+    for group, hosts in _hardware_classes(hardware):
         traits: dict[_Trait, dict[_Values, list[str]]] = defaultdict(lambda: defaultdict(list))
         for host in hosts:
             for trait, values in _traits(hardware[host]).items():
@@ -36,6 +45,37 @@ def find_outliers(hardware: Mapping[str, Hardware]) -> list[Outlier]:
         for (what, _among), hosts_by_values in traits.items():
             outliers += _compare(what, hosts_by_values, group)
     return sorted(outliers, key=lambda each: (natural_key(each.host), each.what, each.devices))
+
+
+def is_small_minority(odd: int, hosts: int) -> bool:
+    """More are a second way of doing things, or an update that is under way."""
+    return hosts >= _FEWEST_HOSTS and odd <= max(1, _ODD_SHARE * hosts)
+
+
+def _hardware_classes(hardware: Mapping[str, Hardware]) -> list[tuple[str, list[str]]]:
+    """The hosts that ought to be alike: each class's name, and its hosts."""
+    classes: dict[_Build, list[str]] = defaultdict(list)
+    equipped: dict[_Build, Counter[_Build]] = defaultdict(Counter)  # by what they would be without accelerators
+    for host, each in hardware.items():
+        bare = _Build(each.machine, None, each.processor)
+        chip = most_common(
+            part.chip or part.product for part in each.parts if part.kind != "nic" and part.on_bus is not False
+        )
+        build = _Build(each.machine, chip) if chip else bare
+        classes[build].append(host)
+        if chip:
+            equipped[bare][build] += 1
+
+    # A few hosts without accelerators, among many of their kind that have them, have lost theirs.
+    for bare, builds in equipped.items():
+        build, count = max(builds.items(), key=lambda item: (item[1], item[0].chip or ""))
+        if bare in classes and is_small_minority(len(classes[bare]), len(classes[bare]) + count):
+            classes[build] += classes.pop(bare)
+    return [(_class_name(build, [hardware[host] for host in hosts]), hosts) for build, hosts in classes.items()]
+
+
+def _class_name(build: _Build, members: Sequence[Hardware]) -> str:
+    return ", ".join(filter(None, [build.machine, most_common(each.description for each in members)]))
 
 
 def _traits(hardware: Hardware) -> dict[_Trait, list[tuple[str | None, str]]]:

@@ -10,8 +10,7 @@ from .....module_utils._node.model.verdict import Entity
 from ...model.placement import Placements
 from ...model.plugs import Plug, Plugged
 from ...state.wiring import Wiring
-from .majority import is_small_minority
-from .outliers import Outlier
+from .outliers import Outlier, is_small_minority
 
 _Rail = tuple[str | None, int]  # an adapter's address or name, and a port
 _Plugs = tuple[Plug, ...]
