@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any
 
 from ....module_utils._manage.health.settings import NpdSettings, is_url
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.health.config import read_choices
 from ....module_utils._node.health.outputs.settings import OutputFiles, SlurmSettings
+from ....module_utils._node.model.facts.node import plain
 from ..inputs.declaring import PREFIX
 from ..inputs.variables import Variables
 from ..kubernetes.settings import is_configured
@@ -37,9 +37,8 @@ def check_health_role(variables: Variables) -> None:
         _check_own_npd(npd_settings(variables), variables)
 
 
-def as_json(settings: Any) -> Mapping[str, object]:
-    given = {name: value for name, value in vars(settings).items() if value is not None}
-    return {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}
+def as_json(settings: object) -> Mapping[str, object]:
+    return {name: value for name, value in plain(settings).items() if value is not None}
 
 
 def _check_own_npd(npd: NpdSettings, variables: Variables) -> None:

@@ -51,7 +51,9 @@ def _kind_of(node: Any, current: Any) -> Any:
         answer, *_condition = (_kind_of(child, item) for child in children[1:])
         return tuple[answer, ...]  # type: ignore[valid-type]
     if form == "function_expression":
-        _check_function(node["value"])
+        known = require("jmespath.functions", PURPOSE).Functions.FUNCTION_TABLE
+        if node["value"] not in known:
+            raise RackwiseError(f"JMESPath has no function {node['value']}()")
     for child in children:
         _kind_of(child, Any if form == "expref" else current)
     return _LIST if form.startswith("multi_select") else Any
@@ -71,8 +73,3 @@ def _field(kind: Any, name: str) -> Any:
     if name not in known:
         raise RackwiseError(f"there is no fact {name!r} here" + (f"; there are {', '.join(known)}" if known else ""))
     return without_none(known[name])
-
-
-def _check_function(name: str) -> None:
-    if name not in require("jmespath.functions", PURPOSE).Functions.FUNCTION_TABLE:
-        raise RackwiseError(f"JMESPath has no function {name}()")

@@ -9,6 +9,7 @@ from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_mapping, as_name, as_text, refuse
 from ....module_utils._node.labels.syntax import NAME_RULE, Labels, as_value, is_valid_value
 from ....module_utils._node.model.facts.node import NodeFacts, plain_facts
+from .errors import errors_at
 from .label_keys import as_label_key
 from .libraries import require
 from .query_check import PURPOSE, check_query
@@ -41,23 +42,17 @@ def _read_label(key: str, value: object, where: str) -> SiteLabel:
         if set(value) != {"query"}:
             raise refuse(value, where, "a value, or a mapping with the one key 'query'")
         query = as_text(value["query"], f"{where}.query")
-        try:
+        with errors_at(where):
             check_query(query)
-        except RackwiseError as error:
-            raise RackwiseError(f"{where}: {error}") from None
         return SiteLabel(key, where, query=query)
     if value is None:
         return SiteLabel(key, where)
+    if isinstance(value, bool):
+        return SiteLabel(key, where, value=as_value(value))
     # YAML reads 550.120 as 550.12, so a float's text can't be recovered.
     if not isinstance(value, (str, int)):
         raise refuse(value, where, "text, a whole number or true or false (put a version in quotes)")
-    text = (
-        as_text(value, where)
-        if isinstance(value, str)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else as_name(value, where)
-    )
+    text = as_text(value, where) if isinstance(value, str) else as_name(value, where)
     if not is_valid_value(text):
         raise refuse(text, where, f"a label value: {NAME_RULE}")
     return SiteLabel(key, where, value=text)

@@ -12,66 +12,56 @@ from ..inputs.decode import decode
 
 
 # These mirror parts of the facts. Decoding the whole of 10,000 records would take most of a run.
-@dataclass(frozen=True)
-class _KnownMachine:
+class _KnownMachine(NamedTuple):
     hostname: str | None = None
 
 
-@dataclass(frozen=True)
-class _KnownCpu:
+class _KnownCpu(NamedTuple):
     machine: _KnownMachine
     model_name: str | None = None
     microarchitecture: str | None = None
 
 
-@dataclass(frozen=True)
-class _KnownDevice:
+class _KnownDevice(NamedTuple):
     vendor: str
     product: str | None = None
     parent: str | None = None
 
 
-@dataclass(frozen=True)
-class _Devices:
+class _Devices(NamedTuple):
     on_bus: int | None = None
     devices: tuple[_KnownDevice, ...] = ()
 
 
-@dataclass(frozen=True)
-class _KnownNetdev:
+class _KnownNetdev(NamedTuple):
     name: str
     addresses: tuple[str, ...] | None = None
 
 
-@dataclass(frozen=True)
-class _Port:
+class _Port(NamedTuple):
     number: int
     guid: str | None = None
     link_layer: str | None = None
     netdevs: tuple[_KnownNetdev, ...] = ()
 
 
-@dataclass(frozen=True)
-class _KnownAdapter:
+class _KnownAdapter(NamedTuple):
     name: str
     address: str | None = None
     node_guid: str | None = None
     ports: tuple[_Port, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Adapters:
+class _Adapters(NamedTuple):
     devices: tuple[_KnownAdapter, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Domain:
+class _Domain(NamedTuple):
     domain: str | None = None
     domain_known: bool = False
 
 
-@dataclass(frozen=True)
-class _Digest:
+class _Digest(NamedTuple):
     rackwise_cpu: _KnownCpu
     rackwise_gpu: _Devices
     rackwise_npu: _Devices

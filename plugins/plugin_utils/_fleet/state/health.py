@@ -34,8 +34,8 @@ class HealthRecord:
         return {name: verdict for name, verdict in self.checks.items() if verdict.status in statuses}
 
 
-def read_health(data: object, where: str = "health") -> HealthRecord:
-    return decode(HealthRecord, data, where)
+def read_health(data: object) -> HealthRecord:
+    return decode(HealthRecord, data, "health")
 
 
 def load_health(state: State, host: str) -> HealthRecord | None:

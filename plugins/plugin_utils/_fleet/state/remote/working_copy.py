@@ -7,7 +7,7 @@ import fcntl
 import json
 import os
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,11 +23,16 @@ from .....module_utils._manage.store.files import (
     write_manifest,
 )
 from .....module_utils._manage.store.folder import Request
-from .....module_utils._manage.store.merging import Update
+from .....module_utils._manage.store.merging import HISTORY, IN_FORCE, NEWEST, PLAN, Update
 from .....module_utils._node.base.atomic import make_folder
 from .....module_utils._node.base.errors import RackwiseError
+from ..changes import CHANGES_FILE
 from ..folder import State, StateLocation, escape, host_file
-from .rules import FLEET_ONLY, rules_for
+
+# Each of these holds beginnings of names of files.
+_FLEET_ONLY = ("hosts", "retired", "report", "graph.json", "topology-labels.json")
+_LAYOUTS = "layouts/"
+_PLAN = (_LAYOUTS, "placements.json", "graph.json", "topology", "rackwise-nodes.conf", "gres.conf")
 
 
 class _Base(NamedTuple):
@@ -47,7 +52,7 @@ class WorkingCopy:
         self._location = location
 
     def open(self, check_mode: bool) -> State:
-        """The state folder itself, where it is on the controller."""
+        """The state folder itself, where it is on the control node."""
         overlay, shown = f"{self._place}.overlay", self._place / "shown"
         if not self._location.host:
             return State(self._location.folder, check_mode, overlay=overlay)
@@ -64,7 +69,7 @@ class WorkingCopy:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Under the free strategy, hosts fetch and save side by side."""
-        with explaining("keep a copy of the state folder on the controller"):
+        with explaining("keep a copy of the state folder on the control node"):
             make_folder(str(self._place), 0o700)
             make_folder(self.folder, 0o700)
             with open(self._place / "lock", "ab") as lock:
@@ -73,7 +78,7 @@ class WorkingCopy:
 
     def write_request(self, hosts: Collection[str] | None) -> None:
         known = {name: base.checksum for name, base in self._bases().items()}
-        omit = [] if hosts is None else [*FLEET_ONLY]
+        omit = [] if hosts is None else [*_FLEET_ONLY]
         with new_archive(self.archive) as archive:
             write_manifest(archive, Request(known, omit, [host_file(host, "") for host in hosts or ()]))
 
@@ -101,7 +106,7 @@ class WorkingCopy:
     def saving(self) -> Iterator[int]:
         """Packs the changes and gives their number. They count as saved if the block succeeds."""
         bases, updates = self._bases(), {}
-        rules = rules_for(self._touched(bases), bases, State(self.folder))
+        rules = _rules_for(self._touched(bases), bases, State(self.folder))
         with new_archive(self.archive) as archive:
             for name, rule in rules.items():
                 content, base = read_file(self.folder, name), bases.pop(name, None)
@@ -135,3 +140,17 @@ class WorkingCopy:
 
     def _keep(self, name: str, data: object) -> None:
         (self._place / name).write_text(json.dumps(data))
+
+
+def _rules_for(changed: Collection[str], fetched: Iterable[str], state: State) -> dict[str, str]:
+    """How two jobs' changes to each file are settled. The plan's files must agree, so they go as one."""
+    rules = {name: HISTORY if name.endswith(f"/{CHANGES_FILE}") else NEWEST for name in changed}
+    if plan := [name for name in changed if name.startswith(_PLAN)]:
+        rule = IN_FORCE if any(_is_installed(name, state) for name in plan) else PLAN
+        rules |= {name: rule for name in (*plan, *fetched) if name.startswith(_PLAN)}
+    return rules
+
+
+def _is_installed(name: str, state: State) -> bool:
+    is_layout = name.startswith(_LAYOUTS) and name.endswith(".json")
+    return is_layout and bool((state.read(name) or {}).get("installed_on"))
