@@ -23,7 +23,7 @@ options:
     required: true
     choices: [rackwise.fleet.records]
   state_dir:
-    description: The state folder, on the controller. A relative path starts from the folder of this file.
+    description: The state folder, on the control node. A relative path starts from the folder of this file.
     type: str
     default: ~/.local/state/rackwise
   add_hosts:

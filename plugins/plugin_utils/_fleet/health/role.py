@@ -45,7 +45,7 @@ def _check_own_npd(npd: NpdSettings, variables: Variables) -> None:
     if not (npd.archive and npd.checksum):
         raise RackwiseError(f"installing NPD needs {_NPD}archive and {_NPD}checksum")
     if "://" in npd.archive and not is_url(npd.archive):
-        raise RackwiseError(f"{_NPD}archive: expected an http or https address, or a file on the controller")
+        raise RackwiseError(f"{_NPD}archive: expected an http or https address, or a file on the control node")
     if bool(npd.api_server) != bool(npd.kubeconfig):
         raise RackwiseError(f"{_NPD}api_server and {_NPD}kubeconfig go together")
     if not (npd.api_server or npd.prometheus_port):

@@ -1,4 +1,4 @@
-"""Libraries that the controller needs, loaded when first used so that a missing one gets a useful message."""
+"""Libraries that the control node needs, loaded when first used so that a missing one gets a useful message."""
 
 from __future__ import annotations
 
@@ -16,9 +16,8 @@ def require(module: str, purpose: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError:
         package = module.partition(".")[0]
-        raise RackwiseError(
-            f"{purpose} needs the Python package {package} on the controller: {sys.executable} -m pip install {package}"
-        ) from None
+        remedy = f"{sys.executable} -m pip install {package}"
+        raise RackwiseError(f"{purpose} needs the Python package {package} on the control node: {remedy}") from None
 
 
 @functools.cache
@@ -26,7 +25,7 @@ def target_table(purpose: str = "the archspec label set") -> TargetTable:
     cpu = require("archspec.cpu", purpose)
     if not hasattr(cpu.TARGETS["aarch64"], "cpu_part"):
         raise RackwiseError(
-            f"{purpose} needs archspec 0.2.5 or later on the controller: {sys.executable} -m pip install -U archspec"
+            f"{purpose} needs archspec 0.2.5 or later on the control node: {sys.executable} -m pip install -U archspec"
         )
     targets = [
         Target(

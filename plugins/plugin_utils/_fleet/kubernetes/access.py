@@ -40,7 +40,7 @@ def load_access(kubeconfig: str | None, context: str | None, timeout: float) -> 
     """There is no fallback to a pod's service account or to localhost, since the user configured neither."""
     path = os.path.expanduser(kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config")
     if not any(os.path.isfile(os.path.expanduser(part)) for part in path.split(os.pathsep)):
-        raise RackwiseError(f"{PREFIX}kubernetes_kubeconfig: the controller has no file {path}")
+        raise RackwiseError(f"{PREFIX}kubernetes_kubeconfig: the control node has no file {path}")
     config = require("kubernetes.config.kube_config", PURPOSE)
     found = require("kubernetes.client", PURPOSE).Configuration()
     found.host, found.proxy, found.tls_server_name = "", None, None

@@ -102,14 +102,12 @@ class Labelling:
     def _wanted(self, hosts: Sequence[ClusterHost], published: Mapping[str, Features]) -> dict[str, Features | None]:
         undecided = {member.name for member in self.fleet.members if member.record and not member.record.domain_known}
         wanted: dict[str, Features | None] = {}
-        held, time = [], now()
+        held, hours, time = [], self.variables.kubernetes_hold_hours, now()
         for host in hosts:
             located = self.fleet.located.get(host.name)
             labels = {**(host.labels or {}), **(labels_of(located, host.schemes) if located else {})}
             places = places_of(located.placement) if located else {}
-            if prefixes := still_held(
-                self.state, host.name, host.uncertain, self.variables.kubernetes_hold_hours, time
-            ):
+            if prefixes := still_held(self.state, host.name, host.uncertain, hours, time):
                 last = published.get(host.node, Features({}, {}))
                 lost_domain = host.name in undecided and not (located and located.placement.domain)
                 domain_keys = tuple(key for each in host.schemes for key in (each.domain, each.sub_domain) if key)
@@ -122,7 +120,7 @@ class Labelling:
         if held:
             self.outcome.warnings.append(
                 f"a probe failed on {abridge(held)}; its last labels are kept for up to "
-                f"{self.variables.kubernetes_hold_hours} hours ({PREFIX}kubernetes_hold_hours)"
+                f"{hours} hours ({PREFIX}kubernetes_hold_hours)"
             )
         return wanted
 

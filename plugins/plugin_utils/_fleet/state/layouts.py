@@ -13,7 +13,7 @@ from .folder import State, escape
 
 class StoredLayout(NamedTuple):
     layout: Layout | None = None
-    installed_on: Version | None = None  # the version of the controller that has it; None for a proposal
+    installed_on: Version | None = None  # that of the Slurm controller which has it; None for a proposal
 
 
 def load_layout(state: State, name: str) -> StoredLayout:

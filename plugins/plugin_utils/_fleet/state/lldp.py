@@ -1,4 +1,4 @@
-"""What each host last heard over LLDP, kept in the state folder."""
+"""``lldp.json``: a host's last known LLDP neighbours."""
 
 from __future__ import annotations
 
