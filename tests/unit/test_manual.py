@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections import Counter
 from pathlib import Path
 
 import yaml
@@ -51,10 +52,32 @@ def test_the_example_of_site_labels_works():
     assert labels == {"owner": "physics", "image": "24.10", "amx": "true", "hca-firmware": "28.41.1000"}
 
 
-def test_links_lead_to_files():
-    for page in [TOP / "README.md", *TOP.glob("docs/*.md"), *TOP.glob("roles/*/README.md")]:
-        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+def anchors(text):
+    """As GitHub makes them of the headings. A comment in a block of code is no heading."""
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?ms)^```.*?^```", "", text))
+    counts = Counter(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)
+    return {f"{name}-{index}" if index else name for name, count in counts.items() for index in range(count)}
+
+
+def broken_links(page):
+    for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text()):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        if not target.exists() or (anchor and anchor not in anchors(target.read_text())):
+            yield link
+
+
+def test_links_lead_to_files_and_headings():
+    pages = [TOP / "README.md", *TOP.glob("docs/*.md"), *TOP.glob("roles/*/README.md")]
+    assert [(str(page.relative_to(TOP)), link) for page in pages for link in broken_links(page)] == []
+
+
+def test_broken_links_are_found(tmp_path):
+    (tmp_path / "other.md").write_text("## A site's `features.d`\n```sh\n# comment\n```\n## Twice\n### Twice\n")
+    good = ["other.md", "other.md#a-sites-featuresd", "other.md#twice-1", "#top"]
+    bad = ["gone.md", "other.md#comment", "other.md#twice-2", "other.md#top", "#twice"]
+    (tmp_path / "page.md").write_text("# Top\n" + " ".join(f"[text]({link})" for link in good + bad))
+    assert list(broken_links(tmp_path / "page.md")) == bad
 
 
 def test_the_table_of_checks_has_their_modes_and_thresholds():
@@ -68,11 +91,11 @@ def test_the_table_of_checks_has_their_modes_and_thresholds():
             assert f"`{key}` {'' if default == {} else str(default).lower()}".strip() in limits
 
 
-def test_every_expectation_is_listed_and_the_example_reads():
+def test_every_expectation_is_listed_and_the_examples_read():
     text = HEALTH.read_text()
     for subject, expected in vars(Expect()).items():
         (keys,) = re.findall(rf"(?m)^\| `{subject}` \| (.*)", text)
         assert re.findall(r"`(\w+)`", keys) == list(vars(expected))
-    (example,) = re.findall(r"(?s)```yaml\n(.*?)```", text)
-    config = read_config(node_config(Variables(yaml.safe_load(example).get), "n1", {}), "config")
+    examples = "".join(re.findall(r"(?s)```yaml\n(.*?)```", text))
+    config = read_config(node_config(Variables(yaml.safe_load(examples).get), "n1", {}), "config")
     assert (config.expect.rdma.ports, config.checks["GpuXid"].limits.xids) == (8, {94: "fault"})
