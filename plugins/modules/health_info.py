@@ -153,7 +153,7 @@ from ..module_utils._fact_module import warn_about_host
 from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, load_config
 from ..module_utils._node.health.refresh import inquire
-from ..module_utils._node.model.plain import plain_report
+from ..module_utils._node.model.verdict import plain_report
 
 CONFIG_OPTIONS = {
     "expect": {"type": "dict"},

@@ -17,7 +17,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.reader
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.labels.syntax import is_valid_key, is_valid_value
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.plain import plain_report
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import plain_report
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gather import gather
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.lldp import JSON_QUERY, probe_lldp
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.health import read_health

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.plain import plain_report as plain_verdicts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import plain_report as plain_verdicts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.topology_labels import label_schemes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.assemble import assemble

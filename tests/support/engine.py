@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.plain import plain_report
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import plain_report
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.task import Task, UnreachableError
 
 from .node import model, read_root

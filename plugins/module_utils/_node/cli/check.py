@@ -11,8 +11,7 @@ from types import ModuleType
 from ..base.errors import RackwiseError
 from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, fresh_report, load_config
 from ..health.outputs.registry import CALLERS, FAULT, HEALTHY, UNKNOWN
-from ..model.plain import plain_report
-from ..model.verdict import Report
+from ..model.verdict import Report, plain_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

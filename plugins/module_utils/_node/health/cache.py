@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from ..base.bounded import read_bytes, read_json
 from ..base.version import VERSION
-from ..model.plain import restore_report
-from ..model.verdict import Report
+from ..model.verdict import Report, restore_report
 
 DEFAULT_CONFIG = "/etc/rackwise/health.json"
 DEFAULT_STATE = "/var/lib/rackwise/health"

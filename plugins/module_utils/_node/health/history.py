@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Sequence
 
-from ..model.plain import restore_finding
-from ..model.readings.memory import Memory
-from ..model.verdict import Finding
+from ..model.readings.clock import Memory
+from ..model.verdict import Finding, restore_finding
 from .known_faults import held_fault, latest_status
 
 

@@ -9,9 +9,8 @@ from typing import Any, Callable, Collection, Dict
 from ..checks.expect import Expect
 from ..checks.rdma.selection import fabric_ports
 from ..machine.host import Host
-from ..model.readings.clock import Clock
+from ..model.readings.clock import Clock, Memory
 from ..model.readings.gpu import Dcgm, GpuHealth, NvLinks
-from ..model.readings.memory import Memory
 from ..model.readings.node import Reading
 from ..probes.gather import Probes
 from ..probes.health.agent import probe_agent
@@ -53,7 +52,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
         },
         {"npu": lambda: facts.npu, "npu_health": lambda: probe_npu_health(host, facts.npu)},
         {"links": lambda: probe_links(host, fabric)},
-        {"rttcc": lambda: probe_rttcc(host, fabric, expect.rdma.rttcc)},
+        {"rttcc": lambda: probe_rttcc(host, cpu.machine, fabric, expect.rdma.rttcc)},
         {"wpa": lambda: probe_wpa(host, fabric, expect.rdma.authenticated)},
         {"agent": lambda: probe_agent(host, cpu.machine, expect.oca.version)},
         {

@@ -9,8 +9,7 @@ from ..base.errors import RackwiseError
 from ..base.values import as_mapping
 from ..machine.host import Host
 from ..machine.tools import LiveTools
-from ..model.plain import plain_report, restore_report
-from ..model.verdict import Report, Verdict
+from ..model.verdict import Report, Verdict, plain_report, restore_report
 from .cache import VERDICTS_FILE, CheckRequest, cached_report, fresh_report, last_report
 from .config import HealthConfig, longest_round, read_config, tool_budget
 from .history import restore_history

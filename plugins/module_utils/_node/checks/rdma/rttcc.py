@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ...model.readings.agent import is_oracle_cloud
 from ...model.readings.fabric import FabricPort
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
@@ -17,7 +16,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     yield from clear_other_ports(reading)
     declared = expect.rdma.rttcc
     is_certain = declared is not None or is_declared(expect.rdma)
-    if declared is None and not is_oracle_cloud(reading.cpu.machine):
+    if declared is None and not reading.cpu.machine.is_oracle_cloud:
         yield skipped("rdma.rttcc is not declared, and the node is not on Oracle Cloud")
     elif reading.rttcc.problem:
         yield (unknown if is_certain else skipped)(reading.rttcc.problem)

@@ -49,6 +49,10 @@ class Machine:
     bios_vendor: str | None = None
     bios_version: str | None = None
 
+    @property
+    def is_oracle_cloud(self) -> bool:
+        return self.asset_tag == "OracleCloud.com"
+
 
 @dataclass(frozen=True)
 class CpuFacts:

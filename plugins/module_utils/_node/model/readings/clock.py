@@ -1,8 +1,13 @@
-"""When a reading was taken."""
+"""When a reading was taken, and what earlier rounds of this boot left for it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, Dict
+
+# Counter samples, and log events that the kernel may forget.
+# JSON data, under each probe's own name. It is stored with a checksum, so it comes back as it was left or not at all.
+Memory = Dict[str, Any]
 
 
 @dataclass(frozen=True)

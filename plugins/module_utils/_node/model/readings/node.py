@@ -9,13 +9,21 @@ from ..facts.gpu import GpuFacts
 from ..facts.npu import NpuFacts
 from ..facts.rdma import RdmaFacts
 from ..verdict import Entity
-from .agent import CloudAgent
 from .clock import Clock
 from .counters import PortCounters
 from .fabric import FabricPort, Link, Rttcc, Supplicants
 from .gpu import Dcgm, GpuHealth, Imex, NvLinks
 from .kernel import KernelLog
 from .npu import NpuHealth
+
+
+@dataclass(frozen=True)
+class CloudAgent:
+    """Oracle's, which configures the RDMA network. Where it applies and has no version or problem, it is absent."""
+
+    applies: bool = False
+    versions: tuple[str, ...] = ()  # rpm lists two while an upgrade runs
+    problem: str | None = None
 
 
 @dataclass(frozen=True)

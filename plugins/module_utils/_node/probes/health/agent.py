@@ -6,7 +6,7 @@ import re
 
 from ...machine.host import Host
 from ...model.facts.cpu import Machine
-from ...model.readings.agent import CloudAgent, is_oracle_cloud
+from ...model.readings.node import CloudAgent
 
 _PACKAGE = "oracle-cloud-agent"
 _FOLDERS = (f"snap/{_PACKAGE}/current", f"var/lib/snapd/snap/{_PACKAGE}/current", f"usr/libexec/{_PACKAGE}")
@@ -20,7 +20,7 @@ _NOT_INSTALLED = re.compile(r"no matching snaps installed|No snaps are installed
 
 
 def probe_agent(host: Host, machine: Machine, declared: str | None) -> CloudAgent:
-    if not (declared or is_oracle_cloud(machine) or any(map(host.exists, _FOLDERS))):
+    if not (declared or machine.is_oracle_cloud or any(map(host.exists, _FOLDERS))):
         return CloudAgent()
     problem = None
     is_denied = False

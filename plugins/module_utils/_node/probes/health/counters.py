@@ -6,10 +6,9 @@ from typing import Iterable, Iterator, NamedTuple
 
 from ...base.parsing import attempt, natural
 from ...machine.host import Host
-from ...model.readings.clock import Clock
+from ...model.readings.clock import Clock, Memory
 from ...model.readings.counters import PortCounter, PortCounters, Rise, port_key
 from ...model.readings.fabric import FabricPort
-from ...model.readings.memory import Memory
 from ..rdma import DEVICES
 
 # The bits that InfiniBand gives each counter.

@@ -7,9 +7,8 @@ from dataclasses import replace
 from typing import Iterable, Iterator, Sequence
 
 from ...machine.host import Host
-from ...model.readings.clock import Clock
+from ...model.readings.clock import Clock, Memory
 from ...model.readings.kernel import KernelLog, LogEvent
-from ...model.readings.memory import Memory
 from ..rdma import DEVICES
 from .log_events import is_cut_short, recognise
 from .log_lines import Line, read_lines, wall_time

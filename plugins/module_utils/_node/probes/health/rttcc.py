@@ -7,9 +7,8 @@ from typing import Sequence
 from ...base.parsing import pairs
 from ...machine.host import Host
 from ...machine.tools import ToolResult
-from ...model.readings.agent import is_oracle_cloud
+from ...model.facts.cpu import Machine
 from ...model.readings.fabric import FabricPort, PortRttcc, Rttcc
-from ..cpu.machine import read_machine
 
 # Command 3 asks whether the algorithm is enabled. Without it, the answer is the algorithm's number.
 _QUERY = (
@@ -24,9 +23,9 @@ _ASKED = "0x00000003"
 _ANSWERS = {"0x00000000": False, "0x00000001": True}
 
 
-def probe_rttcc(host: Host, fabric: Sequence[FabricPort], declared: bool | None) -> Rttcc:
+def probe_rttcc(host: Host, machine: Machine, fabric: Sequence[FabricPort], declared: bool | None) -> Rttcc:
     ports = [each for each in fabric if each.answers_mellanox_tools and not each.is_infiniband]
-    if not ports or (declared is None and not is_oracle_cloud(read_machine(host))):
+    if not ports or (declared is None and not machine.is_oracle_cloud):
         return Rttcc()
     found: list[PortRttcc] = []
     for each in ports:
