@@ -1,10 +1,13 @@
-"""Orders and choices that do not depend on the order of their input."""
+"""Sorting, grouping and choosing, with the same result at every run."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Iterable
+from typing import Callable, Iterable, TypeVar
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 _NUMBER = re.compile(r"([0-9]{1,64})")  # int() refuses some thousands of digits
 
@@ -19,3 +22,10 @@ def most_common(values: Iterable[str | None]) -> str | None:
     """The most frequent known value; the first by name among equals."""
     counts = Counter(value for value in values if value is not None)
     return min(counts, key=lambda value: (-counts[value], value), default=None)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -135,10 +135,6 @@ def as_choice(value: object, where: str, choices: Collection[str]) -> str:
     return as_text(value, where)
 
 
-def as_state(value: object, where: str) -> str:
-    return as_choice(value, where, ("present", "absent"))
-
-
 def as_bool(value: object, where: str) -> bool:
     word = spelling(value).lower()
     if word not in _BOOLEANS:

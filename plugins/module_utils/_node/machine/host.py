@@ -53,13 +53,9 @@ class Host:
         """Parse a file. ``optional`` files may be missing; ``quiet`` ones may also refuse to be read."""
         try:
             text = self._read(self.resolve(path)).decode("utf-8", "replace").strip()
-        except (FileNotFoundError, NotADirectoryError):
-            if not (optional or quiet):
-                self.warn_about(path, "missing")
-            return None
         except OSError as error:
             if not quiet:
-                self.warn_about(path, f"unreadable ({error.strerror})")
+                self._warn_unread(path, error, optional)
             return None
         try:
             return parse(text)
@@ -87,11 +83,8 @@ class Host:
         try:
             # Not splitlines(), which also breaks at characters that a job can have in its name.
             return self._read_log(self.resolve(path), most).decode("utf-8", "replace").split("\n")
-        except (FileNotFoundError, NotADirectoryError):
-            if not optional:
-                self.warn_about(path, "missing")
         except OSError as error:
-            self.warn_about(path, f"unreadable ({error.strerror})")
+            self._warn_unread(path, error, optional)
         return None
 
     def listing(self, path: str, *, optional: bool = False) -> list[str] | None:
@@ -131,6 +124,12 @@ class Host:
         if argv not in self._answers:
             self._answers[argv] = self._tools.run(argv)
         return self._answers[argv]
+
+    def _warn_unread(self, path: str, error: OSError, optional: bool) -> None:
+        if not isinstance(error, (FileNotFoundError, NotADirectoryError)):
+            self.warn_about(path, f"unreadable ({error.strerror})")
+        elif not optional:
+            self.warn_about(path, "missing")
 
     def _step(self, folder: str, name: str, depth: int) -> str:
         if name in ("", "."):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Callable, TypeVar
+from typing import Callable, Mapping, TypeVar
 
 from ..base.parsing import address_order, attempt, hex_id, integer, matching, pairs, pci_address
 from ..machine.host import Host
-from ..model.facts.device import Accelerator
+from ..model.facts.device import Accelerator, Driver
 
 Device = TypeVar("Device", bound=Accelerator)
 
@@ -44,9 +44,6 @@ class PciFunction:
 
     def is_of_class(self, *prefixes: str) -> bool:
         return self.pci_class is not None and self.pci_class.startswith(prefixes)
-
-    def may_be_of_class(self, *prefixes: str) -> bool:
-        return self.pci_class is None or self.is_of_class(*prefixes)
 
     @cached_property
     def driver(self) -> str | None:
@@ -93,7 +90,7 @@ class PciBus:
     def rules_out(self, *classes: str) -> bool:
         """Whether finding no device of these classes means that there is none."""
         unidentified = (function for function in self.functions.values() if function.vendor_id is None)
-        return self.readable and not any(function.may_be_of_class(*classes) for function in unidentified)
+        return self.readable and not any(each.pci_class is None or each.is_of_class(*classes) for each in unidentified)
 
     def lacks(self) -> bool | None:
         """The ``on_bus`` of a device that a driver reports and the scan did not find."""
@@ -104,6 +101,16 @@ def scan_bus(host: Host) -> PciBus:
     names = host.listing(DEVICES)
     addresses = sorted((name for name in names or () if attempt(pci_address, name)), key=address_order)
     return PciBus({address: PciFunction(host, address) for address in addresses}, names is not None)
+
+
+def probe_vendors(
+    host: Host, bus: PciBus, probes: Mapping[str, Callable[[Host, PciBus], tuple[list[Device], Driver]]]
+) -> tuple[list[Device], dict[str, Driver]]:
+    """Every vendor's devices, by address, and the drivers of the vendors that have any."""
+    answers = {vendor: probe(host, bus) for vendor, probe in probes.items()}
+    devices = [device for found, _driver in answers.values() for device in found]
+    drivers = {vendor: driver for vendor, (found, driver) in answers.items() if found}
+    return sorted(devices, key=lambda device: address_order(device.address)), drivers
 
 
 def answers_on_bus(host: Host, address: str) -> bool | None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Iterable, Iterator, Mapping, cast
 
+from ...base.ordering import grouped
 from ...base.settings import setting
 from ...base.values import as_choice, as_int, as_mapping
 from ...model.readings.kernel import LogEvent, occurrences
@@ -45,10 +46,7 @@ class Limits:
 
 def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
     log = reading.kernel
-    logged = defaultdict(list)
-    for event in log.events:
-        if event.kind in _KINDS:
-            logged[event.address].append(event)
+    logged = grouped((event for event in log.events if event.kind in _KINDS), lambda event: event.address)
     could_have_gpus = reading.gpu.on_bus is None and log.problem
     if not (logged or reading.gpu.devices or expect.gpu.count or could_have_gpus):
         yield skipped("the node has no GPUs")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Iterator
 
+from ...base.ordering import grouped
 from ...base.settings import setting
 from ...base.values import as_bool, as_int
 from ...model.readings.kernel import occurrences
@@ -23,11 +23,8 @@ class Limits:
 
 def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
     yield unknown(reading.kernel.problem) if reading.kernel.problem else passed()
-    alike = defaultdict(list)
-    for event in reading.kernel.events:
-        if event.kind == "pcie-error":
-            alike[event.address, event.detail].append(event)
-    for (address, severity), events in alike.items():
+    errors = (event for event in reading.kernel.events if event.kind == "pcie-error")
+    for (address, severity), events in grouped(errors, lambda event: (event.address, event.detail)).items():
         device = Entity("pci", address)
         if severity == "fatal":
             yield fault("fatal PCIe error", "reboot", device, "PcieFatal")

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import groupby
 from typing import Iterator, Sequence
 
+from ...base.ordering import grouped
 from ...base.settings import setting
 from ...base.values import as_int
 from ...model.readings.counters import PortCounter, Rise, growth, port_key
@@ -86,9 +87,7 @@ def _port_of(event: LogEvent, ports: Sequence[FabricPort]) -> FabricPort | None:
 def _flapping(
     port: Entity, events: Sequence[LogEvent], counters: Sequence[PortCounter], is_active: bool, limits: Limits
 ) -> Finding | None:
-    accounts = defaultdict(list)
-    for event in events:
-        accounts[event.witness, event.address, event.name].append(event)
+    accounts = grouped(events, lambda event: (event.witness, event.address, event.name))
     counts = [(_logged_flaps(account, is_active, limits), account[0].kind, _LOG) for account in accounts.values()]
     counts += [(_recent_flaps(counter.rises, limits), "link-down", "") for counter in counters]
     count, kind, aspect = max(counts, default=(0, "link-down", ""))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Callable, Hashable, Iterable, Sequence
+from typing import Sequence
 
+from ...base.ordering import grouped
 from ...base.parsing import typed_address
 from ...model.facts.rdma import RdmaFacts
 from ...model.readings.fabric import FabricPort
@@ -97,8 +98,8 @@ def _of_one_network(ports: list[FabricPort], count: int, rate: float | None) -> 
         return is_rails, min(len(group), count), min(possible, count), group[0].device.kind != "bond"
 
     known = [each for each in ports if each.port.link_layer]
-    networks = _groups(known, lambda each: (each.is_infiniband, each.device.kind == "bond"))
-    return max(networks, key=fit, default=[]) + [each for each in ports if not each.port.link_layer]
+    networks = grouped(known, lambda each: (each.is_infiniband, each.device.kind == "bond"))
+    return max(networks.values(), key=fit, default=[]) + [each for each in ports if not each.port.link_layer]
 
 
 def _of_one_model(ports: list[FabricPort], count: int, rate: float | None) -> list[FabricPort]:
@@ -107,12 +108,5 @@ def _of_one_model(ports: list[FabricPort], count: int, rate: float | None) -> li
     def working(group: list[FabricPort]) -> int:
         return sum(bool(each.port.active) and not each.is_slower_than(rate) for each in group)
 
-    best = max(_groups(ports, lambda each: each.model), key=working)
+    best = max(grouped(ports, lambda each: each.model).values(), key=working)
     return best if len(best) >= count and working(best) else ports
-
-
-def _groups(ports: Iterable[FabricPort], key: Callable[[FabricPort], Hashable]) -> list[list[FabricPort]]:
-    groups: dict[Hashable, list[FabricPort]] = {}
-    for each in ports:
-        groups.setdefault(key(each), []).append(each)
-    return list(groups.values())

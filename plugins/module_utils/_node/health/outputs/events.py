@@ -54,6 +54,7 @@ def _event(name: str, verdict: Verdict, earlier: Verdict | None, report: Report)
     entities = earlier.entities if is_healthy and earlier else verdict.entities  # a recovery names what recovered
     # A consumer that acted on a fault must be told to act on its end, too.
     is_binding = verdict.is_enforced_fault or is_healthy
+    recommended = _RECOMMENDED.get(verdict.action, "CONTACT_SUPPORT")
     node = report.node
     details = {
         "status": verdict.status,
@@ -73,7 +74,7 @@ def _event(name: str, verdict: Verdict, earlier: Verdict | None, report: Report)
         "isFatal": verdict.status == "fault",
         "isHealthy": is_healthy,
         "message": verdict.message,
-        "recommendedAction": _recommended(verdict),
+        "recommendedAction": "UNKNOWN" if verdict.status == "unknown" else recommended,
         "errorCode": verdict.codes,
         "entitiesImpacted": [
             {"entityType": kind, "entityValue": value}
@@ -86,10 +87,6 @@ def _event(name: str, verdict: Verdict, earlier: Verdict | None, report: Report)
         "processingStrategy": "EXECUTE_REMEDIATION" if is_binding else "STORE_ONLY",
         "id": os.urandom(16).hex(),
     }
-
-
-def _recommended(verdict: Verdict) -> str:
-    return "UNKNOWN" if verdict.status == "unknown" else _RECOMMENDED.get(verdict.action, "CONTACT_SUPPORT")
 
 
 def _identifiers(entity: Entity) -> Iterator[tuple[str, str | None]]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...base.parsing import attempt, cpu_list, cpu_mask, fold_cpus, integer, integer_in, matching, numbered
 from ...machine.host import Host
-from ...model.facts.cpu import Cache, NumaNode
+from ...model.facts.cpu import Cache, CpuFacts, NumaNode
 from .identity import Processor
 
 CPUS = "sys/devices/system/cpu"
@@ -20,13 +21,6 @@ _cache_size = matching(r"([0-9]{1,18})K\Z")
 _cache_type = matching(r"(Data|Instruction|Unified)\Z")
 
 
-class CoreCounts(NamedTuple):
-    sockets: int | None = None
-    cores: int | None = None
-    threads_per_core: int | None = None
-    socket_cpus: tuple[str, ...] = ()
-
-
 class _Core(NamedTuple):
     socket: str | None
     cpus: list[int]
@@ -36,17 +30,18 @@ def online_cpus(host: Host, processors: list[Processor]) -> list[int]:
     return host.value(f"{CPUS}/online", cpu_list) or numbered(cpu.get("processor", "") for cpu in processors)
 
 
-def count_cores(host: Host, cpus: list[int], processors: list[Processor]) -> CoreCounts:
+def with_core_counts(host: Host, facts: CpuFacts, cpus: list[int], processors: list[Processor]) -> CpuFacts:
     cores = _cores_in_sysfs(host, cpus) if host.exists(CPUS) else []
     if not cores or any(core.socket is None for core in cores):
         cores = _cores_in_cpuinfo(processors) or cores
     if not cores:
-        return CoreCounts()
+        return facts
     sockets: dict[str | None, list[int]] = {}
     for core in cores:
         sockets.setdefault(core.socket, []).extend(core.cpus)
     known = () if None in sockets else tuple(map(fold_cpus, sorted(sockets.values(), key=min)))
-    return CoreCounts(len(known) or None, len(cores), max(len(core.cpus) for core in cores), known)
+    threads = max(len(core.cpus) for core in cores)
+    return replace(facts, sockets=len(known) or None, socket_cpus=known, cores=len(cores), threads_per_core=threads)
 
 
 def _cores_in_sysfs(host: Host, cpus: list[int]) -> list[_Core]:

@@ -53,10 +53,9 @@ def query(host: Host) -> SmiAnswer:
     result = host.run(*FULL_QUERY)
     # With one GPU lost the tool complains and exits non-zero, yet may still describe the others.
     log = parse_log(result.stdout)
-    if log is None:
-        return SmiAnswer(result.status_without_answer(), result.problem())
-    gpus = [gpu for gpu in (_read_gpu(index, each) for index, each in enumerate(log.findall("gpu"))) if gpu]
-    if len(gpus) < len(log.findall("gpu")) or not gpus:
+    listed = [] if log is None else log.findall("gpu")
+    gpus = [gpu for index, each in enumerate(listed) if (gpu := _read_gpu(index, each))]
+    if log is None or not gpus or len(gpus) < len(listed):
         return SmiAnswer(result.status_without_answer(), result.problem())
     capabilities = _parse_capabilities(host.run(*CAPABILITY_QUERY).stdout)
     gpus = [replace(gpu, compute_capability=capabilities.get(gpu.address)) for gpu in gpus]

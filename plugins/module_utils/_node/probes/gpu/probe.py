@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Sequence
 
-from ...base.parsing import address_order
 from ...machine.host import Host
-from ...model.facts.device import Driver, count_true
+from ...model.facts.device import count_true
 from ...model.facts.gpu import Gpu, GpuFacts
-from ..pci import DISPLAY_CLASS, PciBus
+from ..pci import DISPLAY_CLASS, PciBus, probe_vendors
 from . import amd, nvidia
 
 VENDORS = {
@@ -19,16 +18,9 @@ VENDORS = {
 
 
 def probe_gpus(host: Host, bus: PciBus) -> GpuFacts:
-    devices: list[Gpu] = []
-    drivers: dict[str, Driver] = {}
-    for vendor, probe in VENDORS.items():
-        found, driver = probe(host, bus)
-        if found:
-            devices += found
-            drivers[vendor] = driver
+    devices, drivers = probe_vendors(host, bus, VENDORS)
     if not devices and not bus.rules_out(DISPLAY_CLASS):
         return GpuFacts()
-    devices.sort(key=lambda gpu: address_order(gpu.address))
     physical = [gpu for gpu in devices if gpu.parent is None]
     # A GPU that no driver serves offers nothing, however it is partitioned.
     served = [gpu for gpu in physical if gpu.usable is not False]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Iterable, Iterator, NamedTuple
+from dataclasses import replace
+from typing import Iterable, Iterator
 
 from ...base.parsing import attempt, natural
 from ...machine.host import Host
@@ -18,12 +19,6 @@ _NOT_KEPT = "N/A (no PMA)"  # what a port without counters of its own says
 _MOST_RISES = 128
 
 
-class _Sample(NamedTuple):
-    name: str
-    value: int | None
-    is_saturated: bool = False
-
-
 def probe_counters(host: Host, fabric: Iterable[FabricPort], clock: Clock, memory: Memory) -> PortCounters:
     counters = PortCounters()
     for each in fabric:
@@ -35,16 +30,16 @@ def probe_counters(host: Host, fabric: Iterable[FabricPort], clock: Clock, memor
     return counters
 
 
-def _port_samples(host: Host, each: FabricPort, widths: dict[str, int]) -> Iterator[_Sample]:
+def _port_samples(host: Host, each: FabricPort, widths: dict[str, int]) -> Iterator[PortCounter]:
     for name, bits in widths.items():
         path = f"{DEVICES}/{each.device.name}/ports/{each.port.number}/counters/{name}"
         text = host.value(path, str, quiet=True)
         if text != _NOT_KEPT and (text is not None or host.exists(path)):
             value = attempt(natural, text)
-            yield _Sample(name, value, value == 2**bits - 1)
+            yield PortCounter(name, value, value == 2**bits - 1)
 
 
-def _carrier_samples(host: Host, each: FabricPort) -> Iterator[_Sample]:
+def _carrier_samples(host: Host, each: FabricPort) -> Iterator[PortCounter]:
     """Kernels before 4.16 only count changes, of which a flap makes two."""
     for netdev in each.port.netdevs:
         folders = (f"sys/class/net/{netdev.name}", f"{DEVICES}/{each.device.name}/device/net/{netdev.name}")
@@ -56,11 +51,11 @@ def _carrier_samples(host: Host, each: FabricPort) -> Iterator[_Sample]:
         for name, per_flap, text in texts:
             if text is not None:
                 value = attempt(natural, text)
-                yield _Sample(f"{name} of {netdev.name}", value and value // per_flap)
+                yield PortCounter(f"{name} of {netdev.name}", value and value // per_flap)
                 break
 
 
-def _compare(sample: _Sample, history: Memory, clock: Clock) -> PortCounter:
+def _compare(sample: PortCounter, history: Memory, clock: Clock) -> PortCounter:
     """A counter that can't be read keeps its history, and one that fell was reset."""
     rises = []
     last = history.get(sample.name)
@@ -73,4 +68,4 @@ def _compare(sample: _Sample, history: Memory, clock: Clock) -> PortCounter:
     if sample.value is not None:
         kept = [list(rise) for rise in rises[-_MOST_RISES:]]
         history[sample.name] = {"value": sample.value, "time": clock.now, "uptime": clock.uptime, "rises": kept}
-    return PortCounter(sample.name, sample.value, sample.is_saturated, not last, tuple(rises))
+    return replace(sample, is_first_reading=not last, rises=tuple(rises))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from ...base.parsing import address_order
 from ...machine.host import Host
-from ...model.facts.device import Driver, count_true
-from ...model.facts.npu import Npu, NpuFacts
-from ..pci import ACCELERATOR_CLASS, PciBus
+from ...model.facts.device import count_true
+from ...model.facts.npu import NpuFacts
+from ..pci import ACCELERATOR_CLASS, PciBus, probe_vendors
 from .ascend import ASCEND
 from .furiosa import FURIOSA
 from .gaudi import GAUDI
@@ -19,16 +18,9 @@ VENDORS = (ASCEND, FURIOSA, GAUDI, NEURON, QUALCOMM, REBELLIONS, TENSTORRENT)
 
 
 def probe_npus(host: Host, bus: PciBus) -> NpuFacts:
-    devices: list[Npu] = []
-    drivers: dict[str, Driver] = {}
-    for vendor in VENDORS:
-        found, driver = vendor.probe(host, bus)
-        if found:
-            devices += found
-            drivers[vendor.name] = driver
+    devices, drivers = probe_vendors(host, bus, {vendor.name: vendor.probe for vendor in VENDORS})
     if not devices and not bus.rules_out(ACCELERATOR_CLASS):
         return NpuFacts()
-    devices.sort(key=lambda npu: address_order(npu.address))
     physical = [npu for npu in devices if npu.parent is None]
     cards = {npu.card for npu in physical}
     return NpuFacts(
