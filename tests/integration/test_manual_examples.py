@@ -41,7 +41,8 @@ def test_the_variables_work_together(fleet, tmp_path):
     (tmp_path / "examples.yml").write_text(yaml.safe_dump(inventory))
     fleet.run("site", "-i", tmp_path / "examples.yml", rackwise_health_npd_archive=str(archive))
     assert fleet.stored("topology-labels.json")["labels"]["pod1-r2-n1"]["example.org/rack"] == "rack2"
-    assert [each["topology"] for each in yaml.safe_load((fleet.state / "topology.yaml").read_text())]
+    written = {each["topology"] for each in yaml.safe_load((fleet.state / "topology.yaml").read_text())}
+    assert written == variables["rackwise_slurm_topologies"].keys()
 
 
 def test_the_filter_expressions_give_results(fleet, tmp_path):
@@ -65,6 +66,13 @@ def test_the_playbooks_load_and_name_only_their_roles_options(fleet):
     for call in (call for playbook in PLAYBOOKS for each in playbook for call in each.get("roles", ())):
         spec = yaml.safe_load((TOP / "roles" / call["role"].split(".")[2] / "meta/argument_specs.yml").read_text())
         assert {key for key in call if key.startswith("rackwise_")} <= spec["argument_specs"]["main"]["options"].keys()
+
+
+def test_the_lookups_example_describes_a_host_that_is_down(fleet):
+    (example,) = (playbook for playbook in PLAYBOOKS if "lookup('rackwise.fleet.records', 'facts'" in str(playbook))
+    fleet.run("site", "--tags", "discover,topology")
+    fleet.unplug("pod1-r2-n1")
+    assert '"pod1-r2-n1 has 8 GPUs, in domain d"' in fleet.run(example).text
 
 
 def test_the_inventory_plugins_example_makes_its_groups(fleet, tmp_path):
