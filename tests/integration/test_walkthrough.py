@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -51,8 +52,15 @@ def type_in(commands, checkout):
     return outputs
 
 
-def test_the_commands_print_what_the_page_shows(tmp_path):
-    (tmp_path / "examples").symlink_to(TOP / "examples")
+@pytest.fixture
+def checkout():
+    """With a path as long as the page's, since the summary wraps its lines."""
+    with tempfile.TemporaryDirectory(prefix="rw", dir="/tmp") as folder:
+        Path(folder, "examples").symlink_to(TOP / "examples")
+        yield Path(folder)
+
+
+def test_the_commands_print_what_the_page_shows(checkout):
     steps = session(PAGE.read_text())
     commands = [command for command, _shown in steps]
     assert re.findall(r"rackwise\.fleet\.(\w+)", " ".join(commands)) == [
@@ -62,7 +70,7 @@ def test_the_commands_print_what_the_page_shows(tmp_path):
         "health",
         "report",
     ]
-    for (command, shown), printed in zip(steps, type_in(commands, tmp_path), strict=True):
+    for (command, shown), printed in zip(steps, type_in(commands, checkout), strict=True):
         assert fits(shown, printed), f"$ {command}\n{printed}"
         assert printed.count("WARNING]") == shown.count("WARNING]"), f"the page hides a warning:\n{printed}"
 
