@@ -11,7 +11,7 @@ from ....module_utils._node.model.facts.node import NodeFacts
 from ..inputs.decode import decode
 from ..inputs.times import now, stamp
 from ..model.components import Component, Event, Sighting, compare, sighting_of
-from .folder import DamagedFileError, State, host_file
+from .folder import State, host_file
 
 CHANGES_FILE = "changes.json"
 
@@ -68,9 +68,5 @@ def _plain(component: Component) -> dict[str, str]:
 
 
 def load_changes(state: State, host: str) -> Sequence[Entry]:
-    try:
-        history = state.load(host_file(host, CHANGES_FILE), read_history)
-    except DamagedFileError as error:
-        state.warnings.append(f"{error}; its changes are left out")
-        return ()
+    history = state.load_or_warn(host_file(host, CHANGES_FILE), read_history, "its changes are left out")
     return history.changes if history else ()

@@ -160,17 +160,22 @@ class State:
             self.set_aside(name, str(error))
             return None
 
+    def load_or_warn(self, name: str, read: Callable[[dict[str, Any]], Value], consequence: str) -> Value | None:
+        """For a file that the run can do without."""
+        try:
+            return self.load(name, read)
+        except DamagedFileError as error:
+            self.warnings.append(f"{error}; {consequence}")
+            return None
+
     def set_aside(self, name: str, problem: str) -> None:
         self.write_text(f"{name}.damaged", self.text(name) or "", counts=False)
         if (warning := f"{problem}; a copy is kept as {os.path.basename(name)}.damaged") not in self.warnings:
             self.warnings.append(warning)
 
-    def read_or_set_aside(self, name: str) -> dict[str, Any] | None:
-        return self.load_or_set_aside(name, dict)
-
     def write(self, name: str, data: Mapping[str, object], *, counts: bool = True) -> None:
         """Nothing is written over a file of a newer format, nor over a damaged one unnoticed."""
-        self.read_or_set_aside(name)
+        self.load_or_set_aside(name, dict)
         self.write_text(name, json.dumps({"format": FORMAT, **data}, indent=1) + "\n", counts=counts)
 
     def write_text(self, name: str, text: str | None, *, counts: bool = True) -> None:

@@ -15,7 +15,7 @@ def still_held(state: State, host: str, uncertain: tuple[str, ...], hours: int, 
     if not uncertain:
         state.write_text(name, None, counts=False)
         return ()
-    stored, time = state.read_or_set_aside(name) or {}, int(now.timestamp())
+    stored, time = state.load_or_set_aside(name, dict) or {}, int(now.timestamp())
     since = {start: stored[start] if isinstance(stored.get(start), int) else time for start in uncertain}
     state.write(name, since, counts=False)
     return tuple(start for start, first in since.items() if time - first < hours * 3600)

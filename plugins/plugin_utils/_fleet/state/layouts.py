@@ -17,7 +17,7 @@ class StoredLayout(NamedTuple):
 
 
 def load_layout(state: State, name: str) -> StoredLayout:
-    data = state.read_or_set_aside(_file(name))
+    data = state.load_or_set_aside(_file(name), dict)
     if data is None:
         return StoredLayout()
     where, version = state.path(_file(name)), data.get("installed_on")

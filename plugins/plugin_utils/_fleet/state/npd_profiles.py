@@ -8,7 +8,7 @@ import re
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
-from .folder import DamagedFileError, State, escape
+from .folder import State, escape
 
 _DECLARED = "npd/declared.json"
 _INSTALLED = "npd/installed"
@@ -66,11 +66,7 @@ class Profiles:
         return [f"{_INSTALLED}/{name}" for name in self._state.names_in(_INSTALLED) if _NAME.fullmatch(name)]
 
     def _read(self, name: str) -> dict[str, Any]:
-        try:
-            return self._state.read(name) or {}
-        except DamagedFileError as error:
-            self._state.warnings.append(f"{error}; the Helm values leave it out")
-            return {}
+        return self._state.load_or_warn(name, dict, "the Helm values leave it out") or {}
 
 
 def _profiles(record: dict[str, Any]) -> set[Profile]:

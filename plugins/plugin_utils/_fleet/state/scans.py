@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from ....module_utils._node.base.errors import RackwiseError
 from ..model.subnet import Subnet, plain_subnet, read_subnet
-from .folder import DamagedFileError, State
+from .folder import State
 
 FOLDER = "infiniband"
 _PREFIX = "fabric-"
@@ -16,11 +16,10 @@ def load_scans(state: State) -> dict[str, Subnet]:
     """By file name. A damaged one is passed over with a warning, until the next scan replaces it."""
     scans = {}
     for name in (f"{FOLDER}/{each}" for each in state.names_in(FOLDER) if fnmatchcase(each, f"{_PREFIX}*.json")):
-        try:
-            if scan := state.load(name, lambda data: read_subnet(data, "fabric")):
-                scans[name] = scan
-        except DamagedFileError as error:
-            state.warnings.append(f"{error}; it is ignored, and can be deleted")
+        if scan := state.load_or_warn(
+            name, lambda data: read_subnet(data, "fabric"), "it is ignored, and can be deleted"
+        ):
+            scans[name] = scan
     return scans
 
 

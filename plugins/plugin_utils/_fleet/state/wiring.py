@@ -10,7 +10,7 @@ from ..inputs.decode import decode
 from ..inputs.hostlist import in_order
 from ..model.plugs import Plug, Plugged, in_port_order
 from ..model.source_answer import SourceAnswer
-from .folder import DamagedFileError, State
+from .folder import State
 
 FILE = "wiring.json"
 
@@ -74,8 +74,4 @@ def _with_unseen(seen: Plugged, before: Plugged) -> Plugged:
 
 
 def load_wiring(state: State) -> Wiring:
-    try:
-        return state.load(FILE, read_wiring) or {}
-    except DamagedFileError as error:
-        state.warnings.append(f"{error}; rails are not compared until the topology playbook has run")
-        return {}
+    return state.load_or_warn(FILE, read_wiring, "rails are not compared until the topology playbook has run") or {}
