@@ -173,6 +173,9 @@ def test_one_scan_of_the_fabric_serves_hosts_that_run_side_by_side(fleet, tmp_pa
     install_tool(tmp_path, "ibnetdiscover", f"echo >> {tmp_path}/scans; cat {tmp_path}/dump")
     install_tool(tmp_path, "python", f'PATH={tmp_path}:$PATH exec {sys.executable} "$@"')
     fleet.variables |= {"rackwise_infiniband_scan": True, "ansible_python_interpreter": str(tmp_path / "python")}
+    assert re.search(r"\+SwitchName=\S+ Nodes=n\[1-4\]", fleet.run("site", "--check", "--diff").output)
+    assert not fleet.state.exists()
+    (tmp_path / "scans").unlink()
     assert re.findall(r"\[WARNING.*", fleet.run("site").output) == []
     assert (tmp_path / "scans").read_text() == "\n"
     assert re.search(r"SwitchName=\S+ Nodes=n\[1-4\]", (fleet.state / "topology.conf").read_text())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fnmatch import fnmatchcase
+from functools import partial
 
 from ....module_utils._node.base.errors import RackwiseError
 from ..model.subnet import Subnet, plain_subnet, read_subnet
@@ -16,9 +17,7 @@ def load_scans(state: State) -> dict[str, Subnet]:
     """By file name. A damaged one is passed over with a warning, until the next scan replaces it."""
     scans = {}
     for name in (f"{FOLDER}/{each}" for each in state.names_in(FOLDER) if fnmatchcase(each, f"{_PREFIX}*.json")):
-        if scan := state.load_or_warn(
-            name, lambda data: read_subnet(data, "fabric"), "it is ignored, and can be deleted"
-        ):
+        if scan := state.load_or_warn(name, partial(read_subnet, where="fabric"), "it is ignored, and can be deleted"):
             scans[name] = scan
     return scans
 
