@@ -75,6 +75,12 @@ def test_the_lookups_example_describes_a_host_that_is_down(fleet):
     assert '"pod1-r2-n1 has 8 GPUs, in domain d"' in fleet.run(example).text
 
 
+def test_the_fact_modules_example_counts_the_gpus(fleet):
+    ((example,),) = (playbook for playbook in PLAYBOOKS if "rackwise.fleet.gpu_facts" in str(playbook))
+    simulated = {"module_defaults": {"rackwise.fleet.gpu_facts": {"root": "{{ rackwise_root }}"}}}
+    assert '"8 of 8 GPUs are usable"' in fleet.run([example | simulated]).text
+
+
 def test_the_inventory_plugins_example_makes_its_groups(fleet, tmp_path):
     (example,) = INVENTORIES
     fleet.run("discover")
