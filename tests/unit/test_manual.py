@@ -72,6 +72,12 @@ def test_links_lead_to_files_and_headings():
     assert [(str(page.relative_to(TOP)), link) for page in pages for link in broken_links(page)] == []
 
 
+def test_the_readme_starts_with_the_walkthrough_and_lists_every_page():
+    links = re.findall(r"\]\(([^)#]+)", (TOP / "README.md").read_text())
+    assert links[0] == "docs/walkthrough.md"
+    assert {f"docs/{page.name}" for page in TOP.glob("docs/*.md")} <= set(links)
+
+
 def test_broken_links_are_found(tmp_path):
     (tmp_path / "other.md").write_text("## A site's `features.d`\n```sh\n# comment\n```\n## Twice\n### Twice\n")
     good = ["other.md", "other.md#a-sites-featuresd", "other.md#twice-1", "#top"]
