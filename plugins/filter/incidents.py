@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import cast, get_args
 
-from ..module_utils._node.base.values import as_choice, as_mapping, as_name
+from ..module_utils._node.base.values import as_choice, as_int, as_mapping, as_name
 from ..module_utils._node.model.verdict import Status
 from ..plugin_utils._ansible.filter import as_filter
-from ..plugin_utils._fleet.inputs.syntaxes import as_min_hosts, as_share
+from ..plugin_utils._fleet.inputs.syntaxes import as_share
 from ..plugin_utils._fleet.model.placement import Placement, Placements, read_placements
 from ..plugin_utils._fleet.report.insight.incidents import Incident, Thresholds, find_incidents
 
@@ -21,7 +21,7 @@ def incidents(
     verdicts: object, placements: object, share: object = _DEFAULTS.share, min_hosts: object = _DEFAULTS.min_hosts
 ) -> list[dict[str, object]]:
     places = read_placements(placements)
-    thresholds = Thresholds(as_share(share, "share"), as_min_hosts(min_hosts, "min_hosts"))
+    thresholds = Thresholds(as_share(share, "share"), as_int(min_hosts, "min_hosts", least=2))
     return [_plain(incident, places) for incident in find_incidents(_statuses(verdicts), places, thresholds)]
 
 

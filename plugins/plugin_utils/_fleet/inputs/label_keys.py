@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ....module_utils._node.base.values import as_list, as_mapping, as_text, refuse
 from ....module_utils._node.labels.syntax import NAME_RULE, is_valid_key
@@ -10,8 +10,7 @@ from ....module_utils._node.labels.syntax import NAME_RULE, is_valid_key
 _PLACES = ("domain", "sub_domain", "rack")
 
 
-@dataclass(frozen=True)
-class LabelKeys:
+class LabelKeys(NamedTuple):
     origin: str  # in the user's words
     fabric: tuple[str, ...] = ()  # nearest switch first
     domain: str | None = None

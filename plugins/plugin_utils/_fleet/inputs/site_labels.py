@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_mapping, as_name, as_text, refuse
@@ -15,8 +15,7 @@ from .libraries import require
 from .query_check import PURPOSE, check_query
 
 
-@dataclass(frozen=True)
-class SiteLabel:
+class SiteLabel(NamedTuple):
     key: str
     where: str
     value: str | None = None

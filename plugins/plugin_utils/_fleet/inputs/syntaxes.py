@@ -95,10 +95,7 @@ def as_ranges(value: object, where: str) -> tuple[Network, ...]:
 
 
 def as_prefix_length(value: object, where: str) -> int:
-    length = as_int(value.removeprefix("/") if isinstance(value, str) else value, where, least=1)
-    if length > 126:
-        raise refuse(value, where, "a prefix length of at most 126")
-    return length
+    return as_int(value.removeprefix("/") if isinstance(value, str) else value, where, least=1, most=126)
 
 
 def as_textfile(value: object, where: str) -> str:
@@ -112,10 +109,6 @@ def as_share(value: object, where: str) -> float:
     if as_number(value, where) >= 1:
         raise refuse(value, where, "a share from 0 to below 1")
     return as_number(value, where)
-
-
-def as_min_hosts(value: object, where: str) -> int:
-    return as_int(value, where, least=2)
 
 
 def as_report_hosts(value: object, where: str) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_choice, as_names
@@ -54,7 +53,7 @@ def _choose(names: tuple[str, ...] | None, keys: LabelKeys | None, where: str) -
     """A site's own keys stand in for the schemes, unless it names schemes too."""
     given = (() if keys else SCHEMES) if names is None else names
     chosen = dict.fromkeys(as_choice(name, where, SCHEMES) for name in given)
-    schemes = [replace(SCHEMES[name], origin=f"the scheme {name!r} of {where}") for name in chosen]
+    schemes = [SCHEMES[name]._replace(origin=f"the scheme {name!r} of {where}") for name in chosen]
     schemes += [keys] if keys else []
     _users_of_keys(schemes)
     return tuple(schemes)

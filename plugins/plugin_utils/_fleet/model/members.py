@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
@@ -13,14 +13,13 @@ from .placement import Placement
 from .record import Record
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     name: str
     slurm_name: str
     kubernetes_name: str
     declared: Placement
     aliases: tuple[str, ...] = ()
-    labels: Mapping[str, str] = field(default_factory=dict)  # that others have put on its Node
+    labels: Mapping[str, str] = {}  # that others have put on its Node
     features_enabled: bool = False
     slurm_enabled: bool = False
     lldp_interfaces: tuple[str, ...] = ()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -76,8 +75,7 @@ class KnownPort(NamedTuple):
     keys: tuple[int | str | None, ...]  # what others may know it by: GUIDs and names
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     seen: datetime
     hostname: str | None
     processor: str | None

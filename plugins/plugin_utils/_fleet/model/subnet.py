@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....module_utils._node.base.values import as_int, as_list, as_mapping, as_text, refuse
@@ -23,8 +22,7 @@ class Adapter(NamedTuple):
     switch: int
 
 
-@dataclass(frozen=True)
-class Subnet:
+class Subnet(NamedTuple):
     switches: Mapping[int, str]  # descriptions, by GUID
     links: Set[tuple[int, int]]  # between switches, the lower GUID first
     adapters: Sequence[Adapter]

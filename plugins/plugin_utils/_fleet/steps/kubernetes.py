@@ -88,4 +88,4 @@ def _with_live_labels(member: Member, nodes: Mapping[str, Node], keys: Set[str])
     """Labels that others have put on a Node count as its existing labels."""
     node = nodes.get(member.kubernetes_name)
     live = {key: value for key, value in node.foreign.items() if key in keys} if node else {}
-    return replace(member, labels={**as_labels(live, member.name), **member.labels})
+    return member._replace(labels={**as_labels(live, member.name), **member.labels})

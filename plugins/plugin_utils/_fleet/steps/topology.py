@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 
 from ..report.stats import topology_stats
 from ..report.summary import summarise
@@ -25,7 +24,7 @@ def plan_topology(task: Task) -> Result:
     proposal = propose(topologies, placements, state, installs)
     if task.variables.slurm_nodes:
         notes = propose_nodes(slurm_hosts(task, fleet, topologies), task.variables, state)
-        proposal = replace(proposal, notes=(*proposal.notes, *notes))
+        proposal = proposal._replace(notes=(*proposal.notes, *notes))
     keep_places(task, fleet)
     orphans = find_orphans(state, task.engine.matching("all"))
     summary = note_summary(task, "topology", summarise(fleet, proposal, state, orphans, task.scopes.network_devices))

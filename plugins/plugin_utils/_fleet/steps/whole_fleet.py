@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 
 from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
@@ -83,7 +82,7 @@ def recorded_members(task: Task) -> list[Member]:
             task.state.warnings.append(f"{error}; {member.name} keeps its last placement")
             record = None
         answer = task.notes.get(DISCOVERY, member.name)
-        members.append(replace(member, record=record, answered=answer == ANSWERED if answer else None))
+        members.append(member._replace(record=record, answered=answer == ANSWERED if answer else None))
     return members
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_bool, as_choice, as_int, as_items, as_name
@@ -30,12 +29,11 @@ BLOCKS_SINCE = (23, 11)
 PLACEHOLDERS_SINCE = (25, 5)
 
 
-@dataclass(frozen=True)
-class BlockOptions:
+class BlockOptions(NamedTuple):
     block_sizes: tuple[int, ...] = ()  # inferred when empty
     slurm_version: Version | None = None  # the newest when None
     domain_size: int = 0  # in hosts
-    slots: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # domains and their sub-domains, in order
+    slots: Mapping[str, tuple[str, ...]] = {}  # domains and their sub-domains, in order
     combine_units: bool = False
     spare_hosts: int = 0
     compact: bool = False
@@ -57,8 +55,7 @@ class BlockOptions:
         return variable_name(option, self.prefix)
 
 
-@dataclass(frozen=True)
-class TreeOptions:
+class TreeOptions(NamedTuple):
     join_roots: bool = False
     prefix: str = ""
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from ...inputs.block_sizes import blocks_for
 from ...inputs.hostlist import in_order
@@ -14,8 +15,7 @@ from .units import Units
 Party = tuple[str, ...]  # units that are packed together: one, unless small ones are combined
 
 
-@dataclass(frozen=True)
-class Packer:
+class Packer(NamedTuple):
     base: int
     spare_hosts: int
     combine_units: bool

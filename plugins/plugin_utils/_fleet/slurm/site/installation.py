@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
@@ -32,10 +32,9 @@ from .topologies import (
 )
 
 
-@dataclass(frozen=True)
-class Installation:
-    files: Mapping[str, str | None] = field(default_factory=dict)
-    layouts: Layouts = field(default_factory=dict)
+class Installation(NamedTuple):
+    files: Mapping[str, str | None] = {}
+    layouts: Mapping[str, Layout] = {}
     adopted: tuple[str, ...] = ()
     plugin: str | None = None  # the one that the files are meant for
     report: tuple[str, ...] = ()
@@ -130,7 +129,7 @@ def _for_plugin(topology: Topology, controller: SlurmInfo) -> Topology:
             f"slurm.conf has TopologyPlugin=topology/{controller.plugin}, "
             f"which can't read the file of {PREFIX}slurm_topology={topology.kind}"
         )
-    return replace(topology, kind=controller.plugin)
+    return topology._replace(kind=controller.plugin)
 
 
 def _earlier_names(topologies: Topologies, installed: Layouts) -> dict[str, str]:

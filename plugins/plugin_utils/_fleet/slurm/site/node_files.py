@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.install import GRES_FILE
@@ -21,8 +21,7 @@ _FIRST_FIELDS = ("CPUs", "Sockets", "CoresPerSocket", "ThreadsPerCore", "RealMem
 _LINE = re.compile(r"^NodeName=(\S+) ([^#\n]*?)(?: # accelerators: ([0-9]+))?$", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class NodeFiles:
+class NodeFiles(NamedTuple):
     files: Mapping[str, str]
     nodes: Mapping[str, NodeLines]
     earlier: Mapping[str, NodeLines]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .....module_utils._node.base.parsing import attempt, integer
@@ -19,13 +18,12 @@ from .sockets import Sockets, read_sockets
 _FABRICS = {"InfiniBand": "infiniband", "Ethernet": "roce"}
 
 
-@dataclass(frozen=True)
-class NodeChoices:
+class NodeChoices(NamedTuple):
     """A host's own variables."""
 
     features: tuple[str, ...] = ()
     gpu_type: str | None = None
-    options: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, str] = {}
     expected_gpus: int | None = None
 
 
@@ -35,8 +33,7 @@ class SlurmHost(NamedTuple):
     choices: NodeChoices
 
 
-@dataclass(frozen=True)
-class NodeLines:
+class NodeLines(NamedTuple):
     fields: Mapping[str, str]
     gres: tuple[str, ...] = ()
     devices: int = 0

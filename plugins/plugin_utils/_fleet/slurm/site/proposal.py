@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.install import GRES_FILE
@@ -16,8 +16,7 @@ from .nodes import SlurmHost
 from .topologies import CONF, YAML, Layouts, Topologies, kind_of, lay_out, layout_notes
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(NamedTuple):
     file: str
     layouts: Layouts  # empty if no host has a place
     notes: tuple[str, ...]
@@ -32,7 +31,7 @@ def propose(topologies: Topologies, placements: Mapping[str, Placements], state:
     for name, topology in topologies.named.items():
         previous, version = stored[name]
         follows = kind_of(previous) if topology.kind == "auto" and previous and version else topology.kind
-        layout = lay_out(replace(topology, kind=follows), placements[name], previous, version)
+        layout = lay_out(topology._replace(kind=follows), placements[name], previous, version)
         if layout is None:
             kept = [f"no host has a place any more, so the earlier {topologies.file} is kept"] if previous else []
             return Proposal(topologies.file, {}, tuple(kept))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_bool, as_choice, as_mapping, as_name, as_pattern, refuse
@@ -43,8 +43,7 @@ _KEYS = (
 )
 
 
-@dataclass(frozen=True)
-class Topology:
+class Topology(NamedTuple):
     kind: str  # auto, block, tree or flat
     hosts: str | None  # an inventory pattern, within the Slurm hosts
     blocks: BlockOptions
@@ -52,8 +51,7 @@ class Topology:
     is_default: bool = False
 
 
-@dataclass(frozen=True)
-class Topologies:
+class Topologies(NamedTuple):
     file: str
     hosts: str
     named: Mapping[str, Topology]
@@ -86,7 +84,7 @@ def _read_named(data: object, shared: Mapping[str, object], where: str) -> Topol
     kind = as_choice(fields.get("kind"), f"{where}.kind", ("block", "tree", "flat"))
     hosts = as_pattern(fields["hosts"], f"{where}.hosts") if "hosts" in fields else None
     topology = _with_options(kind, hosts, {**shared, **fields}, f"{where}.")
-    return replace(topology, is_default=as_bool(fields.get("cluster_default", False), f"{where}.cluster_default"))
+    return topology._replace(is_default=as_bool(fields.get("cluster_default", False), f"{where}.cluster_default"))
 
 
 def _with_options(kind: str, hosts: str | None, values: Mapping[str, object], prefix: str) -> Topology:
@@ -117,7 +115,7 @@ def lay_out(
         kind = "block" if has_domains else "tree" if any(place.fabric for place in placements.values()) else kind
     if kind == "block":
         oldest = min(filter(None, (topology.blocks.slurm_version, version)), default=None)
-        options = replace(topology.blocks, slurm_version=oldest)
+        options = topology.blocks._replace(slurm_version=oldest)
         return block_layout(placements, options, previous if isinstance(previous, BlockLayout) else None)
     if kind == "tree":
         return tree_layout(placements, topology.tree)
