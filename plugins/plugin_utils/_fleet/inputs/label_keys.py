@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ....module_utils._node.base.values import as_list, as_mapping, as_text, refuse
+from ....module_utils._node.base.values import as_choice, as_list, as_mapping, as_text, refuse
 from ....module_utils._node.labels.syntax import NAME_RULE, is_valid_key
 
 _PLACES = ("domain", "sub_domain", "rack")
@@ -25,8 +25,7 @@ class LabelKeys(NamedTuple):
 def read_label_keys(value: object, where: str) -> LabelKeys:
     keys = as_mapping(value, where)
     for name in keys:
-        if name not in ("fabric", *_PLACES):
-            raise refuse(name, where, f"one of fabric, {', '.join(_PLACES)}")
+        as_choice(name, where, ("fabric", *_PLACES))
     fabric = tuple(as_label_key(key, f"{where}.fabric") for key in as_list(keys.get("fabric", []), f"{where}.fabric"))
     places = {name: as_label_key(keys[name], f"{where}.{name}") for name in _PLACES if keys.get(name)}
     return LabelKeys(where, fabric, **places)

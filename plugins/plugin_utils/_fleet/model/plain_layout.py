@@ -108,8 +108,7 @@ def _read_block(data: object, where: str) -> Block:
 
 def _read_switch(data: object, where: str) -> Switch:
     fields = as_mapping(data, where)
-    name, note = as_name(fields.get("name"), f"{where}.name"), as_text(fields.get("note", ""), f"{where}.note")
-    return Switch(name, _texts(fields, "hosts", where), _texts(fields, "children", where), note)
+    return decode(Switch, {**fields, "name": as_name(fields.get("name"), f"{where}.name")}, where)
 
 
 def _read_job_sizes(data: object, where: str) -> JobSizes:

@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.values import as_bool, as_choice, as_int, as_items, as_name
+from .....module_utils._node.base.values import as_bool, as_choice, as_int, as_name, as_names
 from ...inputs.block_sizes import read_sizes
 from ...inputs.name_pattern import NamePattern, read_name_pattern
 from ...inputs.slurm_version import Version, read_version
-
-BLOCK_OPTIONS = (
-    "block_sizes",
-    "slurm_version",
-    "domain_size",
-    "slots",
-    "combine_units",
-    "spare_hosts",
-    "compact",
-    "block_names",
-    "block_name_pattern",
-    "block_name_format",
-)
-TREE_OPTIONS = ("join_roots",)
 
 BLOCKS_SINCE = (23, 11)
 PLACEHOLDERS_SINCE = (25, 5)
@@ -69,16 +56,7 @@ def read_block_options(raw: Mapping[str, object], prefix: str = "") -> BlockOpti
     """Check values keyed by the names in ``BLOCK_OPTIONS``. Messages name each with ``prefix``."""
     given = _set_options(raw, BLOCK_OPTIONS, prefix)
     block_names, name_pattern = _read_naming(given, prefix)
-    readers: dict[str, Callable[[object, str], Any]] = {
-        "block_sizes": read_sizes,
-        "slurm_version": read_version,
-        "domain_size": as_int,
-        "slots": _read_slots,
-        "combine_units": as_bool,
-        "spare_hosts": as_int,
-        "compact": as_bool,
-    }
-    values = {name: read(given[name], variable_name(name, prefix)) for name, read in readers.items() if name in given}
+    values = {name: read(given[name], variable_name(name, prefix)) for name, read in _READERS.items() if name in given}
     return BlockOptions(**values, block_names=block_names, name_pattern=name_pattern, prefix=prefix)
 
 
@@ -118,10 +96,20 @@ def _read_slots(value: object, where: str) -> dict[str, tuple[str, ...]]:
 
 
 def _distinct_names(value: object, where: str) -> tuple[str, ...]:
-    names: dict[str, None] = {}
-    for item in as_items(value, where):
-        name = as_name(item, where)
-        if name in names:
-            raise RackwiseError(f"{where}: {name} is listed twice")
-        names[name] = None
-    return tuple(names)
+    names = as_names(value, where)
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise RackwiseError(f"{where}: {repeated[0]} is listed twice")
+    return names
+
+
+_READERS: dict[str, Callable[[object, str], Any]] = {
+    "block_sizes": read_sizes,
+    "slurm_version": read_version,
+    "domain_size": as_int,
+    "slots": _read_slots,
+    "combine_units": as_bool,
+    "spare_hosts": as_int,
+    "compact": as_bool,
+}
+BLOCK_OPTIONS = (*_READERS, "block_names", "block_name_pattern", "block_name_format")
+TREE_OPTIONS = ("join_roots",)

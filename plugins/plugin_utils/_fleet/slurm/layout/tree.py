@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.ordering import natural_key
+from .....module_utils._node.base.ordering import grouped, natural_key
 from ...inputs.hostlist import abridge, check_names, in_order
 from ...model.layout import Switch, TreeLayout
 from ...model.placement import Placements
@@ -51,9 +51,7 @@ class _Fabrics:
 
 def tree_layout(placements: Placements, options: TreeOptions) -> TreeLayout:
     """Put every host that has a fabric under its nearest switch, with one root for each fabric."""
-    by_path: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-    for host, place in placements.items():
-        by_path[place.fabric].append(host)
+    by_path = grouped(placements, lambda host: placements[host].fabric)
     left_out = in_order(by_path.pop((), []))
     if not by_path:
         raise RackwiseError("no host has a place in the fabric, so there is no tree")
@@ -61,9 +59,7 @@ def tree_layout(placements: Placements, options: TreeOptions) -> TreeLayout:
 
     fabrics = _Fabrics()
     parents, dropped = _choose_parents(by_path, fabrics)
-    by_fabric = defaultdict(list)
-    for top in _grow(by_path, parents):
-        by_fabric[fabrics.find(top.label)].append(top)
+    by_fabric = grouped(_grow(by_path, parents), lambda top: fabrics.find(top.label))
     roots = [_join(tops, f"{tops[0].label}-root", "joins the parts of one fabric") for tops in by_fabric.values()]
     if options.join_roots:
         roots = [_join(roots, "root", "joins fabrics that have no link between them")]

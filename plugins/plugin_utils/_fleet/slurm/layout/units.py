@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 
-from .....module_utils._node.base.ordering import natural_key
+from .....module_utils._node.base.ordering import grouped, natural_key
 from ...inputs.hostlist import check_names, in_order
 from ...model.layout import NO_SUB_DOMAIN
 from ...model.placement import Placements
@@ -15,21 +15,13 @@ Domains = dict[str, Units]
 
 def sort_into_domains(placements: Placements) -> tuple[Domains, list[str]]:
     """The domains, with near ones side by side, and the hosts that have none."""
-    found: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    left_out = []
-    for host, place in placements.items():
-        if place.domain is None:
-            left_out.append(host)
-        else:
-            found[place.domain][place.sub_domain or NO_SUB_DOMAIN].append(host)
-
+    by_domain = grouped(placements, lambda host: placements[host].domain)
     domains = {}
-    for domain in sorted(found, key=natural_key):
-        units = found[domain]
+    for domain in sorted((name for name in by_domain if name is not None), key=natural_key):
+        check_names(by_domain[domain])
+        units = grouped(by_domain[domain], lambda host: placements[host].sub_domain or NO_SUB_DOMAIN)
         domains[domain] = {unit: in_order(units[unit]) for unit in sorted(units, key=_unit_key)}
-        for hosts in units.values():
-            check_names(hosts)
-    return _by_nearness(domains, placements), in_order(left_out)
+    return _by_nearness(domains, placements), in_order(by_domain.get(None, []))
 
 
 def _unit_key(unit: str) -> tuple[bool, tuple[list[str | int], str]]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from .....module_utils._manage.slurm.mark import MARK
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import as_choice, refuse
 from ...inputs.errors import errors_at
 from ...inputs.hostlist import fold
-from ...model.layout import BlockLayout, FlatLayout, Layout, TreeLayout
+from ...model.layout import BlockLayout, FlatLayout, Layout, Switch, TreeLayout
 from .checks import check_layout
 
 FORMAT = 1
@@ -27,8 +27,7 @@ def to_topology_conf(layout: Layout) -> str:
     if isinstance(layout, FlatLayout):
         raise RackwiseError("a flat topology has no topology.conf; set TopologyPlugin=topology/flat instead")
     check_layout(layout)
-    lines = _block_lines(layout) if isinstance(layout, BlockLayout) else _switch_lines(layout)
-    return "\n".join([HEADER, *lines, ""])
+    return "\n".join([HEADER, *_conf_lines(layout), ""])
 
 
 def to_topology_yaml(layouts: Mapping[str, Layout], cluster_default: str | None = None) -> str:
@@ -50,19 +49,21 @@ def _comment(name: str, text: str, indent: str = "") -> list[str]:
     return [f"{indent}# {name}: {_UNSAFE_IN_COMMENT.sub('?', text[:_MAX_COMMENT])}"] if text else []
 
 
-def _block_lines(layout: BlockLayout) -> Iterator[str]:
-    for block in layout.blocks:
-        yield from _comment(block.name, block.owner if block.hosts else "")
-        yield f"BlockName={block.name} Nodes={fold(block.hosts)}" if block.hosts else f"BlockName={block.name}"
-    if layout.sizes:
-        yield f"BlockSizes={','.join(map(str, layout.sizes))}"
+def _entries(layout: BlockLayout | TreeLayout) -> Sequence[Switch]:
+    """Both files write a block as they would a switch without children."""
+    if isinstance(layout, TreeLayout):
+        return layout.switches
+    return [Switch(block.name, block.hosts, note=block.owner if block.hosts else "") for block in layout.blocks]
 
 
-def _switch_lines(layout: TreeLayout) -> Iterator[str]:
-    for switch in layout.switches:
-        yield from _comment(switch.name, switch.note)
-        fields = {"SwitchName": switch.name, "Switches": fold(switch.children), "Nodes": fold(switch.hosts)}
+def _conf_lines(layout: BlockLayout | TreeLayout) -> Iterator[str]:
+    name_key = "BlockName" if isinstance(layout, BlockLayout) else "SwitchName"
+    for entry in _entries(layout):
+        yield from _comment(entry.name, entry.note)
+        fields = {name_key: entry.name, "Switches": fold(entry.children), "Nodes": fold(entry.hosts)}
         yield " ".join(f"{key}={value}" for key, value in fields.items() if value)
+    if isinstance(layout, BlockLayout) and layout.sizes:
+        yield f"BlockSizes={','.join(map(str, layout.sizes))}"
 
 
 def _yaml_lines(layout: Layout) -> Iterator[str]:
@@ -76,17 +77,11 @@ def _yaml_lines(layout: Layout) -> Iterator[str]:
         if layout.sizes:
             yield f"    block_sizes: {list(layout.sizes)}"
         yield "    blocks:"
-        for block in layout.blocks:
-            yield from _yaml_item("block", block.name, block.owner if block.hosts else "", nodes=fold(block.hosts))
     else:
         yield from ("  tree:", "    switches:")
-        for switch in layout.switches:
-            hostlists = {"children": fold(switch.children), "nodes": fold(switch.hosts)}
-            yield from _yaml_item("switch", switch.name, switch.note, **hostlists)
-
-
-def _yaml_item(kind: str, name: str, note: str, **hostlists: str) -> Iterator[str]:
-    indent = " " * 6
-    yield from _comment(name, note, indent)
-    yield f"{indent}- {kind}: {json.dumps(name)}"
-    yield from (f"{indent}  {key}: {json.dumps(value)}" for key, value in hostlists.items() if value)
+    name_key, indent = "block" if isinstance(layout, BlockLayout) else "switch", " " * 6
+    for entry in _entries(layout):
+        yield from _comment(entry.name, entry.note, indent)
+        yield f"{indent}- {name_key}: {json.dumps(entry.name)}"
+        hostlists = {"children": fold(entry.children), "nodes": fold(entry.hosts)}
+        yield from (f"{indent}  {key}: {json.dumps(value)}" for key, value in hostlists.items() if value)

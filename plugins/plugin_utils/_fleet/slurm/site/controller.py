@@ -47,10 +47,6 @@ class SlurmInfo:
     def node_names(self) -> frozenset[str]:
         return frozenset(name for hostlist in self.nodes for name in expand(hostlist))
 
-    @functools.cached_property
-    def names_defined_elsewhere(self) -> frozenset[str]:
-        return frozenset(name for hostlist in self.nodes_elsewhere for name in expand(hostlist))
-
     @property
     def reads_yaml(self) -> bool:
         return read_version(self.version, "slurmctld -V") >= YAML_SINCE

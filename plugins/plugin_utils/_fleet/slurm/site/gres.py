@@ -26,15 +26,15 @@ class _Unit(NamedTuple):
     """What a job can be given."""
 
     name: str
-    type: str | None
+    type: str
     file: str | None
     cores: str | None = None
     usable: bool = True
 
 
-def slurm_word(text: str) -> str:
-    """As Slurm's own detection spells a product."""
-    return re.sub(r"[^a-z0-9._-]+", "_", text.lower()).strip("_")
+def slurm_word(text: str | None) -> str:
+    """As Slurm's own detection spells a product. Empty for one that is not known."""
+    return re.sub(r"[^a-z0-9._-]+", "_", (text or "").lower()).strip("_")
 
 
 def accelerators(facts: NodeFacts) -> list[Accelerator]:
@@ -48,28 +48,23 @@ def describe_gres(facts: NodeFacts, sockets: Sockets | None, gpu_type: str | Non
     gpus = [device for device in devices if isinstance(device, Gpu)]
     usual = most_common(gpu.product for gpu in gpus)
     has_mig = any(gpu.vendor == "nvidia" and gpu.partitioned for gpu in gpus)
-    if has_mig and gpu_type and gpu_type not in slurm_word(usual or ""):  # Slurm's detection would not match it
+    if has_mig and gpu_type and gpu_type not in slurm_word(usual):  # Slurm's detection would not match it
         gpu_type = None
     units: list[_Unit] = []
     for device in devices:
         cores = sockets.cores_near(_local_cpus(device, facts)) if sockets else None
         if isinstance(device, Gpu):
-            units += _gpu_units(device, gpu_type or _word(device.product or usual), cores)
+            units += _gpu_units(device, gpu_type or slurm_word(device.product or usual), cores)
         elif isinstance(device, Npu):
-            units += [
-                _Unit("npu", _word(device.product), file, cores, bool(device.usable)) for file in _npu_files(device)
-            ]
+            kind = slurm_word(device.product)
+            units += [_Unit("npu", kind, file, cores, bool(device.usable)) for file in _npu_files(device)]
     missing = max(0, expected_gpus - len(gpus))
-    units += [_Unit("gpu", gpu_type or _word(usual), None)] * missing
-    counts = Counter((unit.name, unit.type or "") for unit in units)
+    units += [_Unit("gpu", gpu_type or slurm_word(usual), None)] * missing
+    counts = Counter((unit.name, unit.type) for unit in units)
     # A MIG device's files are numbered anew whenever it is made, so only Slurm's own detection can follow them.
     lines = ["AutoDetect=nvml", *_lines([unit for unit in units if unit.name != "gpu"])] if has_mig else _lines(units)
     listed = (":".join(filter(None, (*kind, str(count)))) for kind, count in sorted(counts.items()))
     return Gres(",".join(listed), tuple(lines), len(devices) + missing)
-
-
-def _word(product: str | None) -> str | None:
-    return slurm_word(product or "") or None
 
 
 def _local_cpus(device: Accelerator, facts: NodeFacts) -> str | None:
@@ -80,9 +75,10 @@ def _local_cpus(device: Accelerator, facts: NodeFacts) -> str | None:
     return next(placed, None) or next(of_node, None)
 
 
-def _gpu_units(gpu: Gpu, kind: str | None, cores: str | None) -> list[_Unit]:
+def _gpu_units(gpu: Gpu, kind: str, cores: str | None) -> list[_Unit]:
     if gpu.vendor == "nvidia" and gpu.partitioned:
-        return [_Unit("gpu", _word(f"{gpu.product or ''} {each.profile or ''}"), None) for each in gpu.partitions or ()]
+        profiles = (f"{gpu.product or ''} {each.profile or ''}" for each in gpu.partitions or ())
+        return [_Unit("gpu", slurm_word(profile), None) for profile in profiles]
     prefix = "/dev/nvidia" if gpu.vendor == "nvidia" else "/dev/dri/renderD"
     minors = [each.minor for each in gpu.partitions or ()] or [gpu.minor]
     return [_Unit("gpu", kind, None if minor is None else f"{prefix}{minor}", cores) for minor in minors]
@@ -111,7 +107,7 @@ def _lines(units: Sequence[_Unit]) -> Iterator[str]:
         numbers = fold([f"n{file[len(stem) :]}" for file in files])[1:]
         yield _line(Name=kind.name, Type=kind.type, File=stem + numbers, Cores=kind.cores)
     if not any(unit.name == "npu" for unit in by_file.values()):
-        counts = Counter(unit.type or "" for unit in units if unit.name == "npu" and unit.usable)
+        counts = Counter(unit.type for unit in units if unit.name == "npu" and unit.usable)
         for npu_type, count in sorted(counts.items()):
             yield _line(Name="npu", Type=npu_type, Count=str(count))
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.install import GRES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
+from .....module_utils._node.base.ordering import grouped
 from ...inputs.hostlist import expand, fold, in_order
 from ...inputs.variables import Variables
 from ..layout.write import HEADER
@@ -57,10 +58,7 @@ def _field_order(field: tuple[str, str]) -> tuple[int, str]:
 
 
 def _folded(by_name: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
-    alike = defaultdict(list)
-    for name in in_order(by_name):
-        alike[by_name[name]].append(name)
-    for lines, names in alike.items():
+    for lines, names in grouped(in_order(by_name), lambda name: by_name[name]).items():
         yield from (f"NodeName={fold(names)} {line}" for line in lines)
 
 

@@ -10,7 +10,7 @@ from .....module_utils._manage.slurm.install import GRES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.declaring import PREFIX
-from ...inputs.hostlist import abridge, counted, fold, in_order
+from ...inputs.hostlist import abridge, counted, expand, fold, in_order
 from ...inputs.variables import Variables
 from .controller import SlurmInfo
 from .installation import Installation
@@ -58,7 +58,7 @@ def our_nodes(plan: Installation, controller: SlurmInfo) -> Set[str]:
 
 
 def _obstacles(controller: SlurmInfo, planned: NodeFiles) -> Iterator[str]:
-    if twice := controller.names_defined_elsewhere & planned.nodes.keys():
+    if twice := {name for hostlist in controller.nodes_elsewhere for name in expand(hostlist) if name in planned.nodes}:
         yield f"take out the other NodeName lines of {abridge(twice)}"
     if not set(controller.gres_types).issuperset(planned.gres_types):
         yield f"set GresTypes={','.join(dict.fromkeys([*controller.gres_types, *planned.gres_types]))}"

@@ -151,4 +151,4 @@ def _features(facts: NodeFacts, cpu: CpuFacts) -> list[str]:
         *sorted({device.product for device in devices if device.product}),
         *sorted({_FABRICS[port.link_layer] for port in ports if port.link_layer in _FABRICS}),
     ]
-    return [slurm_word(word) for word in words if word and slurm_word(word)]
+    return [word for word in map(slurm_word, words) if word]

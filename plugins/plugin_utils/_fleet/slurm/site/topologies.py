@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
-from .....module_utils._node.base.values import as_bool, as_choice, as_mapping, as_name, as_pattern, refuse
+from .....module_utils._node.base.values import as_bool, as_choice, as_mapping, as_name, as_pattern
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge, counted
 from ...inputs.slurm_version import Version
@@ -34,13 +34,8 @@ DEFAULT_NAME = "default"  # as Slurm calls the topology of a topology.conf
 Layouts = Mapping[str, Layout]
 Select = Callable[[str, str], Sequence[str]]  # from a pattern and its variable, to inventory names
 
-_KEYS = (
-    "kind",
-    "hosts",
-    "cluster_default",
-    *(option for option in BLOCK_OPTIONS if option != "slurm_version"),
-    *TREE_OPTIONS,
-)
+_OWN_OPTIONS = [option for option in (*BLOCK_OPTIONS, *TREE_OPTIONS) if option != "slurm_version"]
+_KEYS = ("kind", "hosts", "cluster_default", *_OWN_OPTIONS)
 
 
 class Topology(NamedTuple):
@@ -79,8 +74,7 @@ def read_topologies(variables: Variables) -> Topologies:
 def _read_named(data: object, shared: Mapping[str, object], where: str) -> Topology:
     fields = {"kind": data} if isinstance(data, str) else as_mapping(data, where)
     for key in fields:
-        if key not in _KEYS:
-            raise refuse(key, where, f"one of {', '.join(_KEYS)}")
+        as_choice(key, where, _KEYS)
     kind = as_choice(fields.get("kind"), f"{where}.kind", ("block", "tree", "flat"))
     hosts = as_pattern(fields["hosts"], f"{where}.hosts") if "hosts" in fields else None
     topology = _with_options(kind, hosts, {**shared, **fields}, f"{where}.")
