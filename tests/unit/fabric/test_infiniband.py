@@ -19,7 +19,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.member
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.run_notes import RunNotes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.fabric import scanning
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.infiniband import configure
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.registry import SOURCES
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.survey import Survey
 from hypothesis import given
 from hypothesis import strategies as st
@@ -94,7 +94,7 @@ def test_mangled_text_is_read_or_refused(start, length, insert):
 def find(state, previous=None, **variables):
     members = [read_member(f"n{number}", Variables({}.get)) for number in range(6)]
     index = HostIndex(member.identity() for member in members)
-    return configure(Variables(variables.get))(Survey(members, index, state, previous or {}))
+    return SOURCES["infiniband"](Variables(variables.get))(Survey(members, index, state, previous or {}))
 
 
 def test_the_source_keeps_absent_hosts_and_reports_strangers_once(tmp_path):

@@ -19,7 +19,7 @@ def railed(sizes=(4, 4), rails=4, planes=False):
 
 def paths(hosts, links, previous=None, **options):
     switches = {switch: switch for part in (*links, *hosts.values()) for switch in part}
-    placements = place_hosts(Cabling(switches, links, hosts), previous or {}, **options).placements
+    placements = place_hosts(Cabling(switches, links, hosts, {}), previous or {}, **options).placements
     return placements if previous is not None else {host: place.fabric for host, place in placements.items()}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from ....module_utils._node.labels.syntax import Labels
@@ -30,7 +30,7 @@ class Fleet:
     members: Sequence[Member]
     located: Mapping[str, Located]
     notes: tuple[str, ...]
-    findings: Mapping[str, SourceAnswer] = field(default_factory=dict)  # by source
+    findings: Mapping[str, SourceAnswer]  # by source
 
     @cached_property
     def placements(self) -> Placements:

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Set
 
-from .....module_utils._node.base.ordering import natural_key
+from .....module_utils._node.base.ordering import grouped, natural_key
 from .....module_utils._node.labels.syntax import fit, is_valid_value
 from ...model.placement import Placements
 from .levels import Group
@@ -21,9 +21,7 @@ def propose_names(
     homes: Mapping[str, Group], plugs: Plugs, own_names: Mapping[str, str], expect_rails: bool
 ) -> dict[Group, str]:
     """For one fabric. Any rail's switch can go, so where there are rails a group is named after its first host."""
-    residents = defaultdict(list)
-    for host, home in homes.items():
-        residents[home].append(host)
+    residents = grouped(homes, lambda host: homes[host])
     first_hosts = defaultdict(list)
     for home, hosts in residents.items():
         first = _first_host(hosts, plugs)
@@ -86,9 +84,7 @@ def _tier(group: Group) -> str:
 
 def _first_host(hosts: Iterable[str], plugs: Plugs) -> str:
     """The first of the series of names that has most cables, rather than a lone server that one switch takes along."""
-    series = defaultdict(list)
-    for host in hosts:
-        series[_NUMBER.sub("", host).strip()].append(host)
+    series = grouped(hosts, lambda host: _NUMBER.sub("", host).strip())
     main = min(series, key=lambda stem: (-sum(len(plugs[host]) for host in series[stem]), stem))
     return min((host.strip() for host in series[main]), key=natural_key)
 

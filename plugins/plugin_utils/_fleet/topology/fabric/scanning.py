@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.model.facts.node import NodeFacts
@@ -23,8 +22,7 @@ MOST_FAILURES = 10  # in one run. Hosts scan in turn, so a whole fleet that fail
 _PROGRESS_SECONDS = 900  # after which a long run that discovers again also scans again
 
 
-@dataclass(frozen=True)
-class _Progress:
+class _Progress(NamedTuple):
     """What this run's hosts have done so far."""
 
     updated: float = 0
@@ -61,7 +59,8 @@ def scan_fabrics(
         failures = progress.failures + bool(problems)
         if problems:
             state.warnings.append(_failure_warning(host, problems[0], failures))
-        notes.put("scan", state.folder, asdict(_Progress(time.time(), " ".join([progress.ports, *reached]), failures)))
+        progress = _Progress(time.time(), " ".join([progress.ports, *reached]), failures)
+        notes.put("scan", state.folder, progress._asdict())
 
 
 def _active_ports(facts: NodeFacts) -> list[str]:

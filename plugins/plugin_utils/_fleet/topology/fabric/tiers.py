@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Set
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence, Set
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -16,14 +15,13 @@ from .overlap import Neighbours, Plugs
 from .planes import ranked_fabrics
 
 
-@dataclass(frozen=True)
-class Cabling:
+class Cabling(NamedTuple):
     switches: Mapping[str, str]  # by stable id: the name that the switch gives itself, or ""
     links: Set[tuple[str, str]]  # switch ids, in either order
     hosts: Mapping[str, Set[str]]  # the ids of the switches that each is plugged into
     # Machines that get no place, but show which switches are leaves and which belong together.
-    bystanders: Mapping[str, Set[str]] = field(default_factory=dict)
-    cables: Mapping[tuple[str, str], int] = field(default_factory=dict)  # by host and switch, where there are several
+    bystanders: Mapping[str, Set[str]]
+    cables: Mapping[tuple[str, str], int] = MappingProxyType({})  # by host and switch, where there are several
 
 
 class Tiers(NamedTuple):
@@ -32,7 +30,7 @@ class Tiers(NamedTuple):
     rails: Mapping[str, Collection[str]]  # each host's switches on the fabric that places it
 
 
-def place_hosts(cabling: Cabling, previous: Placements = MappingProxyType({}), *, expect_rails: bool = False) -> Tiers:
+def place_hosts(cabling: Cabling, previous: Placements, *, expect_rails: bool = False) -> Tiers:
     """With ``expect_rails``, a fabric's only leaf is taken for the last of several, and does not give its name."""
     plugs, neighbours, own_names = _plugs(cabling), _neighbours(cabling), usable_names(cabling.switches)
     last_leaves = {host: place.fabric[0] for host, place in previous.items() if place.fabric}
@@ -75,11 +73,11 @@ def _neighbours(cabling: Cabling) -> Neighbours:
     return neighbours
 
 
-def _by_fabric(plugs: Plugs, neighbours: Neighbours, names: Mapping[str, str]) -> Iterator[Plugs]:
+def _by_fabric(plugs: Plugs, neighbours: Neighbours, names: Mapping[str, str]) -> Sequence[Plugs]:
     fabrics = ranked_fabrics(plugs, neighbours, names)
     rank = {switch: index for index, fabric in enumerate(fabrics) for switch in fabric}
     split: list[defaultdict[str, dict[str, int]]] = [defaultdict(dict) for __ in fabrics]
     for host, switches in plugs.items():
         for switch, cables in switches.items():
             split[rank[switch]][host][switch] = cables
-    yield from split
+    return split

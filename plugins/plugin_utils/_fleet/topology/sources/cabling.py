@@ -6,24 +6,18 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from functools import partial
 
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.files import read_input
-from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim, join_claims
 from .formats.cabling_sheet import Cable, HostRow, Sheets
-from .survey import Source, Survey
+from .survey import Survey
 from .wiring import Wiring, is_host_port, is_management
 
 
-def configure(variables: Variables) -> Source | None:
-    return partial(_find, variables.cabling_files) if variables.cabling_files else None
-
-
-def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
+def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     sheets = Sheets()
     for path in paths:
         sheets.read(read_input(path), path)

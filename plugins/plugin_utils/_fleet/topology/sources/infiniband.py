@@ -2,27 +2,20 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 
 from ...inputs.files import read_input
 from ...inputs.hostlist import abridge
-from ...inputs.variables import Variables
 from ...model.placement import Placement, Placements
 from ...model.source_answer import SourceAnswer
 from ...model.subnet import combine
 from ...state.scans import load_scans
 from ..fabric.adapters import place_adapters
 from ..fabric.ibnetdiscover import parse_ibnetdiscover
-from .survey import Source, Survey
+from .survey import Survey
 
 
-def configure(variables: Variables) -> Source:
-    """Always on, since scanning is a variable of single hosts."""
-    return functools.partial(_find, variables.infiniband_files)
-
-
-def _find(paths: Sequence[str], survey: Survey) -> SourceAnswer:
+def find(paths: Sequence[str], survey: Survey) -> SourceAnswer:
     saved = {path: parse_ibnetdiscover(read_input(path), path) for path in paths}
     subnets = [*saved.values(), *load_scans(survey.state).values()]
     if not subnets:

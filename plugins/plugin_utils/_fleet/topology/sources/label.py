@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from .....module_utils._node.base.values import as_labels, as_list, as_mapping, as_name
 from ...inputs.files import json_records, read_input
@@ -19,16 +19,13 @@ CLIQUE = "nvidia.com/gpu.clique"
 
 
 def configure(variables: Variables) -> Source | None:
-    return _source(variables.placement_labels, variables)
+    keys = variables.placement_labels
+    return partial(_find, keys, variables.node_list_files) if keys else None
 
 
 def configure_authority(variables: Variables) -> Source | None:
     key = variables.topology_label_authority
-    return _source(LabelKeys(AUTHORITY, domain=key), variables) if key else None
-
-
-def _source(keys: LabelKeys | None, variables: Variables) -> Source | None:
-    return functools.partial(_find, keys, variables.node_list_files) if keys else None
+    return partial(_find, LabelKeys(AUTHORITY, domain=key), variables.node_list_files) if key else None
 
 
 def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> SourceAnswer:
@@ -61,7 +58,6 @@ def _read_nodes(path: str) -> dict[str, dict[str, str]]:
     for index, item in enumerate(items):
         where = f"{path}: items[{index}].metadata"
         metadata = as_mapping(as_mapping(item, where).get("metadata"), where)
-        nodes[as_name(metadata.get("name"), f"{where}.name")] = as_labels(
-            metadata.get("labels") or {}, f"{where}.labels"
-        )
+        labels = as_labels(metadata.get("labels") or {}, f"{where}.labels")
+        nodes[as_name(metadata.get("name"), f"{where}.name")] = labels
     return nodes

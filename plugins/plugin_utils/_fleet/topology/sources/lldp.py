@@ -4,29 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
-from functools import partial
 
 from .....module_utils._node.model.lldp_formats import Neighbour
 from ...inputs.declaring import PREFIX
 from ...inputs.files import read_input
 from ...inputs.hostlist import abridge
-from ...inputs.variables import Variables
 from ...model.host_index import HostIndex, HostNames
 from ...model.source_answer import SourceAnswer
 from ...state.folder import DamagedFileError
 from ...state.lldp import LldpRecord, load_lldp
 from .formats.lldp_tables import Table, parse_tables
 from .lldp_links import host_links, is_slow, switch_links
-from .survey import Source, Survey
+from .survey import Survey
 from .wiring import Wiring, is_host_port, is_management
 
 
-def configure(variables: Variables) -> Source:
-    """Always on, since asking lldpd is a variable of single hosts."""
-    return partial(_find, variables.lldp_files)
-
-
-def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
+def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     heard_by, damaged = _load_records(survey)
     if not (paths or heard_by or damaged):
         return SourceAnswer()

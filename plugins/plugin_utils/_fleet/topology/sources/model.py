@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 
 import yaml
 
@@ -11,12 +10,11 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.errors import errors_at
 from ...inputs.files import read_input
 from ...inputs.hostlist import Allowance
-from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim, join_claims
 from .formats.yaml_nodes import Document
-from .survey import Source, Survey
+from .survey import Survey
 
 MAX_TIERS = 64
 
@@ -24,11 +22,7 @@ _DOMAIN = "accelerator.topology.test/domain"
 _SUB_DOMAIN = "accelerator.topology.test/sub-domain"
 
 
-def configure(variables: Variables) -> Source | None:
-    return partial(_find, variables.model_files) if variables.model_files else None
-
-
-def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
+def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     claims = (claim for path in paths for claim in parse_model(read_input(path), path))
     return join_claims(claims, survey.index, "model")
 

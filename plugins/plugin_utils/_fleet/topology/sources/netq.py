@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import refuse
 from ...inputs.files import json_records, read_input
-from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim
 from .formats.replies import Reply
-from .survey import Source, Survey
+from .survey import Survey
 from .wiring import Wiring
 
 _UNCLASSIFIED = -1
@@ -26,11 +24,7 @@ class _GraphNode(NamedTuple):
     name: str
 
 
-def configure(variables: Variables) -> Source | None:
-    return partial(_find, variables.netq_files) if variables.netq_files else None
-
-
-def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
+def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     wiring = Wiring()
     domains: list[PlaceClaim] = []
     for path in paths:

@@ -4,18 +4,13 @@ from __future__ import annotations
 
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
-from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
-from .survey import Source, Survey
+from .survey import Survey
 
 
-def configure(_variables: Variables) -> Source:
-    return _find
-
-
-def _find(survey: Survey) -> SourceAnswer:
-    records = {member.name: member.record for member in survey.members}
+def find(survey: Survey) -> SourceAnswer:
+    records = survey.records
     emptied = [
         host for host, record in records.items() if host in survey.previous and record and not record.accelerators
     ]

@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.files import json_records, read_input
-from ...inputs.variables import Variables
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim, join_claims
 from .formats.replies import Reply
-from .survey import Source, Survey
+from .survey import Survey
 
 _TIERS = ("localBlockId", "networkBlockId", "hpcIslandId")
 
 
-def configure(variables: Variables) -> Source | None:
-    return partial(_find, variables.oci_files) if variables.oci_files else None
-
-
-def _find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
+def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     claims = [claim for path in paths for claim in _parse_compute_hosts(read_input(path), path)]
     # Display names are not unique. One must not claim a host that its instance id has already found.
     known = {host for claim in claims if len(claim.names) > 1 and (host := survey.index.by_name(claim.names[0]))}
@@ -56,6 +49,5 @@ def _read_host(host: Reply) -> PlaceClaim:
     rack = host.part("additionalData").part("locationDetails").optional_name("rack")
     fabric = tuple(filter(None, map(host.optional_name, _TIERS)))
     names = tuple(filter(None, map(host.optional_name, ("instanceId", "displayName"))))
-    return PlaceClaim(
-        names, Placement(fabric, domain, f"{domain}.{rack}" if domain and rack else None, rack), host.where
-    )
+    sub_domain = f"{domain}.{rack}" if domain and rack else None
+    return PlaceClaim(names, Placement(fabric, domain, sub_domain, rack), host.where)
