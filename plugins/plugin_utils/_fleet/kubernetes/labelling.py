@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.features.files import is_refused_by_nfd
@@ -72,9 +72,8 @@ class Labelling:
         }
         keys = {key for each in through_nfd.values() if each for key in each.labels}
         # Removing topograph's keys must not strip those that NFD sets for us.
-        label_nodes(
-            self.api, self.nodes, direct, replace(self.takeover, spared={*self.takeover.spared, *keys}), outcome
-        )
+        takeover = self.takeover._replace(spared={*self.takeover.spared, *keys})
+        label_nodes(self.api, self.nodes, direct, takeover, outcome)
         with outcome.attempting("NodeFeatureGroups"):
             features.publish_groups(self.variables.kubernetes_nfd_groups, outcome)
         for key in sorted(filter(is_refused_by_nfd, keys)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ....module_utils._node.base.atomic import Change
 from ....module_utils._node.base.errors import RackwiseError
@@ -25,8 +25,7 @@ _TOPOGRAPH = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     name: str
     uid: str
     version: str
@@ -43,8 +42,7 @@ class Node:
         return {key: value for key, value in self.labels.items() if key in self.others or key not in self.our_keys}
 
 
-@dataclass(frozen=True)
-class Takeover:
+class Takeover(NamedTuple):
     mode: str = "keep"  # or take_over, or remove
     spared: Set[str] = frozenset()  # keys that placements are read from, or that NFD sets for us
 
@@ -54,8 +52,7 @@ class Takeover:
         return self.mode != "keep" and not is_spared and bool(_TOPOGRAPH.fullmatch(key))
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     applied: Labels
     forced: bool
     removed: Set[str]  # keys that an apply would leave, since they are not ours alone

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ....module_utils._node.base.atomic import Change
 from ....module_utils._node.base.errors import RackwiseError
@@ -18,8 +18,7 @@ CHECKSUM = "rackwise.fleet/checksum"
 Documents = Mapping[str, Document]  # by name
 
 
-@dataclass(frozen=True)
-class Resource:
+class Resource(NamedTuple):
     api_version: str
     name: str
     plural: str
@@ -27,7 +26,7 @@ class Resource:
     namespace: str | None = None
 
     def within(self, namespace: str) -> Resource:
-        return replace(self, namespace=namespace)
+        return self._replace(namespace=namespace)
 
     @property
     def group_path(self) -> str:
