@@ -11,12 +11,15 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.topology_labels import label_schemes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.assemble import assemble
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.digest import report_summary
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.exports import plain_report, sheets
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.groups import group_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.overviews import Overviews
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.page import render_page
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.summary import in_sections, summarise
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.summary import (
+    in_sections,
+    report_summary,
+    summarise,
+)
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.nodes import SlurmHost, read_node_choices
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.proposal import propose, propose_nodes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.topologies import read_topologies

@@ -37,7 +37,7 @@ def assemble(
     """``located`` has every member of the fleet."""
     generated, wiring = now(), load_wiring(state)
     thresholds = Thresholds(variables.incident_share, variables.incident_min_hosts)
-    reader = HostReader(state, schemes_of, timedelta(hours=variables.report_stale_hours), generated)
+    reader = HostReader(state, schemes_of, generated - timedelta(hours=variables.report_stale_hours))
     hosts = {name: reader.view(name, located[name]) for name in sorted(located, key=natural_key)}
     placements = {name: host.placement for name, host in hosts.items()}
     hardware = {name: host.hardware for name, host in hosts.items() if host.hardware}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
@@ -25,10 +25,8 @@ _UNSHOWN = (("rackwise_cpu", "numa_nodes"), ("rackwise_cpu", "caches"), ("rackwi
 
 
 class HostReader:
-    def __init__(
-        self, state: State, schemes_of: Callable[[str], Schemes], stale_after: timedelta, now: datetime
-    ) -> None:
-        self._state, self._schemes_of, self._stale_after, self._now = state, schemes_of, stale_after, now
+    def __init__(self, state: State, schemes_of: Callable[[str], Schemes], stale_before: datetime) -> None:
+        self._state, self._schemes_of, self._stale_before = state, schemes_of, stale_before
         self._shared: dict[Hashable, Any] = {}
 
     def view(self, host: str, located: Located) -> HostView:
@@ -39,12 +37,12 @@ class HostReader:
         affinity = facts.topology.affinity if facts and facts.topology else {}
         return HostView(
             name=host,
-            health=health_of(seen, health, silent, self._stale_after, self._now),
+            health=health_of(seen, health, silent, self._stale_before),
             placement=located.placement,
             seen=seen,
             checked=health.seen if health else None,
             silent_since=silent,
-            is_stale=is_stale(seen, health, self._stale_after, self._now),
+            is_stale=is_stale(seen, health, self._stale_before),
             provider_id=health.provider_id if health else None,
             hardware=hardware_of(facts) if facts else None,
             labels=self._shared.setdefault(tuple(labels.items()), labels),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from ....module_utils._node.model.facts.topology import Affinity
@@ -66,18 +66,14 @@ class FleetReport:
     notes: tuple[str, ...] = ()  # such as records that are damaged
 
 
-def is_stale(seen: datetime | None, record: HealthRecord | None, stale_after: timedelta, now: datetime) -> bool:
+def is_stale(seen: datetime | None, record: HealthRecord | None, stale_before: datetime) -> bool:
     """Verdicts age by themselves: fresh facts say nothing of health."""
     last = record.seen if record else seen
-    return last is not None and now - last > stale_after
+    return last is not None and last < stale_before
 
 
 def health_of(
-    seen: datetime | None,
-    record: HealthRecord | None,
-    silent_since: datetime | None,
-    stale_after: timedelta,
-    now: datetime,
+    seen: datetime | None, record: HealthRecord | None, silent_since: datetime | None, stale_before: datetime
 ) -> Health:
     if seen is None and record is None:
         return "unseen"
@@ -86,7 +82,7 @@ def health_of(
     statuses = {verdict.status for verdict in record.checks.values()} if record else set()
     if "fault" in statuses:
         return "fault"
-    if is_stale(seen, record, stale_after, now):
+    if is_stale(seen, record, stale_before):
         return "stale"
     if not statuses:
         return "unchecked"

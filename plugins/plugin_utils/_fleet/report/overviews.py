@@ -40,11 +40,10 @@ class Overviews:
     """A damaged file is named in ``warnings``, and counts as missing."""
 
     def __init__(self, folder: str, stale_after: timedelta) -> None:
-        self._state, self._stale_after, self._now = State(folder, check_mode=True), stale_after, now()
+        self._state, self._stale_before = State(folder, check_mode=True), now() - stale_after
         self.warnings: list[str] = []
-        self._located = (
-            load_placements(self._state) if self._unless_damaged(placed_hosts, self._state) is not None else None
-        )
+        is_placed = self._unless_damaged(placed_hosts, self._state) is not None
+        self._located = load_placements(self._state) if is_placed else None
 
     def members(self) -> list[str]:
         """The fleet of the last topology run, failing that every host that has a record."""
@@ -59,7 +58,7 @@ class Overviews:
         return Overview(
             seen=stamp_if_known(seen),
             checked=stamp_if_known(health.seen if health else None),
-            health=health_of(seen, health, silent, self._stale_after, self._now),
+            health=health_of(seen, health, silent, self._stale_before),
             faults=sorted(health.having("fault")) if health else [],
             products=dict(Counter(record.accelerators or ())) if record else {},
             microarchitecture=record.microarchitecture if record else None,

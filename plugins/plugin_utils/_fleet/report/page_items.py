@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.base.ordering import most_common
+from ....module_utils._node.base.ordering import grouped, most_common
 from ....module_utils._node.model.verdict import Action
 from ..inputs.hostlist import counted, fold, in_order
 from ..inputs.times import age
@@ -66,9 +66,7 @@ def problem_items(report: FleetReport) -> list[Item]:
 
 
 def outlier_items(report: FleetReport) -> list[Item]:
-    alike: dict[tuple[str, ...], list[Outlier]] = defaultdict(list)
-    for outlier in report.outliers:
-        alike[outlier.what, outlier.value, outlier.usual, outlier.group].append(outlier)
+    alike = grouped(report.outliers, lambda outlier: (outlier.what, outlier.value, outlier.usual, outlier.group))
     return sorted(map(_outlier, alike.values()), key=lambda item: -len(item.hosts))
 
 

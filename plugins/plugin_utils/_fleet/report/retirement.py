@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from ....module_utils._node.base.ordering import grouped
 from ..inputs.hostlist import abridge
 from ..state.archive import FOLDER
 from ..state.folder import State
 
 
-@dataclass(frozen=True)
-class Retirement:
+class Retirement(NamedTuple):
     hosts: Sequence[str]
     listed: Sequence[str]  # those that are still in the inventory
     unreachable: Sequence[str]
@@ -49,9 +48,7 @@ def _left(retirement: Retirement) -> Iterator[str]:
         yield f"{abridge(retirement.unreachable)}: any files and units, since there was no answer"
     if gone := set(retirement.hosts).difference(retirement.listed):
         yield f"{abridge(gone)}: any files and units, since the inventory no longer says how to connect"
-    by_cause = defaultdict(list)
-    for host, cause in retirement.failures.items():
-        by_cause[cause].append(host)
+    by_cause = grouped(retirement.failures, lambda host: retirement.failures[host])
     yield from (f"{abridge(hosts)}: {cause}" for cause, hosts in by_cause.items())
     yield from retirement.kubernetes_left
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
 
 from ....module_utils._node.base.table import cell
+from ..health.sick_list import by_check
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import age
 from ..model.members import Member
@@ -17,6 +19,7 @@ from ..state.facts import HOST_LABELS_FILE
 from ..state.folder import State
 from ..topology.locating import Fleet
 from .insight.hardware import with_counts
+from .model import FleetReport, Health, HostView, Problem
 
 Sections = dict[str, list[str]]  # by title
 
@@ -30,13 +33,25 @@ def summarise(
     members = fleet.members
     return {
         "Hosts": [*_hosts(members), *device_lines(devices)],
-        "Orphans": orphan_lines(orphans),
+        "Orphans": _orphans(orphans),
         "Hardware": _hardware(members),
         "Domains": _domains(fleet),
         "Fabric": [*_fabric(fleet)],
         "Slurm": [*_slurm(proposal, state)],
         "Labels": [*_labels(members, state)],
         "Notes": [*state.warnings, *fleet.notes, *proposal.notes],
+    }
+
+
+def report_summary(report: FleetReport, page: str) -> Sections:
+    outliers = (f"{each.host}: {each.what} is {each.value}, not {each.usual}" for each in report.outliers)
+    return {
+        "Health": [*_health(report.hosts)],
+        "Problems": shortened(map(_problem, report.problems), "problems"),
+        "Outliers": shortened(outliers, "outliers"),
+        "Orphans": _orphans(report.orphans),
+        "Notes": shortened(report.notes, "notes"),
+        "Report": [page],
     }
 
 
@@ -116,7 +131,31 @@ def _labels(members: Sequence[Member], state: State) -> Iterator[str]:
     )
 
 
-def orphan_lines(orphans: Sequence[str]) -> list[str]:
+def _health(hosts: Sequence[HostView]) -> Iterator[str]:
+    """Each count is followed up by name. Faults are, under their problems."""
+    having = {health: [host for host in hosts if host.health == health] for health in get_args(Health)}
+    yield ", ".join(f"{len(found)} {health}" for health, found in having.items() if found)
+    for health, found in having.items():
+        if health in ("unknown", "warn"):
+            checks = {
+                host.name: [name for name, each in host.checks.items() if each.status == health] for host in found
+            }
+            yield from shortened(by_check(health, checks), "checks")
+        elif found and health not in ("fault", "healthy"):
+            yield f"{health}: {abridge([host.name for host in found])}"
+
+
+def _problem(problem: Problem) -> str:
+    incident = problem.incident
+    if incident.scope == "host":
+        return f"{incident.check} on {incident.name}: {problem.message}"
+    cause = f"{incident.scope} {incident.name}" + (
+        f", cabled to {abridge(problem.leaves, 3)}" if problem.leaves else ""
+    )
+    return f"{incident.check} on {counted(len(incident.hosts), 'host')} of {cause}: {abridge(incident.hosts)}"
+
+
+def _orphans(orphans: Sequence[str]) -> list[str]:
     return [f"left the inventory, and can be retired: {abridge(orphans)}"] if orphans else []
 
 

@@ -10,10 +10,10 @@ from ..inputs.scopes import about
 from ..inputs.times import now
 from ..model.placement import Located
 from ..report.assemble import assemble, narrowed
-from ..report.digest import report_summary
 from ..report.exports import plain_report, sheets
 from ..report.model import FleetReport
 from ..report.page import render_page
+from ..report.summary import report_summary
 from ..state.folder import State
 from ..state.orphans import find_orphans
 from ..state.placements import load_placements
