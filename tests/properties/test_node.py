@@ -4,7 +4,6 @@ import json
 import random
 import re
 from collections import defaultdict
-from dataclasses import replace
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.filter.labels import node_labels
@@ -51,7 +50,7 @@ class DamagedHost(Host):
 
     def run(self, *argv):
         result = super().run(*argv)
-        return replace(result, stdout=self._texts[argv]) if argv in self._texts else result
+        return result._replace(stdout=self._texts[argv]) if argv in self._texts else result
 
 
 def look(host, config):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import time
-from dataclasses import replace
 from typing import Iterable
 from urllib.parse import urlencode
 
@@ -49,11 +48,11 @@ def plan_npd(settings: NpdSettings, config: HealthConfig, root: str) -> Bundle:
     if settings.mode == "install":
         command = systemd.command_line([NPD_PROGRAM, *npd_flags(settings, files, config.node_name)])
         unit = {f"{systemd.UNIT_FOLDER}/{UNIT}": HEADER + _UNIT_TEXT.format(command=command)}
-        return replace(bundle, files={**files, **unit}, started=(UNIT,))
+        return bundle._replace(files={**files, **unit}, started=(UNIT,))
     if settings.mode == "existing" and files:
         path, text = drop_in_path(settings.unit), drop_in_text(settings.unit, unit_files(settings.unit), files)
         folder = path.rpartition("/")[0]
-        return replace(bundle, files={**files, path: text}, folders=(folder,), borrowed=(settings.unit,))
+        return bundle._replace(files={**files, path: text}, folders=(folder,), borrowed=(settings.unit,))
     return bundle
 
 
@@ -78,7 +77,7 @@ def install_npd(installer: Installer, settings: NpdSettings, bundle: Bundle, upl
     program = None
     if settings.mode == "install":
         program = _installed_release(settings) or _new_release(settings, upload, installer.check_mode)
-        bundle = replace(bundle, files={**bundle.files, _ORIGIN: f"{settings.checksum} sha256:{program.sha256}\n"})
+        bundle = bundle._replace(files={**bundle.files, _ORIGIN: f"{settings.checksum} sha256:{program.sha256}\n"})
     watched = [*bundle.started, *filter(systemd.is_active, bundle.borrowed)]
     installer.install(bundle, program)
     for unit in watched if installer.changed and not installer.check_mode else ():

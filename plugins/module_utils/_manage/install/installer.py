@@ -6,7 +6,6 @@ import contextlib
 import hashlib
 import os
 import sys
-from dataclasses import dataclass
 from typing import ContextManager, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from ..._node.base.atomic import Change, apply_change, make_folder, read_text, remove_abandoned, replace_file
@@ -37,8 +36,7 @@ class FileNeededError(Exception):
     """Names a large file that the host lacks, and the control node sends only when asked. Nothing has been changed."""
 
 
-@dataclass(frozen=True)
-class Bundle:
+class Bundle(NamedTuple):
     files: Mapping[str, str]  # text by path, units included
     started: tuple[str, ...] = ()  # units to enable, and to restart after any change
     folders: tuple[str, ...] = ()

@@ -5,8 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
-from dataclasses import dataclass
-from typing import Iterator
+from typing import Iterator, NamedTuple
 
 from ..._node.base.atomic import read_text
 from ..._node.base.errors import RackwiseError
@@ -19,8 +18,7 @@ _NODE_USER_KEYS = ("partitionname", "nodeset", "nodes", "feature", "topology")
 _PAIR = re.compile(r'(?<![A-Za-z0-9_])([A-Za-z0-9_]+)\s*=\s*(?:"([^"]*)"|(\S*))')
 
 
-@dataclass(frozen=True)
-class SlurmConfig:
+class SlurmConfig(NamedTuple):
     path: str
     topology_plugin: str | None  # block, tree and so on
     plugin_dir: str | None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..labels.options import LabelOptions
@@ -23,8 +22,7 @@ TOOL_INTERVAL = Seconds(10, 86400, 900)
 _HOUR = 3600
 
 
-@dataclass(frozen=True)
-class LabelerSettings:
+class LabelerSettings(NamedTuple):
     path: str
     labels: LabelOptions
     root: str = "/"

@@ -10,8 +10,7 @@ import shutil
 import signal
 import subprocess
 import time
-from dataclasses import dataclass
-from typing import Mapping, Protocol, Sequence
+from typing import Mapping, NamedTuple, Protocol, Sequence
 
 from ..base.parsing import pairs
 from ..base.tool_status import ToolStatus
@@ -22,8 +21,7 @@ _POLL_SECONDS = 0.02
 _KERNEL_NAME_LENGTH = 15
 
 
-@dataclass(frozen=True)
-class ToolResult:
+class ToolResult(NamedTuple):
     status: ToolStatus
     exit_code: int | None = None
     stdout: str = ""

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Callable, Mapping, TypeVar
+from typing import Callable, Mapping, NamedTuple, TypeVar
 
 from ..base.parsing import address_order, attempt, hex_id, integer, matching, pairs, pci_address
 from ..machine.host import Host
@@ -82,8 +81,7 @@ class PciFunction:
         )
 
 
-@dataclass(frozen=True)
-class PciBus:
+class PciBus(NamedTuple):
     functions: dict[str, PciFunction]
     readable: bool
 

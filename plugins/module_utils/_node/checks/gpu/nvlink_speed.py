@@ -28,7 +28,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     for links in reading.nvlinks.gpus:
         gpu = _owner(gpus, links)
         unlisted.pop(gpu.address, None)
-        by_number = Entity("gpu", name=str(links.index), uuid=links.uuid)
+        by_number = Entity("gpu", name=str(links.gpu_index), uuid=links.uuid)
         entity = accelerator(gpu) if gpu.address else by_number
         if gpu.address and links.is_whole:
             yield cleared(by_number)
@@ -39,7 +39,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
 def _owner(gpus: list[Gpu], links: GpuLinks) -> Gpu:
     """By number too, since a capture's UUIDs may be masked."""
     same_uuid = [gpu for gpu in gpus if gpu.uuid == links.uuid]
-    candidates = same_uuid if len(same_uuid) == 1 else [gpu for gpu in gpus if gpu.index == links.index]
+    candidates = same_uuid if len(same_uuid) == 1 else [gpu for gpu in gpus if gpu.index == links.gpu_index]
     return candidates[0] if candidates else Gpu("", "nvidia", product=links.product)
 
 
@@ -95,7 +95,7 @@ def _judge_count(links: GpuLinks, wanted: int) -> Finding:
 def _has_all_links_wired(reading: Reading, gpu: Gpu, links: GpuLinks) -> bool:
     """A card may lack its bridges, a guest's only GPU has no peer, and in a mesh a peer in MIG mode drops its end."""
     gpus, health = own_gpus(reading, "nvidia"), reading.gpu_health.nvidia.get(gpu.address)
-    if len(gpus) == 1 and links.index == 0:
+    if len(gpus) == 1 and links.gpu_index == 0:
         return False
     is_mesh = len(gpus) <= _LARGEST_MESH and not (health and health.fabric)
     if is_mesh and any(each.partitioned for each in gpus):

@@ -6,7 +6,6 @@ import posixpath
 import random
 import re
 import string
-from dataclasses import replace
 
 from ...machine.tools import ToolResult
 from ...probes.gpu.nvidia_smi import BULKY_ELEMENTS
@@ -50,8 +49,7 @@ class Masker:
 
     def answer(self, result: ToolResult) -> ToolResult:
         """Also drops the list of processes, which names users' jobs."""
-        return replace(
-            result,
+        return result._replace(
             stdout=self._text(_CONTEXTS.sub(r"\1[]", BULKY_ELEMENTS.sub("", result.stdout))),
             stderr=self._text(result.stderr),
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 import shutil
-from dataclasses import replace
 
 from ...base.atomic import make_folder, scratch_folder, usual_umask
 from ...base.errors import RackwiseError, trying_to
@@ -89,7 +88,7 @@ class RecordingHost(Host):
         answers = {argv: masker.answer(result) for argv, result in self._answers.items()}
         if JOURNAL_QUERY in answers:
             journal = answers[JOURNAL_QUERY]
-            answers[JOURNAL_QUERY] = replace(journal, stdout=recognised_lines(journal.stdout))
+            answers[JOURNAL_QUERY] = journal._replace(stdout=recognised_lines(journal.stdout))
         files[f"{COMMANDS_FOLDER}/{MANIFEST_NAME}"] = manifest_text(answers).encode()
         leaves = files.keys() | self._links.keys()
         for folder in (self._folders - leaves) | set(map(posixpath.dirname, leaves)):

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any, Dict
+from typing import Any, Dict, NamedTuple
 
 # Counter samples, and log events that the kernel may forget.
 # JSON data, under each probe's own name. It is stored with a checksum, so it comes back as it was left or not at all.
 Memory = Dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Clock:
+class Clock(NamedTuple):
     now: float  # seconds since 1970
     uptime: float | None = None
     boot_id: str | None = None

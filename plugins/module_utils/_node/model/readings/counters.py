@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Iterable, NamedTuple
+from typing import Iterable, Mapping, NamedTuple
 
 from .fabric import FabricPort
 
@@ -16,8 +15,7 @@ class Rise(NamedTuple):
     span: float = 0
 
 
-@dataclass(frozen=True)
-class PortCounter:
+class PortCounter(NamedTuple):
     name: str
     value: int | None  # None if it is there and can't be read
     is_saturated: bool = False  # it stops at its highest value, until someone resets it
@@ -25,12 +23,11 @@ class PortCounter:
     rises: tuple[Rise, ...] = ()  # oldest first, and none from the boot grace
 
 
-@dataclass(frozen=True)
-class PortCounters:
+class PortCounters(NamedTuple):
     """Each port's, by ``port_key``. Counters that a port lacks are left out."""
 
-    downs: dict[str, tuple[PortCounter, ...]] = field(default_factory=dict)
-    errors: dict[str, tuple[PortCounter, ...]] = field(default_factory=dict)
+    downs: Mapping[str, tuple[PortCounter, ...]] = {}
+    errors: Mapping[str, tuple[PortCounter, ...]] = {}
 
 
 def port_key(each: FabricPort) -> str:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..facts.rdma import RdmaDevice, RdmaPort
 from ..verdict import Entity
 
 
-@dataclass(frozen=True)
-class FabricPort:
+class FabricPort(NamedTuple):
     device: RdmaDevice
     port: RdmaPort
 
@@ -36,8 +35,7 @@ class FabricPort:
         return bool(self.port.active and gbps and self.port.rate_gbps is not None and self.port.rate_gbps < gbps)
 
 
-@dataclass(frozen=True)
-class Signal:
+class Signal(NamedTuple):
     """What mlxlink says of a link. A part that it did not print is None."""
 
     state: str
@@ -47,30 +45,26 @@ class Signal:
     effective_ber: float | None = None
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     width: int | None = None  # lanes
     signal: Signal | None = None
     problem: str | None = None  # why an mlxlink that is installed gave no answer, or only part of one
 
 
-@dataclass(frozen=True)
-class PortRttcc:
+class PortRttcc(NamedTuple):
     port: FabricPort
     is_enabled: bool | None = None
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class Rttcc:
+class Rttcc(NamedTuple):
     """Whether RoCE adapters control congestion by round-trip time."""
 
     ports: tuple[PortRttcc, ...] = ()
     problem: str | None = None  # why the tool could not be asked at all
 
 
-@dataclass(frozen=True)
-class Supplicant:
+class Supplicant(NamedTuple):
     """An interface's 802.1X state. With neither a state nor a problem, no supplicant runs on it."""
 
     entity: Entity
@@ -79,7 +73,6 @@ class Supplicant:
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class Supplicants:
+class Supplicants(NamedTuple):
     ports: tuple[Supplicant, ...] = ()
     problem: str | None = None  # why the tool could not be asked at all

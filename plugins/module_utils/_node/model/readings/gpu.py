@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Mapping, NamedTuple
 
 SmiTrouble = Literal["hung", "mismatch", "no-driver", "no-devices"]
 
 
-@dataclass(frozen=True)
-class BusLink:
+class BusLink(NamedTuple):
     answers: bool | None = None  # to a read of its configuration space
     width: int | None = None
     max_width: int | None = None
     slot_width: int | None = None  # the most that the port above it offers
 
 
-@dataclass(frozen=True)
-class Ecc:
+class Ecc(NamedTuple):
     """Uncorrectable errors, with a count for each kind of memory."""
 
     enabled: bool | None = None
@@ -27,8 +24,7 @@ class Ecc:
     is_wear_garbled: bool = False  # the driver says something of it, other than yes, no or N/A
 
 
-@dataclass(frozen=True)
-class Repairs:
+class Repairs(NamedTuple):
     """Ampere and later remap rows of bad memory, and earlier GPUs retire its pages."""
 
     rows_pending: bool | None = None
@@ -40,8 +36,7 @@ class Repairs:
     unrepairable: bool | None = None
 
 
-@dataclass(frozen=True)
-class Fabric:
+class Fabric(NamedTuple):
     """In the driver's words."""
 
     state: str
@@ -50,16 +45,14 @@ class Fabric:
     bandwidth: str | None = None
 
 
-@dataclass(frozen=True)
-class Slowdown:
+class Slowdown(NamedTuple):
     hardware: bool | None = None
     hardware_thermal: bool | None = None
     power_brake: bool | None = None
     software_thermal: bool | None = None
 
 
-@dataclass(frozen=True)
-class NvidiaHealth:
+class NvidiaHealth(NamedTuple):
     ecc: Ecc = Ecc()
     repairs: Repairs = Repairs()
     slowdown: Slowdown = Slowdown()
@@ -70,54 +63,48 @@ class NvidiaHealth:
     failed_fields: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class AmdHealth:
+class AmdHealth(NamedTuple):
     uncorrectable: tuple[int | None, ...] = ()  # for each block that counts errors
     deferred: int = 0
     bad_pages: tuple[str | None, ...] | None = None  # each page's flag; None if the GPU keeps no list
     overheated: tuple[bool | None, ...] = ()  # for each sensor that has a limit
 
 
-@dataclass(frozen=True)
-class GpuHealth:
+class GpuHealth(NamedTuple):
     """The mappings are by PCI address."""
 
     smi_problem: str | None = None  # why nvidia-smi described no GPU, to follow its name
     smi_trouble: SmiTrouble | None = None  # where the cause is known
     lost: tuple[str, ...] = ()
-    set_aside: dict[str, str] = field(default_factory=dict)  # why a GPU is not this host's to compute on
-    links: dict[str, BusLink] = field(default_factory=dict)
-    nvidia: dict[str, NvidiaHealth] = field(default_factory=dict)
-    amd: dict[str, AmdHealth] = field(default_factory=dict)
-    recovery_action: dict[str, str] = field(default_factory=dict)  # the NVIDIA driver's words: "None" when it is well
+    set_aside: Mapping[str, str] = {}  # why a GPU is not this host's to compute on
+    links: Mapping[str, BusLink] = {}
+    nvidia: Mapping[str, NvidiaHealth] = {}
+    amd: Mapping[str, AmdHealth] = {}
+    recovery_action: Mapping[str, str] = {}  # the NVIDIA driver's words: "None" when it is well
 
 
-@dataclass(frozen=True)
-class GpuLinks:
-    index: int
+class GpuLinks(NamedTuple):
+    gpu_index: int
     product: str
     uuid: str
-    speeds: dict[int, float] = field(default_factory=dict)  # GB/s by link number, 0 for an inactive link
+    speeds: Mapping[int, float] = {}  # GB/s by link number, 0 for an inactive link
     all_inactive: bool = False  # the tool then lists none
     is_whole: bool = True
 
 
-@dataclass(frozen=True)
-class NvLinks:
+class NvLinks(NamedTuple):
     gpus: tuple[GpuLinks, ...] = ()
     problem: str | None = None  # to follow the tool's name
     has_hung: bool = False
 
 
-@dataclass(frozen=True)
-class DcgmIncident:
+class DcgmIncident(NamedTuple):
     is_failure: bool  # else a warning
     text: str
     gpu_index: int | None = None
 
 
-@dataclass(frozen=True)
-class Dcgm:
+class Dcgm(NamedTuple):
     """What DCGM's health watches have seen."""
 
     incidents: tuple[DcgmIncident, ...] = ()
@@ -126,8 +113,7 @@ class Dcgm:
     has_hung: bool = False
 
 
-@dataclass(frozen=True)
-class Imex:
+class Imex(NamedTuple):
     """The service that shares GPU memory between the nodes of an NVLink domain."""
 
     is_running: bool | None = None

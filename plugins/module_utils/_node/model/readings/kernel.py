@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import Iterable, Literal
+from typing import Iterable, Literal, NamedTuple
 
 EventKind = Literal[
     "xid",
@@ -23,8 +22,7 @@ EventKind = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class LogEvent:
+class LogEvent(NamedTuple):
     kind: EventKind
     address: str | None = None  # a full PCI address
     text: str = ""  # the message, without any job's name
@@ -39,8 +37,7 @@ class LogEvent:
     known_for: float = 0  # seconds since a round first saw it
 
 
-@dataclass(frozen=True)
-class KernelLog:
+class KernelLog(NamedTuple):
     events: tuple[LogEvent, ...] = ()  # each witness's, oldest first
     problem: str | None = None  # why the kernel's own log may hold more
     journal_problem: str | None = None  # why a journal that is there, with no syslog beside it, gave no answer

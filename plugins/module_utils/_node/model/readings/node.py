@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from typing import Mapping, NamedTuple
 
 from ..facts.cpu import CpuFacts
 from ..facts.gpu import GpuFacts
@@ -17,8 +17,7 @@ from .kernel import KernelLog
 from .npu import NpuHealth
 
 
-@dataclass(frozen=True)
-class CloudAgent:
+class CloudAgent(NamedTuple):
     """Oracle's, which configures the RDMA network. Where it applies and has no version or problem, it is absent."""
 
     applies: bool = False
@@ -26,27 +25,26 @@ class CloudAgent:
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """The first four are always read. The rest stay empty unless a check that is on needs them."""
 
     clock: Clock
     cpu: CpuFacts
     rdma: RdmaFacts
     fabric: tuple[FabricPort, ...]
-    gpu: GpuFacts = field(default_factory=GpuFacts)
-    npu: NpuFacts = field(default_factory=NpuFacts)
-    gpu_health: GpuHealth = field(default_factory=GpuHealth)
-    nvlinks: NvLinks = field(default_factory=NvLinks)
-    dcgm: Dcgm = field(default_factory=Dcgm)
-    imex: Imex = field(default_factory=Imex)
-    npu_health: NpuHealth = field(default_factory=NpuHealth)
-    kernel: KernelLog = field(default_factory=KernelLog)
-    counters: PortCounters = field(default_factory=PortCounters)
-    links: dict[Entity, Link] = field(default_factory=dict)
-    wpa: Supplicants = field(default_factory=Supplicants)
-    rttcc: Rttcc = field(default_factory=Rttcc)
-    agent: CloudAgent = field(default_factory=CloudAgent)
-    governors: dict[str | None, list[int]] = field(default_factory=dict)  # the CPUs under each
+    gpu: GpuFacts = GpuFacts()
+    npu: NpuFacts = NpuFacts()
+    gpu_health: GpuHealth = GpuHealth()
+    nvlinks: NvLinks = NvLinks()
+    dcgm: Dcgm = Dcgm()
+    imex: Imex = Imex()
+    npu_health: NpuHealth = NpuHealth()
+    kernel: KernelLog = KernelLog()
+    counters: PortCounters = PortCounters()
+    links: Mapping[Entity, Link] = {}
+    wpa: Supplicants = Supplicants()
+    rttcc: Rttcc = Rttcc()
+    agent: CloudAgent = CloudAgent()
+    governors: Mapping[str | None, list[int]] = {}  # the CPUs under each
     pci_addresses: frozenset[str] = frozenset()
-    crashes: dict[str, str] = field(default_factory=dict)  # our own errors, by the field that they cost
+    crashes: Mapping[str, str] = {}  # our own errors, by the field that they cost

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from typing import Mapping, NamedTuple
 
 
-@dataclass(frozen=True)
-class NpuState:
+class NpuState(NamedTuple):
     """Of one device that a driver serves. Either its address or its name may be all that is known of it."""
 
     address: str | None
@@ -17,8 +16,7 @@ class NpuState:
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class NpuHealth:
-    responds: dict[str, bool | None] = field(default_factory=dict)  # on the bus, by address
+class NpuHealth(NamedTuple):
+    responds: Mapping[str, bool | None] = {}  # on the bus, by address
     states: tuple[NpuState, ...] = ()
     for_guests: frozenset[str] = frozenset()  # the addresses of those that are passed through

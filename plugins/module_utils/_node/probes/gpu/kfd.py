@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Collection
+from typing import Collection, NamedTuple
 
 from ...base.parsing import attempt, integer, numbered, pairs
 from ...machine.host import Host
@@ -11,8 +10,7 @@ from ...machine.host import Host
 NODES = "sys/class/kfd/kfd/topology/nodes"
 
 
-@dataclass(frozen=True)
-class KfdNode:
+class KfdNode(NamedTuple):
     address: str  # partitions put their number in the function digit
     render_minor: int | None
     unique_id: int

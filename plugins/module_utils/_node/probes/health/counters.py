@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Iterable, Iterator
 
 from ...base.parsing import attempt, natural
@@ -20,14 +19,14 @@ _MOST_RISES = 128
 
 
 def probe_counters(host: Host, fabric: Iterable[FabricPort], clock: Clock, memory: Memory) -> PortCounters:
-    counters = PortCounters()
+    downs, errors = {}, {}
     for each in fabric:
         key = port_key(each)
         history = memory.setdefault("counters", {}).setdefault(key, {})
-        downs = (*_port_samples(host, each, _DOWNS), *_carrier_samples(host, each))
-        counters.downs[key] = tuple(_compare(sample, history, clock) for sample in downs)
-        counters.errors[key] = tuple(_compare(sample, history, clock) for sample in _port_samples(host, each, _ERRORS))
-    return counters
+        samples = (*_port_samples(host, each, _DOWNS), *_carrier_samples(host, each))
+        downs[key] = tuple(_compare(sample, history, clock) for sample in samples)
+        errors[key] = tuple(_compare(sample, history, clock) for sample in _port_samples(host, each, _ERRORS))
+    return PortCounters(downs, errors)
 
 
 def _port_samples(host: Host, each: FabricPort, widths: dict[str, int]) -> Iterator[PortCounter]:
@@ -68,4 +67,4 @@ def _compare(sample: PortCounter, history: Memory, clock: Clock) -> PortCounter:
     if sample.value is not None:
         kept = [list(rise) for rise in rises[-_MOST_RISES:]]
         history[sample.name] = {"value": sample.value, "time": clock.now, "uptime": clock.uptime, "rises": kept}
-    return replace(sample, is_first_reading=not last, rises=tuple(rises))
+    return sample._replace(is_first_reading=not last, rises=tuple(rises))

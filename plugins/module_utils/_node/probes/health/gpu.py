@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from dataclasses import replace
 
 from ...base.parsing import attempt, integer, pci_address
 from ...machine.host import Host
@@ -28,8 +27,7 @@ def probe_gpu_health(host: Host, gpus: GpuFacts) -> GpuHealth:
     else:
         health = GpuHealth(smi_problem="gave no answer")
     listed = [gpu for gpu in gpus.devices if gpu.index is not None and gpu.vendor == "nvidia"]
-    return replace(
-        health,
+    return health._replace(
         smi_trouble="hung" if listed and hung_after_answering(host, listed) else health.smi_trouble,
         set_aside={gpu.address: reason for gpu in physical if (reason := _why_set_aside(gpu))},
         links={gpu.address: _read_link(host, gpu) for gpu in physical},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from typing import Iterable, Iterator, Sequence
 
 from ...machine.host import Host
@@ -36,7 +35,8 @@ def probe_kernel(host: Host, clock: Clock, memory: Memory) -> KernelLog:
     on_links, journal_problem = _link_events(host, clock)
     logged = [*from_ring, *on_links, *_switch_events(host, clock)]
     events = _merged(_recall(memory, clock), logged)
-    memory["kernel"] = {"time": clock.now, "uptime": clock.uptime, "events": [vars(each) for each in _bounded(events)]}
+    kept = [each._asdict() for each in _bounded(events)]
+    memory["kernel"] = {"time": clock.now, "uptime": clock.uptime, "events": kept}
     is_a_log = not lines or from_ring or any(line.prefix for line in lines)
     if rows is None:
         return KernelLog(events, f"/{KMSG} can't be read", journal_problem)
@@ -105,7 +105,7 @@ def _dated_events(rows: Iterable[str], clock: Clock, log: str) -> Iterator[LogEv
 
 
 def _placed(event: LogEvent, log: str, age: float, during_boot: bool) -> LogEvent:
-    return replace(event, witness=f"{log} {event.witness}".strip(), age=max(0, age), during_boot=during_boot)
+    return event._replace(witness=f"{log} {event.witness}".strip(), age=max(0, age), during_boot=during_boot)
 
 
 def _recall(memory: Memory, clock: Clock) -> list[LogEvent]:
@@ -114,7 +114,7 @@ def _recall(memory: Memory, clock: Clock) -> list[LogEvent]:
         return []
     passed = clock.seconds_since(last["time"], last["uptime"])
     events = (LogEvent(**fields) for fields in last["events"])
-    return [replace(each, age=each.age + passed, known_for=each.known_for + passed) for each in events]
+    return [each._replace(age=each.age + passed, known_for=each.known_for + passed) for each in events]
 
 
 def _merged(remembered: Sequence[LogEvent], logged: Sequence[LogEvent]) -> tuple[LogEvent, ...]:
@@ -127,7 +127,7 @@ def _merged(remembered: Sequence[LogEvent], logged: Sequence[LogEvent]) -> tuple
     for event in logged:
         same = places.get((event.witness, event.stamp, event.text))
         before = forgotten.pop(same.pop()) if same else event
-        held.append(replace(event, age=max(event.age, before.age), known_for=before.known_for))
+        held.append(event._replace(age=max(event.age, before.age), known_for=before.known_for))
     return (*forgotten.values(), *held)
 
 

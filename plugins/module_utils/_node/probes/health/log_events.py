@@ -7,7 +7,6 @@ character, and what follows a name is read from the message's end.
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from typing import Callable, Match
 
 from ...base.parsing import pci_address
@@ -44,7 +43,7 @@ def recognise(line: Line) -> LogEvent | None:
         match = pattern.match(line.message)
         if match and not _ABOUT_A_PROCESS.search(line.message):
             event = read(match)
-            return replace(event, text=" ".join(event.text.split())[:_LONGEST_TEXT], stamp=line.prefix)
+            return event._replace(text=" ".join(event.text.split())[:_LONGEST_TEXT], stamp=line.prefix)
     return None
 
 
@@ -109,7 +108,7 @@ def _pcie_error(witness: str) -> Reader:
             address = f"{address.partition(':')[0]}:{number >> 8:02x}:{number >> 3 & 31:02x}.{number & 7}"
         said = event.detail or "fatal"
         severity = "corrected" if said.startswith("correct") else said.rpartition("(")[2]
-        return replace(event, address=_full_address(address), detail=severity)
+        return event._replace(address=_full_address(address), detail=severity)
 
     return read
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
@@ -28,7 +27,7 @@ def probe_nvlinks(host: Host, gpus: GpuFacts, hung_tool: str | None) -> NvLinks:
         is_silent = result.status == "ok" and not result.stdout.strip()  # as it is for GPUs without NVLink
         return NvLinks(problem=None if is_silent else result.problem())
     if _seems_cut_short(found, listed):
-        found[-1] = replace(found[-1], is_whole=False)
+        found[-1] = found[-1]._replace(is_whole=False)
     return NvLinks(tuple(found), None if result.status == "ok" else result.problem())
 
 

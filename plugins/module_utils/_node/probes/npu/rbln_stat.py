@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...base.parsing import attempt, hex_id, integer, line, pci_address, version
 from ...base.tool_status import ToolStatus
@@ -13,8 +12,7 @@ from ...machine.host import Host
 QUERIES = (("rbln-smi", "-j"), ("rbln-stat", "--json"))
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     name: str
     address: str
     device_id: str | None
@@ -28,8 +26,7 @@ class Row:
     performance_state: str | None
 
 
-@dataclass(frozen=True)
-class RblnAnswer:
+class RblnAnswer(NamedTuple):
     tool: str
     status: ToolStatus
     problem: str | None = None
