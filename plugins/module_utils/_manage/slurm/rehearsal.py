@@ -31,6 +31,7 @@ SlurmctldLogFile={folder}/log
 SlurmdTimeout=0
 SelectType=select/cons_tres
 """
+_HARMLESS = re.compile(r"state (save )?file|gettimeofday|Could not open|default partition")
 
 
 class Rehearsal(NamedTuple):
@@ -106,9 +107,5 @@ def _watch(controller: SlurmController, folder: str) -> str | None:
 
 def _complaints(log: str) -> list[str]:
     """The fatal line and the errors just before it. A good start logs errors too."""
-    messages = list(dict.fromkeys(re.findall(r"(?:error|fatal): .*", log)))
-    return [
-        message
-        for message in messages
-        if not re.search(r"state (save )?file|gettimeofday|Could not open|default partition", message)
-    ][-3:]
+    messages = dict.fromkeys(re.findall(r"(?:error|fatal): .*", log))
+    return [message for message in messages if not _HARMLESS.search(message)][-3:]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import importlib
 import json
 import os
@@ -92,8 +93,6 @@ def _exit_code(report: Report) -> int:
 def _say(text: str, *, to_errors: bool = False) -> None:
     """A reader that has gone, as under ``| head``, changes no verdict."""
     data = text.encode("utf-8", "replace")
-    try:
+    with contextlib.suppress(OSError):
         while data:
             data = data[os.write(2 if to_errors else 1, data) :]
-    except OSError:
-        pass

@@ -5,13 +5,11 @@ from __future__ import annotations
 import time
 
 from ..base.table import table
-from ..model.verdict import Report, Verdict
-
-_ORDER = ("fault", "unknown", "warn", "pass", "skipped")
+from ..model.verdict import WORST_FIRST, Report, Verdict
 
 
 def check_table(report: Report) -> str:
-    ordered = sorted(report.checks.items(), key=lambda item: _ORDER.index(item[1].status))
+    ordered = sorted(report.checks.items(), key=lambda item: WORST_FIRST.index(item[1].status))
     rows = [(name, _status(each), "" if each.action == "none" else each.action, each.message) for name, each in ordered]
     text = table([("CHECK", "STATUS", "ACTION", "DETAIL"), *rows])
     if report.labels and any(verdict.status == "fault" for verdict in report.checks.values()):

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Any, Iterable, Sequence, get_args
 
+from ..base.ordering import grouped
 from ..base.table import cell
 from ..checks.check import Check, about, unknown
 from ..checks.expect import Expect
 from ..model.readings.node import Reading
-from ..model.verdict import Action, Finding, Status, Verdict
+from ..model.verdict import WORST_FIRST, Action, Finding, Verdict
 
-# Unknown outranks warn and pass: a device that gave no answer may be the broken one.
-_PRECEDENCE: tuple[Status, ...] = ("fault", "unknown", "warn", "pass", "skipped")
 _LONGEST_MESSAGE = 1000
 _MOST_NAMED = 4
 
@@ -35,7 +34,7 @@ def examine(check: Check[Any], reading: Reading, expect: Expect, limits: object)
 
 def sum_up(findings: Sequence[Finding], healthy: str) -> Verdict:
     findings = [each for each in findings if not each.only_clears] or [unknown("there was nothing to judge")]
-    status = min((each.status for each in findings), key=_PRECEDENCE.index)
+    status = min((each.status for each in findings), key=WORST_FIRST.index)
     if status == "pass":
         return Verdict(status, healthy)
     deciding = [each for each in findings if each.status == status]
@@ -60,10 +59,8 @@ def _still_coming_up(finding: Finding) -> Finding:
 
 def _sentences(findings: Iterable[Finding], names_devices: bool) -> Iterable[str]:
     """Devices with the same message share a sentence."""
-    devices: dict[str, dict[str, None]] = {}
-    for each in findings:
-        devices.setdefault(each.message, {}).update({str(each.entity): None} if each.entity and names_devices else {})
-    for message, names in devices.items():
-        named = ", ".join(list(names)[:_MOST_NAMED])
+    for message, alike in grouped(findings, lambda each: each.message).items():
+        names = list(dict.fromkeys(str(each.entity) for each in alike if each.entity and names_devices))
+        named = ", ".join(names[:_MOST_NAMED])
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
         yield f"{named}{more}: {message}" if names else message

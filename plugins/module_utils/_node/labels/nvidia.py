@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Sequence
 
-from ..base.ordering import most_common
+from ..base.ordering import grouped, most_common
 from ..model.facts.device import Driver
 from ..model.facts.gpu import Gpu, Partition
 from ..model.facts.node import NodeFacts
@@ -100,11 +100,8 @@ def _versions(driver: Driver) -> Proposals:
 
 
 def _slices_by_profile(gpus: Sequence[Gpu]) -> dict[str | None, list[tuple[Gpu, Partition]]]:
-    slices: dict[str | None, list[tuple[Gpu, Partition]]] = {}
-    for gpu in gpus:
-        for partition in gpu.partitions or ():
-            slices.setdefault(partition.profile and partition.profile.replace("+", "."), []).append((gpu, partition))
-    return slices
+    slices = ((gpu, partition) for gpu in gpus for partition in gpu.partitions or ())
+    return grouped(slices, lambda each: each[1].profile and each[1].profile.replace("+", "."))
 
 
 def _mig_resource(profile: str | None, slices: list[tuple[Gpu, Partition]]) -> Proposals:

@@ -18,16 +18,14 @@ PREFIX = "rackwise.feature.node.kubernetes.io/"
 
 
 def propose(facts: NodeFacts, _options: LabelOptions) -> Proposals:
-    return under(
-        PREFIX,
-        {
-            **(_cpu(facts.cpu) if facts.cpu else {}),
-            **(_gpu(facts.gpu) if facts.gpu else {}),
-            **(_npu(facts.npu) if facts.npu else {}),
-            **(_rdma(facts.rdma) if facts.rdma else {}),
-            "gpu-nic-affinity": facts.topology.gpu_nic_affinity if facts.topology else None,
-        },
-    )
+    proposals: Proposals = {
+        **(_cpu(facts.cpu) if facts.cpu else {}),
+        **(_gpu(facts.gpu) if facts.gpu else {}),
+        **(_npu(facts.npu) if facts.npu else {}),
+        **(_rdma(facts.rdma) if facts.rdma else {}),
+        "gpu-nic-affinity": facts.topology.gpu_nic_affinity if facts.topology else None,
+    }
+    return under(PREFIX, proposals)
 
 
 def _cpu(cpu: CpuFacts) -> Proposals:

@@ -24,15 +24,13 @@ def propose(facts: NodeFacts, options: LabelOptions) -> Proposals:
     product = most_common(npu.product for npu in counted or npus)
     family = next(npu.family for npu in npus if npu.product == product)
     full, *suffixes = re.split(r"[-+~]", facts.npu.drivers.get("rebellions", Driver()).version or "")
-    return under(
-        PREFIX,
-        {
-            "npu.present": True,
-            "npu.count": sum(max(1, len(npu.names)) for npu in counted),
-            "npu.family": family if options.rbln_family else None,
-            "npu.product": product,
-            "driver-version.full": full,
-            **version_parts("driver-version.", full, ("major", "minor", "patch")),
-            "driver-version.revision": suffixes[0] if suffixes else None,
-        },
-    )
+    proposals: Proposals = {
+        "npu.present": True,
+        "npu.count": sum(max(1, len(npu.names)) for npu in counted),
+        "npu.family": family if options.rbln_family else None,
+        "npu.product": product,
+        "driver-version.full": full,
+        **version_parts("driver-version.", full, ("major", "minor", "patch")),
+        "driver-version.revision": suffixes[0] if suffixes else None,
+    }
+    return under(PREFIX, proposals)

@@ -11,6 +11,8 @@ NPD_MESSAGE_BYTES = 512
 EVERY_ASPECT = "*"
 
 Status = Literal["pass", "warn", "fault", "unknown", "skipped"]
+# Unknown outranks warn and pass: a device that gave no answer may be the broken one.
+WORST_FIRST: tuple[Status, ...] = ("fault", "unknown", "warn", "pass", "skipped")
 Mode = Literal["off", "report-only", "enforcing"]
 EntityKind = Literal["gpu", "npu", "nic", "nvswitch", "pci"]
 # From the mildest to the most drastic.

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from typing import Sequence
 
+from ..base.ordering import grouped
 from ..base.parsing import attempt, cpu_list, fold_cpus, integer, matching, numbered, pci_address
 from ..machine.host import Host
 from ..model.facts.gpu import GpuFacts
@@ -122,10 +122,7 @@ def _domain_is_known(gpus: GpuFacts) -> bool:
 
 
 def _census(host: Host, bus: PciBus) -> tuple[PciGroup, ...]:
-    groups = defaultdict(list)
-    for function in bus.functions.values():
-        if function.pci_class and function.vendor_id:
-            groups[function.pci_class, function.vendor_id].append(function)
+    groups = grouped(bus.functions.values(), lambda each: (each.pci_class or "", each.vendor_id or ""))
     return tuple(
         PciGroup(
             pci_class,
@@ -135,4 +132,5 @@ def _census(host: Host, bus: PciBus) -> tuple[PciGroup, ...]:
             sriov_capable=any(host.exists(f"{each.folder}/sriov_totalvfs") for each in functions),
         )
         for (pci_class, vendor_id), functions in sorted(groups.items())
+        if pci_class and vendor_id
     )

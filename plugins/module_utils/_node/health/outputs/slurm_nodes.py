@@ -19,11 +19,8 @@ _REASON = re.compile(r"(?m)^   Reason=(.*?)(?: \[[^][@\n]*@[^][\n]*\])?$((?:\n {
 class Scontrol:
     def __init__(self, settings: SlurmSettings, timeout: float) -> None:
         self._deadline = time.monotonic() + timeout
-        self._environment = {}
-        if settings.conf:
-            self._environment["SLURM_CONF"] = os.path.expanduser(settings.conf)
-        if settings.bin_dir:
-            self._environment["PATH"] = os.path.expanduser(settings.bin_dir)
+        paths = {"SLURM_CONF": settings.conf, "PATH": settings.bin_dir}
+        self._environment = {variable: os.path.expanduser(path) for variable, path in paths.items() if path}
 
     @property
     def seconds_left(self) -> float:
