@@ -17,3 +17,12 @@ def trying_to(work: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise RackwiseError(f"cannot {work}: {error.strerror}") from None
+
+
+@contextlib.contextmanager
+def errors_at(where: str) -> Iterator[None]:
+    """Names the place for code that does not know it, such as the host: Ansible would blame a run's first one."""
+    try:
+        yield
+    except RackwiseError as error:
+        raise RackwiseError(f"{where}: {error}") from None

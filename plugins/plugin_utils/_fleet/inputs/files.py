@@ -17,14 +17,14 @@ _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
 def as_files(value: object, where: str) -> tuple[str, ...]:
-    """One path or a list of them, on the controller. A comma separates two, unless a file has it in its name."""
+    """One path or a list of them, on the control node. A comma separates two, unless a file has it in its name."""
     is_one = isinstance(value, str) and ("," not in value or os.path.exists(os.path.expanduser(value)))
     given = [value] if is_one else as_items(value, where)
     paths = tuple(os.path.abspath(os.path.expanduser(as_path(path, where))) for path in given)
     for path in paths:
         if not os.path.isfile(path):
             kind = "a folder; list the files in it" if os.path.isdir(path) else "a pipe or a device; save it to a file"
-            problem = f"{path} is {kind}" if os.path.exists(path) else f"there is no file {path} on the controller"
+            problem = f"{path} is {kind}" if os.path.exists(path) else f"there is no file {path} on the control node"
             raise RackwiseError(f"{where}: {problem}")
     return paths
 

@@ -7,10 +7,9 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ....module_utils._node.base.ordering import natural_key
 from ....module_utils._node.base.values import as_pattern, refuse
-from .errors import errors_at
 
 MAX_RANGE = 65_536  # Slurm's own limit on one range
 MAX_HOSTS = 1_000_000

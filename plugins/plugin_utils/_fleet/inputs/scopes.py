@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import difflib
 import functools
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ....module_utils._node.base.values import shown, spelling
 from ....module_utils._node.model.facts.node import FACT_PREFIX, SUBJECTS
 from .declaring import PREFIX
@@ -50,15 +50,6 @@ def is_network_connection(connection: object, network_os: object = None) -> bool
     """Modules for such a host run on the control node, which they would describe in its place."""
     plugin = str(connection).rpartition(".")[2]
     return plugin in _NETWORK_CONNECTIONS or (plugin == "local" and bool(network_os))
-
-
-@contextlib.contextmanager
-def about(host: str) -> Iterator[None]:
-    """Ansible reports a run-once task under whichever host came first, so an error must name its own."""
-    try:
-        yield
-    except RackwiseError as error:
-        raise RackwiseError(f"{host}: {error}") from None
 
 
 class Scopes:
@@ -113,7 +104,7 @@ class Scopes:
         for name in names:
             values: dict[str, str] = {}
             for host in hosts:
-                with about(host):
+                with errors_at(host):
                     values.setdefault(repr(getattr(self.of(host), name.removeprefix(PREFIX))), host)
             if len(values) > 1:
                 raise RackwiseError(f"{name} differs between {' and '.join(list(values.values())[:2])}; {advice}")
@@ -178,7 +169,7 @@ class Scopes:
     def _agreed(self, name: str, voters: Sequence[str]) -> object:
         chosen: tuple[str, object, object] | None = None
         for host in voters:
-            with about(host):
+            with errors_at(host):
                 value = self.view(host).evaluate(name)
                 meaning = TABLE[name].__get__(Variables({name: value}.get, self._known), Variables)
             if chosen and value is not None and _comparable(meaning) != chosen[2]:

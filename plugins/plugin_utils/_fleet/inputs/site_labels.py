@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ....module_utils._node.base.values import as_mapping, as_name, as_text, refuse
 from ....module_utils._node.labels.syntax import NAME_RULE, Labels, as_value, is_valid_value
 from ....module_utils._node.model.facts.node import NodeFacts, plain_facts
-from .errors import errors_at
 from .label_keys import as_label_key
 from .libraries import require
 from .query_check import PURPOSE, check_query

@@ -7,9 +7,8 @@ from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from ....module_utils._node.base.atomic import Change
-from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ....module_utils._node.labels.syntax import Labels
-from ..inputs.errors import errors_at
 from .api import MANAGER, Api, ApiError, Document, in_parallel
 from .outcome import Outcome
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ....module_utils._node.base.errors import errors_at
 from ....module_utils._node.features.files import is_refused_by_nfd
 from ..health.role import check_health_role
 from ..inputs.declaring import PREFIX
-from ..inputs.scopes import about
 from ..inputs.variables import TABLE, Variables
 from ..kubernetes.settings import check_cluster
 from ..labels.node_labels import label_options, with_targets
@@ -33,7 +33,7 @@ def check_variables(task: Task) -> Result:
     site_keys: dict[Schemes, set[str]] = defaultdict(set)
     for host in scopes.in_play:
         own = scopes.of(host)
-        with about(host):
+        with errors_at(host):
             _read(own, TABLE.keys() & scopes.view(host).raw.keys())
             with_targets(label_options(own))
             check_cluster(own)

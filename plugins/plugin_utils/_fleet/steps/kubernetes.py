@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
+from ....module_utils._node.base.errors import errors_at
 from ....module_utils._node.base.values import as_labels
-from ..inputs.scopes import about
 from ..inputs.variables import Variables
 from ..kubernetes.labelling import ClusterHost, Labelling, describe_host
 from ..kubernetes.nodes import Node, Takeover, list_nodes
@@ -61,7 +61,7 @@ def _chosen(task: Task) -> dict[str, Variables]:
     chosen = {}
     for host in task.scopes.in_play:
         variables = task.scopes.of(host)
-        with about(host):
+        with errors_at(host):
             if variables.kubernetes_enabled or (variables.kubernetes_enabled is None and not task.is_in_site):
                 chosen[host] = variables
     return chosen
@@ -71,7 +71,7 @@ def _describe(task: Task, chosen: Mapping[str, Variables], outcome: Outcome) -> 
     hosts = []
     for member in read_members(task, chosen):
         name, node, variables = member.name, member.kubernetes_name, chosen[member.name]
-        with about(name):
+        with errors_at(name):
             is_absent = variables.kubernetes_state == "absent"
         with outcome.attempting(name):
             facts = None if is_absent else load_facts(task.state, name)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from ..inputs.scopes import about
+from ....module_utils._node.base.errors import errors_at
 from ..inputs.times import now
 from ..model.placement import Located
 from ..report.assemble import assemble, narrowed
@@ -29,7 +29,7 @@ def write_report(task: Task) -> Result:
     slurm_names, days = {}, []
     for host in hosts:
         own = task.scopes.of(host)
-        with about(host):
+        with errors_at(host):
             slurm_names[own.slurm_name or host] = host
             days.append(own.history_days)
     since = variables.report_since or now() - timedelta(days=max(days, default=0))

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ....module_utils._node.base.values import as_list, as_name
 from ..health.helm import record_profile
 from ..inputs.hostlist import abridge, as_hostlist, in_order
-from ..inputs.scopes import about
 from ..inputs.variables import Variables
 from ..kubernetes.outcome import Outcome
 from ..kubernetes.retiring import clear_nodes
@@ -34,7 +33,7 @@ def plan_retirement(task: Task) -> Result:
         raise RackwiseError(f"target: --limit leaves out {abridge(excluded)}")
     for host in listed:
         variables = task.scopes.of(host)
-        with about(host):
+        with errors_at(host):
             variables.features_dir, check_cluster(variables)
             if state_location(variables) != task.location:
                 raise RackwiseError(f"its state folder is not that of {task.host}; --limit the run to its own fleet")
@@ -98,7 +97,7 @@ def _clear_kubernetes(task: Task, hosts: Sequence[str], inventory: set[str], out
     retiring, in_use = set(hosts), set[str]()
     for host in inventory or [task.host]:
         variables = task.scopes.of(host)
-        with about(host):
+        with errors_at(host):
             node = variables.kubernetes_name or host
             if (gone or host in retiring) and is_configured(variables):
                 __, names = sought.setdefault(check_cluster(variables), (variables, dict(gone)))

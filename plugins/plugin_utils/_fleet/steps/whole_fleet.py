@@ -5,10 +5,9 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Collection, Iterator
 
-from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ..inputs.declaring import PREFIX
 from ..inputs.hostlist import abridge
-from ..inputs.scopes import about
 from ..inputs.variables import TABLE
 from ..labels.topology_labels import Schemes, label_schemes
 from ..model.members import Member, read_member, refuse_duplicate_names
@@ -57,7 +56,7 @@ def counted_hosts(task: Task) -> list[str]:
 def read_members(task: Task, hosts: Collection[str]) -> list[Member]:
     members = []
     for host in hosts:
-        with about(host):
+        with errors_at(host):
             members.append(read_member(host, task.scopes.of(host)))
     refuse_duplicate_names(members)
     for name in (f"{PREFIX}{place}" for place in ("rack", "domain", "sub_domain")):
@@ -92,7 +91,7 @@ def locate(task: Task) -> Fleet:
 
 def schemes_of(task: Task) -> Callable[[str], Schemes]:
     def of(host: str) -> Schemes:
-        with about(host):
+        with errors_at(host):
             return label_schemes(task.scopes.of(host))
 
     return of
@@ -105,6 +104,6 @@ def keep_places(task: Task, fleet: Fleet) -> None:
 def slurm_hosts(task: Task, fleet: Fleet, topologies: Topologies) -> Iterator[SlurmHost]:
     chosen = set(task.scopes.select(topologies.hosts, f"{PREFIX}slurm_hosts"))
     for member in (member for member in fleet.members if member.name in chosen):
-        with about(member.name):
+        with errors_at(member.name):
             choices = read_node_choices(task.scopes.of(member.name))
         yield SlurmHost(member.slurm_name, load_facts(task.state, member.name), choices)

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .....module_utils._node.base.errors import RackwiseError
+from .....module_utils._node.base.errors import RackwiseError, errors_at
 from .....module_utils._node.base.values import as_int, as_items, refuse
 from ...inputs.block_sizes import check_sizes
-from ...inputs.errors import errors_at
 from ...inputs.hostlist import Allowance
 from ...model.layout import Block, BlockLayout, FlatLayout, Layout, Switch, TreeLayout
 

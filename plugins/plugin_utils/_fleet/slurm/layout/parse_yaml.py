@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import yaml
 
-from .....module_utils._node.base.errors import RackwiseError
+from .....module_utils._node.base.errors import RackwiseError, errors_at
 from .....module_utils._node.base.values import as_bool
-from ...inputs.errors import errors_at
 from ...inputs.hostlist import Allowance
 from ...inputs.yaml_text import compose
 from ...model.layout import Layout

@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from .....module_utils._manage.slurm.mark import MARK
-from .....module_utils._node.base.errors import RackwiseError
+from .....module_utils._node.base.errors import RackwiseError, errors_at
 from .....module_utils._node.base.values import as_choice, refuse
-from ...inputs.errors import errors_at
 from ...inputs.hostlist import fold
 from ...model.layout import BlockLayout, FlatLayout, Layout, Switch, TreeLayout
 from .checks import check_layout

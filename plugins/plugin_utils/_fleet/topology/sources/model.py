@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 import yaml
 
-from .....module_utils._node.base.errors import RackwiseError
-from ...inputs.errors import errors_at
+from .....module_utils._node.base.errors import RackwiseError, errors_at
 from ...inputs.files import read_input
 from ...inputs.hostlist import Allowance
 from ...model.placement import Placement

@@ -9,9 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ......module_utils._node.base.errors import RackwiseError
+from ......module_utils._node.base.errors import RackwiseError, errors_at
 from ......module_utils._node.base.values import as_line, as_name
-from ....inputs.errors import errors_at
 from ....inputs.hostlist import Allowance, expand
 from ....model.placement import Placement
 from .cabling_columns import PLACES, Columns, read_columns
