@@ -8,3 +8,53 @@ releases:
         The first release. It describes each node's CPUs, GPUs, NPUs, RDMA adapters and place in the fabric, and turns
         that into Kubernetes node labels and Slurm's topology and node lines. It checks the nodes' health for Slurm,
         Kubernetes and Prometheus, reports on the whole fleet, and groups the inventory by what it found.
+  0.2.0:
+    release_date: "2026-12-29"
+    changes:
+      release_summary: >-
+        Every variable is declared and checked, the playbooks follow Ansible's habits, and the manual starts with a
+        walkthrough.
+      minor_changes:
+        - >-
+          site playbook - the tags ``discover``, ``topology``, ``labels``, ``health``, ``slurm``, ``kubernetes`` and
+          ``report`` each run one part, from the stored records. ``--start-at-task`` works too.
+        - >-
+          records lookup - this new lookup gives your own plays the stored facts, verdicts, labels, placements and Slurm
+          layout, and contacts no host.
+        - >-
+          Every variable has a type, a default and a scope (host, run or fleet), which ``docs/variables.md`` lists. A
+          variable of the fleet, such as ``rackwise_slurm_block_sizes``, can be set on any of the fleet's groups.
+        - >-
+          An unknown ``rackwise_*`` variable gets a warning, with the nearest real name. Set
+          ``rackwise_strict_variables`` to ``true`` to make it an error.
+        - >-
+          Lists can be typed on the command line and in INI inventories, as ``[18,144]`` or as ``18,144``.
+        - >-
+          A rack or a domain that YAML has read as a number gets a warning, since ``010`` and ``8`` would be one place.
+        - >-
+          Check mode writes to a temporary overlay of the state folder, which later tasks read. So it shows the real
+          proposals even on a new fleet. It also scans the InfiniBand fabric, if ``rackwise_infiniband_scan`` is set.
+        - >-
+          Runs are quieter. ``site`` prints one summary, as its last task, and no skipped tasks for roles that are off.
+          Of the state folder, ``--diff`` shows only the ``.conf`` and ``.yaml`` files.
+        - >-
+          fact modules, health_info - the option ``host_name`` sets what warnings call the host. The playbooks give the
+          inventory name.
+        - >-
+          The manual has a walkthrough and a glossary.
+      breaking_changes:
+        - >-
+          If two hosts give different values to a variable of the fleet, the run stops and names both. Before, the order
+          of the hosts decided which value counted. Give the fleet one value.
+      bugfixes:
+        - >-
+          Network devices in the inventory are skipped, and the summary names them. Before, the control node's hardware
+          could be recorded under a switch's name.
+        - >-
+          A variable of the fleet that is set on one group counts whichever host is listed first, and whatever
+          ``--limit`` says.
+        - >-
+          The playbooks work when ``ansible.cfg`` sets another strategy or ``any_errors_fatal``.
+        - >-
+          kubernetes role - an API server that is given by its IP address can be reached with urllib3 1.26, as on Debian
+          12.

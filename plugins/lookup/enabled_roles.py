@@ -6,6 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 name: enabled_roles
 short_description: Internal step - list the roles that the site playbook applies to a host
+version_added: 0.2.0
 description:
   - Gives V(none) for a host that has no role enabled, since Ansible would print a line for each empty list.
 author: The rackwise.fleet maintainers (@rackwise)

@@ -6,6 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 name: records
 short_description: Read what the collection's playbooks have stored
+version_added: 0.2.0
 description:
   - Reads the state folder that C(rackwise_state_dir) names, and contacts no host.
   - In check mode it sees what the run would have stored.

@@ -6,6 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 name: network_connection
 short_description: Internal step - tell the connection of a network device
+version_added: 0.2.0
 description:
   - The playbooks pass such a host over before Ansible opens its connection.
 author: The rackwise.fleet maintainers (@rackwise)
