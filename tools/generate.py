@@ -52,7 +52,7 @@ def described() -> Iterator[Described]:
                 name = f"rackwise_{ast.unparse(entry.targets[0])}"
                 if not isinstance(text, ast.Expr):
                     raise SystemExit(f"{name} has no description")
-                description, _, rest = ast.literal_eval(text.value).partition("\n")
+                description, __, rest = ast.literal_eval(text.value).partition("\n")
                 keys = [Key(*found) for found in re.findall(r"(\S+) \((\w+)\): (.*)", rest)]
                 yield Described(variables.TABLE[name], ast.get_docstring(section) or "", description, keys)
 

@@ -12,7 +12,7 @@ def release(tmp_path_factory):
 @pytest.fixture(scope="session")
 def programs(release, tmp_path_factory):
     """The release's program and the checkout's."""
-    paths = [tmp_path_factory.mktemp("program") / "rackwise" for _ in range(2)]
+    paths = [tmp_path_factory.mktemp("program") / "rackwise" for __ in range(2)]
     for version, path in zip((release, CHECKOUT), paths, strict=True):
         version.python("tools/build_program.py", path)
     return paths

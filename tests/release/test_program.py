@@ -33,7 +33,7 @@ CONFIGS = {
 @pytest.fixture(scope="module")
 def programs(programs, tmp_path_factory):
     """Unzipped, since Python compiles a zipped program at every start."""
-    folders = [tmp_path_factory.mktemp("unzipped") for _ in programs]
+    folders = [tmp_path_factory.mktemp("unzipped") for __ in programs]
     for program, folder in zip(programs, folders, strict=True):
         shutil.unpack_archive(program, folder, "zip")
     return folders

@@ -61,7 +61,7 @@ def anchors(text):
 
 def broken_links(page):
     for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text()):
-        file, _, anchor = link.partition("#")
+        file, __, anchor = link.partition("#")
         target = page.parent / file if file else page
         if not target.exists() or (anchor and anchor not in anchors(target.read_text())):
             yield link

@@ -17,6 +17,6 @@ from .private import OwnHost
 def lookup_task(lookup: object, variables: Mapping[str, Any] | None) -> Iterator[Task]:
     """A task that has only its own host's variables, and reaches no host."""
     try:
-        yield Task(cast("Engine", OwnHost(lookup, variables or {})))
+        yield Task(cast(Engine, OwnHost(lookup, variables or {})))
     except RackwiseError as error:
         raise AnsibleLookupError(str(error)) from None

@@ -87,6 +87,7 @@ class _Declarer:
     def __call__(self, kind: Kind[Value], **roles: str) -> Variable[Value | None]: ...
     @overload
     def __call__(self, kind: Kind[Value], default: object, **roles: str) -> Variable[Value]: ...
+
     def __call__(self, kind: Kind[Any], default: object = None, **roles: str) -> Variable[Any]:
         return Variable(self.scope, kind, default, roles.get("defaults_in"), roles.get("read_by"))
 
