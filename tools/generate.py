@@ -127,7 +127,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _yaml(data: object) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=100)
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=90)
 
 
 if __name__ == "__main__":

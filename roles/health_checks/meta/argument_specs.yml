@@ -2,21 +2,22 @@
 # `make generate` writes the options from the table of variables.
 argument_specs:
   main:
-    short_description: Check GPUs, NPUs and RDMA links for Node Problem Detector, Slurm and Prometheus
+    short_description: Check GPUs, NPUs and RDMA links for Node Problem Detector, Slurm and
+      Prometheus
     version_added: 0.1.0
     description:
-      - Installs the C(rackwise) program, its config, a systemd timer, a C(HealthCheckProgram) and NPD's
-        monitor files.
+      - Installs the C(rackwise) program, its config, a systemd timer, a C(HealthCheckProgram)
+        and NPD's monitor files.
       - Can add those files to an existing Node Problem Detector, or install one.
     author: The rackwise.fleet maintainers
     options:
       rackwise_state_dir:
-        description: The state folder, on the control node or on the state host. Give each fleet its own.
-          By default C(~/.local/state/rackwise).
+        description: The state folder, on the control node or on the state host. Give each fleet
+          its own. By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the control node does not. AWX needs
-          one.
+        description: The managed host that keeps the state folder, if the control node does
+          not. AWX needs one.
         type: str
       rackwise_sliced:
         description: Whether an AWX job has only part of the inventory. By default this is detected.
@@ -33,13 +34,13 @@ argument_specs:
         type: int
         default: 20
       rackwise_features_dir:
-        description: The features.d folder, from which NFD's worker reads labels. It is made if it is
-          missing.
+        description: The features.d folder, from which NFD's worker reads labels. It is made
+          if it is missing.
         type: path
         default: /etc/kubernetes/node-feature-discovery/features.d
       rackwise_topology_label_schemes:
-        description: Any of C(network), C(xclr) and C(topograph). By default all three, unless the site
-          has keys of its own.
+        description: Any of C(network), C(xclr) and C(topograph). By default all three, unless
+          the site has keys of its own.
         type: list
         elements: str
       rackwise_topology_label_keys:
@@ -60,8 +61,8 @@ argument_specs:
             description: The key of the rack.
             type: str
       rackwise_topology_label_authority:
-        description: The key of a label that states the domain with authority. A host that has it gets
-          no domain label of ours.
+        description: The key of a label that states the domain with authority. A host that has
+          it gets no domain label of ours.
         type: str
       rackwise_existing_labels:
         description: The labels that other tools have put on its Node.
@@ -119,7 +120,8 @@ argument_specs:
                 description: Their rate, in Gb/s.
                 type: float
               devices:
-                description: The adapters to check, by name or PCI address, each with an optional C(/port).
+                description: The adapters to check, by name or PCI address, each with an optional
+                  C(/port).
                 type: list
                 elements: str
               authenticated:
@@ -146,7 +148,8 @@ argument_specs:
                 description: The oldest version that passes, in quotes.
                 type: str
       rackwise_health_checks:
-        description: Each check's mode, or a mapping of its C(mode) and thresholds, by the check's name.
+        description: Each check's mode, or a mapping of its C(mode) and thresholds, by the check's
+          name.
         type: dict
         options:
           GpuCount:
@@ -233,7 +236,8 @@ argument_specs:
             description: The check's name.
             type: str
           device:
-            description: A PCI address, name, serial number or UUID. Without it, the whole check is silenced.
+            description: A PCI address, name, serial number or UUID. Without it, the whole check
+              is silenced.
             type: str
           reason:
             description: Why it is silenced.
@@ -246,10 +250,11 @@ argument_specs:
         type: int
         default: 600
       rackwise_health_labels:
-        description: Patterns of the label keys that a fault carries beside its topology labels. By default
-          C([network.topology.nvidia.com/*, xclr.topology.nvidia.com/*, *.topograph.run/*, topology.kubernetes.io/zone,
-          topology.kubernetes.io/region, node.kubernetes.io/instance-type, nvidia.com/cuda.driver-version.*,
-          nvidia.com/cuda.runtime-version.*, topology.k8s.aws/*, oci.oraclecloud.com/host.*, cloud.google.com/gce-topology-*]).
+        description: Patterns of the label keys that a fault carries beside its topology labels.
+          By default C([network.topology.nvidia.com/*, xclr.topology.nvidia.com/*, *.topograph.run/*,
+          topology.kubernetes.io/zone, topology.kubernetes.io/region, node.kubernetes.io/instance-type,
+          nvidia.com/cuda.driver-version.*, nvidia.com/cuda.runtime-version.*, topology.k8s.aws/*,
+          oci.oraclecloud.com/host.*, cloud.google.com/gce-topology-*]).
         type: list
         elements: str
       rackwise_health_checks_enabled:
@@ -287,8 +292,8 @@ argument_specs:
         description: The folder of Slurm's commands, if it is not one of the system's.
         type: path
       rackwise_health_npd_mode:
-        description: Whether to write Node Problem Detector's monitor files only, add them to an existing
-          NPD, or install one.
+        description: Whether to write Node Problem Detector's monitor files only, add them to
+          an existing NPD, or install one.
         type: str
         choices:
           - files
@@ -300,14 +305,15 @@ argument_specs:
         type: str
         default: node-problem-detector.service
       rackwise_health_npd_archive:
-        description: NPD's release archive, as a URL that the node fetches or a file on the control node.
+        description: NPD's release archive, as a URL that the node fetches or a file on the
+          control node.
         type: str
       rackwise_health_npd_checksum:
         description: The archive's digest, after C(sha256:) or C(sha512:).
         type: str
       rackwise_health_npd_api_server:
-        description: The Kubernetes API server that the installed NPD reports to. Without it, it reports
-          to none.
+        description: The Kubernetes API server that the installed NPD reports to. Without it,
+          it reports to none.
         type: str
       rackwise_health_npd_kubeconfig:
         description: The file on the node with the installed NPD's credentials.
@@ -330,13 +336,13 @@ argument_specs:
         type: path
         default: /usr/bin/python3
       rackwise_health_clean_conditions:
-        description: Whether to remove the Node's conditions of all checks that are no longer enforced,
-          however long ago that was.
+        description: Whether to remove the Node's conditions of all checks that are no longer
+          enforced, however long ago that was.
         type: bool
         default: false
       rackwise_kubernetes_enabled:
-        description: C(site) covers the hosts where this is true. The role, in a play of your own, skips
-          those where it is false.
+        description: C(site) covers the hosts where this is true. The role, in a play of your
+          own, skips those where it is false.
         type: bool
       rackwise_kubernetes_kubeconfig:
         description: The kubeconfig on the control node. By default C(KUBECONFIG), or else C(~/.kube/config).
