@@ -46,6 +46,9 @@ releases:
         - >-
           If two hosts give different values to a variable of the fleet, the run stops and names both. Before, the order
           of the hosts decided which value counted. Give the fleet one value.
+        - >-
+          All the hosts of a run must agree on ``rackwise_fleet_hosts``, as on ``rackwise_state_dir``. Set it on the
+          group ``all``, or with ``-e``.
       bugfixes:
         - >-
           Network devices in the inventory are skipped, and the summary names them. Before, the control node's hardware

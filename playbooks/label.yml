@@ -22,7 +22,7 @@
   strategy: ansible.builtin.linear
   any_errors_fatal: false
   # A play's keywords can't see inventory variables, except through a host.
-  serial: "{{ rackwise_serial | default(hostvars['localhost']['rackwise_serial']) | default(200) }}"
+  serial: "{{ rackwise_serial | default(hostvars.localhost.rackwise_serial) | default(200) | string | from_yaml }}"
   tasks:
     - name: Label the nodes
       ansible.builtin.import_tasks: tasks/roles/features.yml

@@ -26,6 +26,14 @@
       ansible.builtin.import_tasks: tasks/discover.yml
       tags: discover
 
+    - name: Offer the tags that --list-tags can't find
+      ansible.builtin.assert:
+        that: true
+        quiet: true
+      run_once: true
+      delegate_to: localhost
+      tags: [never, labels, slurm, report]
+
 - name: Work out the topology
   hosts: "{{ target | default('all') }}"
   gather_facts: false
@@ -44,7 +52,7 @@
   strategy: ansible.builtin.linear
   any_errors_fatal: false
   # A play's keywords can't see inventory variables, except through a host.
-  serial: "{{ rackwise_serial | default(hostvars['localhost']['rackwise_serial']) | default(200) }}"
+  serial: "{{ rackwise_serial | default(hostvars.localhost.rackwise_serial) | default(200) | string | from_yaml }}"
   vars:
     __rackwise_in_site: true
   tasks:
@@ -55,10 +63,6 @@
         loop_var: __rackwise_role
         index_var: __rackwise_order  # without it, Ansible may run a host's roles in another host's order
       tags: always
-
-    - name: Offer the tags that --list-tags can't find
-      ansible.builtin.meta: noop
-      tags: [never, labels, slurm, report]
 
 - name: Check health, publish to Kubernetes, and sum up
   hosts: "{{ target | default('all') }}"

@@ -43,6 +43,12 @@ def test_a_role_that_skipped_its_fetch_says_so(fleet):
     assert "put the condition on include_role" in fleet.run(play(roles=[role]), succeeds=False).text
 
 
+def test_the_lookup_says_when_a_record_was_not_fetched(fleet):
+    ask = {"ansible.builtin.debug": {"msg": "{{ lookup('rackwise.fleet.records', 'facts', host='r3n2') }}"}}
+    run = fleet.run(play(roles=["rackwise.fleet.features"], tasks=[ask]), "-l", "r1n1", succeeds=False)
+    assert "the records of r3n2 were not fetched" in run.text
+
+
 def test_what_was_learnt_is_saved_when_every_host_fails(fleet):
     for host in fleet.hosts:
         fleet.unplug(host)

@@ -105,6 +105,21 @@ def test_racks_that_yaml_made_one_number_are_to_be_quoted(fleet, rack, warns):
     assert ("WARNING" in run.text) == warns
 
 
+def test_a_number_is_noticed_in_a_list_and_behind_a_template(fleet):
+    (fleet.folder / "racks.yml").write_text(
+        "all:\n  hosts:\n    a:\n      row: 010\n      rackwise_rack: '{{ row }}'\n      rackwise_fabric: [010, s]\n"
+    )
+    run = fleet.run("topology", "-i", fleet.folder / "racks.yml")
+    assert re.findall(r"rackwise_(\w+) is a number on a", run.text) == ["rack", "fabric"]
+
+
+def test_batches_can_be_typed_as_a_list(trays):
+    trays.add("n3")
+    output = trays.run("site", "--tags", "labels", "-e", "rackwise_serial=[1,2]").output
+    assert output.count("PLAY [Apply the roles") == 2
+    assert output.count("TASK [Offer the tags") == 1
+
+
 def test_a_role_warns_of_a_misspelt_name(trays):
     play = {
         "hosts": "all",

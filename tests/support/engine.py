@@ -14,9 +14,8 @@ from .node import model, read_root
 
 def prefixed(variables):
     """Ansible's own variables and our internal ones keep their names."""
-    return {
-        name if name.startswith(("ansible_", "__")) else f"rackwise_{name}": each for name, each in variables.items()
-    }
+    own = ("ansible_", "__", "groups", "target")
+    return {name if name.startswith(own) else f"rackwise_{name}": each for name, each in variables.items()}
 
 
 class PretendRun:

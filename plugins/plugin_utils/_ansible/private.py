@@ -7,7 +7,7 @@ import functools
 import linecache
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ansible import constants, context
@@ -29,6 +29,7 @@ class OwnHost:
     """The steps' ``Engine``, as far as a lookup can be one."""
 
     in_role = False
+    in_play: Sequence[str] = ()
 
     def __init__(self, plugin: Any, variables: Mapping[str, Any]) -> None:
         self._plugin, self._variables = plugin, variables

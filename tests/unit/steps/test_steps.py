@@ -4,6 +4,7 @@ import json
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.checking import check_variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import count_answers, record_facts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import list_sick_nodes, record_health
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_roles import (
@@ -12,6 +13,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_r
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.records import look_up
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.report import write_report
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.retiring import plan_retirement, retire_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.summing_up import show_summary
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.topology import plan_topology
 from support.engine import PretendRun, machine
@@ -56,10 +58,47 @@ def test_every_summary_counts_the_same_hosts(tmp_path, hosts):
     run = PretendRun(tmp_path, hosts, given=given)
     results = [*site(run).values(), run.once(list_sick_nodes)]
     assert [stats["hosts"] for each in results for stats in each.get("stats", {}).values()] == [2, 2, 2, 2]
-    assert not any("failed" in each for each in results)
+    assert [each["msg"] for each in results if "failed" in each] == [
+        "rackwise_health_fail_on is fault, which holds for 1 host: login"
+    ]
     assert {host for host, *__ in run.modules} == {"n1", "n2", "login"}
     assert "          2 network devices skipped: router,switch" in run.lines
     assert "not counted, being outside rackwise_fleet_hosts: login" in run.lines
+    assert "fault, not counted: GpuCount on 1 host: login" in run.lines
+
+
+def test_a_switch_that_is_listed_first_does_not_choose_the_state_folder(tmp_path, hosts):
+    nodes = {name: {**own, "state_dir": str(tmp_path / "state")} for name, own in hosts.items()}
+    run = PretendRun(tmp_path, {"switch": {"ansible_connection": "netconf"}, **nodes})
+    del run.given["state_dir"]
+    assert run.task().location.folder == str(run.state)
+
+
+def test_a_summary_is_shown_once(tmp_path, hosts):
+    run = PretendRun(tmp_path, hosts)
+    site(run)
+    run.once(plan_topology)
+    assert not any(line.startswith(("Health", "Report")) for line in run.once(show_summary)["summary"])
+
+
+def test_a_plays_label_keys_reach_the_hosts_that_it_does_not_cover(tmp_path, hosts):
+    run = PretendRun(tmp_path, hosts, play="n1", given={"topology_label_keys": {"rack": "example.org/rack"}})
+    run.once(plan_topology)
+    stored = json.loads((run.state / "topology-labels.json").read_text())["labels"]
+    assert stored == {host: {"example.org/rack": "r1"} for host in hosts}
+
+
+def test_a_node_is_not_called_cleared_unless_it_was(tmp_path, hosts):
+    run = PretendRun(tmp_path, hosts, given={"strict_variables": True, "expected": 1})
+    run.given |= {"target": "n1", "groups": {"all": list(hosts)}}
+    assert "did you mean rackwise_expect?" in run.once(plan_retirement)["msg"]
+    assert "cleared" not in "".join(run.once(retire_hosts)["summary"])
+
+
+def test_site_says_that_it_is_no_gate(tmp_path, hosts):
+    run = PretendRun(tmp_path, hosts, given={**SITE, "health_fail_on": "fault"})
+    run.once(check_variables)
+    assert run.warnings == ["rackwise_health_fail_on is not used by site: run rackwise.fleet.health"]
 
 
 def test_a_host_that_is_down_is_tried_once_and_named(tmp_path, hosts):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import functools
+import itertools
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -61,7 +62,9 @@ class Scopes:
         self._fleet_value = functools.cache(self._vote)
         self._known: dict[tuple[str, int], Any] = {}
         self._controller: str | None = None
-        self.own = self.of(inventory.host)
+        # A task that runs once does so as the first host, and a network device need not have the fleet's settings.
+        nodes = itertools.filterfalse(self.is_network_device, itertools.chain([inventory.host], inventory.in_play))
+        self.own = self.of(next(nodes, inventory.host))
 
     def of(self, host: str) -> Variables:
         return Variables(functools.partial(self._lookup, host), self._known)
@@ -69,6 +72,10 @@ class Scopes:
     def as_listed(self, host: str) -> Variables:
         """By the inventory alone."""
         return Variables(self.inventory.in_inventory(host).evaluate, self._known)
+
+    def as_if_in_play(self, host: str) -> Variables:
+        """With the play's variables, even if the play does not cover the host."""
+        return Variables(self.view(host).evaluate, self._known)
 
     def act_for_the_fleet(self) -> None:
         """For a role on Slurm's controller: it has a say in the fleet's values, and its variables reach every node."""

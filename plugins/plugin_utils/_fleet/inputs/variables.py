@@ -33,7 +33,7 @@ class _Run(Section, read_by="features health_checks kubernetes slurm"):
     """The managed host that keeps the state folder, if the control node does not. AWX needs one."""
     sliced = host(FLAG)
     """Whether an AWX job has only part of the inventory. By default this is detected."""
-    serial = fleet(kinds.as_typed("str", as_batches, "as Ansible's `serial`"), 200, read_by="")
+    serial = fleet(kinds.as_typed("raw", as_batches, "as Ansible's `serial`"), 200, read_by="")
     """The batches in which `site` and `label` apply roles. Set it with `-e` or on the group `all`."""
     strict_variables = host(FLAG, False, read_by="features labeler health_checks kubernetes slurm")
     """Whether an unknown `rackwise_*` name is an error, rather than a warning."""

@@ -48,6 +48,8 @@ def check_variables(task: Task) -> Result:
         task.warn(f"{PREFIX}site_labels: NFD drops {key} unless its extraLabelNs setting allows that namespace")
     if variables.serial != scopes.as_listed("localhost").serial and f"{PREFIX}serial" not in scopes.view(None).raw:
         task.warn(f"{PREFIX}serial is not used, since a play's batches can't follow a group: set it on all, or with -e")
+    if task.is_in_site and f"{PREFIX}health_fail_on" in scopes.view(None).raw:
+        task.warn(f"{PREFIX}health_fail_on is not used by site: run rackwise.fleet.health")
     return {}
 
 

@@ -6,7 +6,7 @@ import json
 from collections import defaultdict
 
 from ..health.settings import criteria, question
-from ..health.sick_list import Records, fails, preview, sick_list
+from ..health.sick_list import Records, by_check, fails, preview, sick_list
 from ..inputs.hostlist import abridge, counted
 from ..report.stats import health_stats
 from ..report.summary import device_lines
@@ -48,12 +48,12 @@ def list_sick_nodes(task: Task) -> Result:
         for fail_on, hosts in failing.items()
     ]
     outcome = {"failed": True, "msg": "; ".join(reasons)} if reasons else {"summary": summary}
-    return {**task.stats("health", health_stats(records, silent)), **outcome}
+    return {**task.stats("health", health_stats(*_of_the_fleet(task, records, silent))), **outcome}
 
 
 def checked_hosts(task: Task) -> tuple[Records, set[str]]:
     """Their records, and those among them that gave no answer in this run."""
-    records = dict.fromkeys(counted_hosts(task), HealthRecord())
+    records = dict.fromkeys(task.scopes.in_play, HealthRecord())
     for host in records:
         try:
             records[host] = load_health(task.state, host) or HealthRecord()
@@ -62,15 +62,21 @@ def checked_hosts(task: Task) -> tuple[Records, set[str]]:
     return records, {host for host in records if task.notes.get(HEALTH, host) != ANSWERED}
 
 
+def _of_the_fleet(task: Task, records: Records, silent: set[str]) -> tuple[Records, set[str]]:
+    hosts = counted_hosts(task)
+    return {host: records[host] for host in hosts}, silent.intersection(hosts)
+
+
 def sick_summary(task: Task, records: Records, silent: set[str]) -> list[str]:
+    outside = {host: record.having("fault") for host, record in records.items() if host not in task.scopes.fleet}
     noted = {
         host: task.notes.get(_PREVIEW, host) for host in records if task.scopes.of(host).expect_preview is not None
     }
     would_fail = {host: faults for host, faults in noted.items() if faults is not None}
-    outside = set(task.scopes.in_play).difference(records)
     return [
-        *sick_list(records, silent),
+        *sick_list(*_of_the_fleet(task, records, silent)),
         *([f"not counted, being outside rackwise_fleet_hosts: {abridge(outside)}"] if outside else []),
+        *by_check("fault, not counted", outside),
         *device_lines(task.scopes.network_devices),
         *(preview(records, would_fail) if would_fail else []),
     ]

@@ -26,6 +26,8 @@ def look_up(task: Task, term: object, host: str | None, name: str) -> object:
         return {each: plain_placement(place) for each, (place, _sources) in located.items()}
     if host is None:
         raise RackwiseError(f"the term {term} needs host=, as in host=inventory_hostname")
+    if task.location.host and not task.working_copy.covers([host]):
+        raise RackwiseError(f"the records of {host} were not fetched: run rackwise.fleet.fetch_state with records: all")
     if term == "facts":
         return _known(load_plain_facts(state, host), task, f"no facts of {host}", "discover")
     if term == "verdicts":

@@ -18,7 +18,7 @@ from ..state.folder import state_location
 from ..state.npd_profiles import Profiles
 from ..state.placements import load_placements
 from .node_roles import NO_LABELS
-from .one_node import FAILED, UNREACHABLE, noting_answer, on_a_node
+from .one_node import ANSWERED, noting_answer, on_a_node
 from .task import ModuleFailedError, Result, Task
 from .whole_fleet import one_at_a_time
 
@@ -31,6 +31,7 @@ def plan_retirement(task: Task) -> Result:
     listed = set(hosts).intersection(task.engine.matching("all"))
     if excluded := listed.difference(task.engine.in_play):
         raise RackwiseError(f"target: --limit leaves out {abridge(excluded)}")
+    task.scopes.check_names(listed)
     for host in listed:
         variables = task.scopes.of(host)
         with errors_at(host):
@@ -76,7 +77,7 @@ def retire_hosts(task: Task) -> Result:
     retirement = Retirement(
         hosts=hosts,
         listed=listed,
-        unreachable=[host for host in listed if task.notes.get(_CLEARING, host) in (UNREACHABLE, FAILED)],
+        unreachable=[host for host in listed if task.notes.get(_CLEARING, host) != ANSWERED],
         failures={host: failure for host in listed if (failure := task.notes.get(_FAILURE, host))},
         archived=archive_hosts(state, hosts),
         nodes=nodes,

@@ -17,6 +17,8 @@ def note_summary(task: Task, step: str, sections: Sections) -> list[str]:
 def show_summary(task: Task) -> Result:
     """Prints plain text, which the debug module can't."""
     noted = {step: task.notes.get("summary", step) or {} for step in ("discover", "topology", "report")}
+    for step in noted:  # a later playbook of this run may be about another fleet
+        task.notes.put("summary", step, None)
     sections: Sections = {}
     for title, lines in (*(noted["topology"] or noted["discover"]).items(), *noted["report"].items()):
         sections[title] = list(dict.fromkeys([*sections.pop(title, []), *lines]))

@@ -37,7 +37,9 @@ def check_run(task: Task) -> None:
     """For a step that runs once, as whichever host came first."""
     scopes = task.scopes
     scopes.check_names(dict.fromkeys([*scopes.in_play, *scopes.fleet]))
-    scopes.refuse_disagreement(_RUN_VARIABLES, scopes.in_play, "it must be the same for all hosts of a run")
+    scopes.refuse_disagreement(
+        _RUN_VARIABLES, scopes.in_play, "it must be the same for all hosts of a run, so set it on the group all"
+    )
 
 
 def fleet_hosts(task: Task) -> list[str]:
@@ -59,17 +61,19 @@ def read_members(task: Task, hosts: Collection[str]) -> list[Member]:
         with errors_at(host):
             members.append(read_member(host, task.scopes.of(host)))
     refuse_duplicate_names(members)
-    for name in (f"{PREFIX}{place}" for place in ("rack", "domain", "sub_domain")):
-        typed = {host: task.scopes.view(host).raw.get(name) for host in hosts}
-        if misread := [
-            host for host, each in typed.items() if isinstance(each, int) and task.engine.may_be_respelt(each)
-        ]:
+    for name in (f"{PREFIX}{place}" for place in ("rack", "domain", "sub_domain", "fabric")):
+        if misread := [host for host in hosts if _is_misread(task, task.scopes.of(host).lookup(name))]:
             task.warn_once(
                 f"quote {name}",
                 f"{name} is a number on {abridge(misread)}, and YAML reads both 010 and 8 as 8, "
-                "which can make one place of two: quote the names of racks and domains",
+                "which can make one place of two: quote the names of racks, domains and switches",
             )
     return members
+
+
+def _is_misread(task: Task, place: object) -> bool:
+    names = place if isinstance(place, list) else [place]
+    return any(isinstance(name, int) and task.engine.may_be_respelt(name) for name in names)
 
 
 def recorded_members(task: Task) -> list[Member]:
@@ -92,7 +96,7 @@ def locate(task: Task) -> Fleet:
 def schemes_of(task: Task) -> Callable[[str], Schemes]:
     def of(host: str) -> Schemes:
         with errors_at(host):
-            return label_schemes(task.scopes.of(host))
+            return label_schemes(task.scopes.as_if_in_play(host))  # or a play on one rack would relabel the others
 
     return of
 
