@@ -42,7 +42,7 @@ def test_every_name_has_a_record_of_its_own_wherever_it_goes(tmp_path):
             copy.write_request([name])
             pack(home, copy.archive)
             assert copy.take_answer([name], home) == 1
-            archive_hosts(copy.state(check_mode=False), [name])
+            archive_hosts(copy.open(check_mode=False), [name])
             with copy.saving():
                 take_in(home, copy.archive)
         shutil.rmtree(tmp_path / "job")

@@ -85,12 +85,12 @@ def test_a_network_device_is_skipped_by_name(trays):
 def test_lists_work_in_an_ini_inventory_and_on_the_command_line(fleet):
     (fleet.folder / "hosts.ini").write_text(
         "login\n[gpu]\nn[1:4]\n[gpu:vars]\nrackwise_domain=d1\nrackwise_fabric=[leaf1, spine1]\n"
-        "rackwise_slurm_block_sizes=[2,8]\nrackwise_slurm_blocksizes=3\n"
+        "rackwise_slurm_block_sizes=[2,8]\nrackwise_slurm_blocksizes=3\nRACKWISE_RACK=r1\n"
     )
     run = fleet.run("topology", "-i", fleet.folder / "hosts.ini", "--limit", "login")
     assert "BlockSizes=2,8" in (fleet.state / "topology.conf").read_text()
     assert fleet.stored("placements.json")["placements"]["n1"]["fabric"] == ["leaf1", "spine1"]
-    assert run.text.count("did you mean rackwise_slurm_block_sizes?") == 1
+    assert re.findall(r"did you mean (\w+)", run.text) == ["rackwise_rack", "rackwise_slurm_block_sizes"]
     fleet.run("topology", "-i", fleet.folder / "hosts.ini", "-e", "rackwise_slurm_block_sizes=[4,16]")
     assert "BlockSizes=4,16" in (fleet.state / "topology.conf").read_text()
 

@@ -77,7 +77,7 @@ class ActionEngine(OwnHost):
             return self._plugin._templar.copy_with_new_env(available_variables=variables).template(value)
 
         given = self._all_of(host, in_task)
-        return TemplatedView({name: given[name] for name in given if str(name).startswith(_KEPT)}, template)
+        return TemplatedView({name: given[name] for name in given if str(name).lower().startswith(_KEPT)}, template)
 
     def _variables_of(self, host: str | None, in_task: bool) -> Any:
         if in_task:

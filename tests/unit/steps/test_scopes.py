@@ -82,7 +82,8 @@ def test_a_plays_variables_reach_its_own_hosts_and_from_slurms_controller_all(tm
 @pytest.mark.parametrize("step", [check_variables, plan_topology])
 def test_one_inventory_holds_two_fleets_if_a_run_takes_one(tmp_path, step):
     hosts = {"a": {"fleet_hosts": "a", **SIZES}, "b": {"fleet_hosts": "b", "slurm_block_sizes": [4]}}
-    assert "rackwise_fleet_hosts differs between a and b" in PretendRun(tmp_path, hosts).once(step)["msg"]
+    message = PretendRun(tmp_path, hosts).once(step)["msg"]
+    assert "rackwise_fleet_hosts must be the same for all hosts, but differs between a and b" in message
     run = PretendRun(tmp_path, hosts, limit=["b"])
     assert ("failed" in run.once(step), run.task().variables.slurm_block_sizes, run.warnings) == (False, (4,), [])
 

@@ -29,7 +29,7 @@ def output_sections(variables: Variables) -> dict[str, object]:
 
 
 def check_health_role(variables: Variables) -> None:
-    if variables.health_clean_conditions and not is_configured(variables):
+    if not is_configured(variables) and variables.health_clean_conditions:  # a bad kubeconfig is refused in any case
         raise RackwiseError(
             f"{PREFIX}health_clean_conditions needs {PREFIX}kubernetes_kubeconfig or {PREFIX}kubernetes_enabled"
         )

@@ -114,17 +114,18 @@ class Scopes:
                 with errors_at(host):
                     values.setdefault(repr(getattr(self.of(host), name.removeprefix(PREFIX))), host)
             if len(values) > 1:
-                raise RackwiseError(f"{name} differs between {' and '.join(list(values.values())[:2])}; {advice}")
+                both = " and ".join(list(values.values())[:2])
+                raise RackwiseError(f"{name} must be the same for all hosts, but differs between {both}; {advice}")
 
     def check_names(self, hosts: Iterable[str]) -> None:
         """A misspelt name would leave its variable at the default, and so could turn a fault into a pass."""
         unknown: dict[str, list[str]] = {}
         for host in hosts:
             for name in map(str, self.view(host).raw.keys() - _KNOWN):
-                if name.startswith(PREFIX) and not name.startswith(_PUBLISHED):
+                if name.lower().startswith(PREFIX) and not name.startswith(_PUBLISHED):
                     unknown.setdefault(name, []).append(host)
         for name, having in sorted(unknown.items()):
-            nearest = max(TABLE, key=lambda known: difflib.SequenceMatcher(None, name, known).ratio())
+            nearest = max(TABLE, key=lambda known: difflib.SequenceMatcher(None, name.lower(), known).ratio())
             message = f"{name}, on {abridge(having)}, is not a variable of rackwise.fleet; did you mean {nearest}?"
             if any(self.of(host).strict_variables for host in having):
                 raise RackwiseError(message)

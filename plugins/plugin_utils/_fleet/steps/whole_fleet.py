@@ -37,9 +37,7 @@ def check_run(task: Task) -> None:
     """For a step that runs once, as whichever host came first."""
     scopes = task.scopes
     scopes.check_names(dict.fromkeys([*scopes.in_play, *scopes.fleet]))
-    scopes.refuse_disagreement(
-        _RUN_VARIABLES, scopes.in_play, "it must be the same for all hosts of a run, so set it on the group all"
-    )
+    scopes.refuse_disagreement(_RUN_VARIABLES, scopes.in_play, "set it on the group all, or limit the run to one fleet")
 
 
 def fleet_hosts(task: Task) -> list[str]:
