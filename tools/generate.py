@@ -127,7 +127,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _yaml(data: object) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=90)
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=80)
 
 
 if __name__ == "__main__":

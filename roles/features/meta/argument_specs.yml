@@ -2,30 +2,34 @@
 # `make generate` writes the options from the table of variables.
 argument_specs:
   main:
-    short_description: Write a node's labels to Node Feature Discovery's features.d folder
+    short_description: Write a node's labels to Node Feature Discovery's features.d
+      folder
     version_added: 0.1.0
     description:
       - Describes the node, and writes C(00-rackwise-node) and C(rackwise-site).
-      - Writes C(rackwise-topology) too, once the C(rackwise.fleet.topology) playbook has placed
-        the host.
+      - Writes C(rackwise-topology) too, once the C(rackwise.fleet.topology) playbook
+        has placed the host.
     author: The rackwise.fleet maintainers
     options:
       rackwise_state_dir:
-        description: The state folder, on the control node or on the state host. Give each fleet
-          its own. By default C(~/.local/state/rackwise).
+        description: The state folder, on the control node or on the state host. Give
+          each fleet its own. By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the control node does
-          not. AWX needs one.
+        description: The managed host that keeps the state folder, if the control
+          node does not. AWX needs one.
         type: str
       rackwise_sliced:
-        description: Whether an AWX job has only part of the inventory. By default this is detected.
+        description: Whether an AWX job has only part of the inventory. By default
+          this is detected.
         type: bool
       rackwise_strict_variables:
-        description: Whether an unknown C(rackwise_*) name is an error, rather than a warning.
+        description: Whether an unknown C(rackwise_*) name is an error, rather than
+          a warning.
         type: bool
       rackwise_root:
-        description: The folder on the node under which its C(sys) and C(proc) are read.
+        description: The folder on the node under which its C(sys) and C(proc) are
+          read.
         type: path
         default: /
       rackwise_tool_timeout:
@@ -33,8 +37,8 @@ argument_specs:
         type: int
         default: 20
       rackwise_features_dir:
-        description: The features.d folder, from which NFD's worker reads labels. It is made
-          if it is missing.
+        description: The features.d folder, from which NFD's worker reads labels.
+          It is made if it is missing.
         type: path
         default: /etc/kubernetes/node-feature-discovery/features.d
       rackwise_label_sets:
@@ -49,18 +53,18 @@ argument_specs:
           - archspec
           - rackwise
       rackwise_label_rbln_family:
-        description: Whether to give C(rebellions.ai/npu.family). Turn it off where the vendor's
-          operator sets that key.
+        description: Whether to give C(rebellions.ai/npu.family). Turn it off where
+          the vendor's operator sets that key.
         type: bool
         default: true
       rackwise_label_gpu_selectors:
-        description: Whether to add C(nvidia.com/gpu=true) or C(amd.com/gpu=true) on nodes with
-          such a GPU.
+        description: Whether to add C(nvidia.com/gpu=true) or C(amd.com/gpu=true)
+          on nodes with such a GPU.
         type: bool
         default: false
       rackwise_label_mig_strategy:
-        description: The MIG strategy of NVIDIA's device plugin, which decides how MIG devices
-          are labelled.
+        description: The MIG strategy of NVIDIA's device plugin, which decides how
+          MIG devices are labelled.
         type: str
         choices:
           - none
@@ -68,13 +72,13 @@ argument_specs:
           - mixed
         default: none
       rackwise_site_labels:
-        description: The site's own labels. A value is fixed, or is a mapping whose C(query)
-          is JMESPath over the facts.
+        description: The site's own labels. A value is fixed, or is a mapping whose
+          C(query) is JMESPath over the facts.
         type: dict
         default: {}
       rackwise_features_enabled:
-        description: Whether C(site) applies the C(features) role, which writes the labels to
-          features.d.
+        description: Whether C(site) applies the C(features) role, which writes the
+          labels to features.d.
         type: bool
       rackwise_features_state:
         description: Whether our files in features.d should exist.
@@ -84,8 +88,8 @@ argument_specs:
           - absent
         default: present
       rackwise_topology_label_schemes:
-        description: Any of C(network), C(xclr) and C(topograph). By default all three, unless
-          the site has keys of its own.
+        description: Any of C(network), C(xclr) and C(topograph). By default all three,
+          unless the site has keys of its own.
         type: list
         elements: str
       rackwise_topology_label_keys:
@@ -106,6 +110,6 @@ argument_specs:
             description: The key of the rack.
             type: str
       rackwise_topology_label_authority:
-        description: The key of a label that states the domain with authority. A host that has
-          it gets no domain label of ours.
+        description: The key of a label that states the domain with authority. A host
+          that has it gets no domain label of ours.
         type: str

@@ -2,8 +2,8 @@
 # `make generate` writes the options from the table of variables.
 argument_specs:
   main:
-    short_description: Check GPUs, NPUs and RDMA links for Node Problem Detector, Slurm and
-      Prometheus
+    short_description: Check GPUs, NPUs and RDMA links for Node Problem Detector,
+      Slurm and Prometheus
     version_added: 0.1.0
     description:
       - Installs the C(rackwise) program, its config, a systemd timer, a C(HealthCheckProgram)
@@ -12,21 +12,24 @@ argument_specs:
     author: The rackwise.fleet maintainers
     options:
       rackwise_state_dir:
-        description: The state folder, on the control node or on the state host. Give each fleet
-          its own. By default C(~/.local/state/rackwise).
+        description: The state folder, on the control node or on the state host. Give
+          each fleet its own. By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the control node does
-          not. AWX needs one.
+        description: The managed host that keeps the state folder, if the control
+          node does not. AWX needs one.
         type: str
       rackwise_sliced:
-        description: Whether an AWX job has only part of the inventory. By default this is detected.
+        description: Whether an AWX job has only part of the inventory. By default
+          this is detected.
         type: bool
       rackwise_strict_variables:
-        description: Whether an unknown C(rackwise_*) name is an error, rather than a warning.
+        description: Whether an unknown C(rackwise_*) name is an error, rather than
+          a warning.
         type: bool
       rackwise_root:
-        description: The folder on the node under which its C(sys) and C(proc) are read.
+        description: The folder on the node under which its C(sys) and C(proc) are
+          read.
         type: path
         default: /
       rackwise_tool_timeout:
@@ -34,13 +37,13 @@ argument_specs:
         type: int
         default: 20
       rackwise_features_dir:
-        description: The features.d folder, from which NFD's worker reads labels. It is made
-          if it is missing.
+        description: The features.d folder, from which NFD's worker reads labels.
+          It is made if it is missing.
         type: path
         default: /etc/kubernetes/node-feature-discovery/features.d
       rackwise_topology_label_schemes:
-        description: Any of C(network), C(xclr) and C(topograph). By default all three, unless
-          the site has keys of its own.
+        description: Any of C(network), C(xclr) and C(topograph). By default all three,
+          unless the site has keys of its own.
         type: list
         elements: str
       rackwise_topology_label_keys:
@@ -61,8 +64,8 @@ argument_specs:
             description: The key of the rack.
             type: str
       rackwise_topology_label_authority:
-        description: The key of a label that states the domain with authority. A host that has
-          it gets no domain label of ours.
+        description: The key of a label that states the domain with authority. A host
+          that has it gets no domain label of ours.
         type: str
       rackwise_existing_labels:
         description: The labels that other tools have put on its Node.
@@ -120,8 +123,8 @@ argument_specs:
                 description: Their rate, in Gb/s.
                 type: float
               devices:
-                description: The adapters to check, by name or PCI address, each with an optional
-                  C(/port).
+                description: The adapters to check, by name or PCI address, each with
+                  an optional C(/port).
                 type: list
                 elements: str
               authenticated:
@@ -148,8 +151,8 @@ argument_specs:
                 description: The oldest version that passes, in quotes.
                 type: str
       rackwise_health_checks:
-        description: Each check's mode, or a mapping of its C(mode) and thresholds, by the check's
-          name.
+        description: Each check's mode, or a mapping of its C(mode) and thresholds,
+          by the check's name.
         type: dict
         options:
           GpuCount:
@@ -236,8 +239,8 @@ argument_specs:
             description: The check's name.
             type: str
           device:
-            description: A PCI address, name, serial number or UUID. Without it, the whole check
-              is silenced.
+            description: A PCI address, name, serial number or UUID. Without it, the
+              whole check is silenced.
             type: str
           reason:
             description: Why it is silenced.
@@ -250,11 +253,11 @@ argument_specs:
         type: int
         default: 600
       rackwise_health_labels:
-        description: Patterns of the label keys that a fault carries beside its topology labels.
-          By default C([network.topology.nvidia.com/*, xclr.topology.nvidia.com/*, *.topograph.run/*,
-          topology.kubernetes.io/zone, topology.kubernetes.io/region, node.kubernetes.io/instance-type,
-          nvidia.com/cuda.driver-version.*, nvidia.com/cuda.runtime-version.*, topology.k8s.aws/*,
-          oci.oraclecloud.com/host.*, cloud.google.com/gce-topology-*]).
+        description: Patterns of the label keys that a fault carries beside its topology
+          labels. By default C([network.topology.nvidia.com/*, xclr.topology.nvidia.com/*,
+          *.topograph.run/*, topology.kubernetes.io/zone, topology.kubernetes.io/region,
+          node.kubernetes.io/instance-type, nvidia.com/cuda.driver-version.*, nvidia.com/cuda.runtime-version.*,
+          topology.k8s.aws/*, oci.oraclecloud.com/host.*, cloud.google.com/gce-topology-*]).
         type: list
         elements: str
       rackwise_health_checks_enabled:
@@ -272,13 +275,15 @@ argument_specs:
         type: int
         default: 300
       rackwise_health_textfile:
-        description: The file for node-exporter's textfile collector. Its name ends in C(.prom).
+        description: The file for node-exporter's textfile collector. Its name ends
+          in C(.prom).
         type: path
       rackwise_health_events:
         description: The file to which events are added, as JSON lines.
         type: path
       rackwise_health_slurm_drain:
-        description: Whether Slurm's C(HealthCheckProgram) may drain and resume the node.
+        description: Whether Slurm's C(HealthCheckProgram) may drain and resume the
+          node.
         type: bool
         default: false
       rackwise_health_slurm_max_drained_percent:
@@ -286,14 +291,15 @@ argument_specs:
         type: int
         default: 10
       rackwise_health_slurm_conf:
-        description: The node's C(slurm.conf), if Slurm's commands don't find it by themselves.
+        description: The node's C(slurm.conf), if Slurm's commands don't find it by
+          themselves.
         type: path
       rackwise_health_slurm_bin_dir:
         description: The folder of Slurm's commands, if it is not one of the system's.
         type: path
       rackwise_health_npd_mode:
-        description: Whether to write Node Problem Detector's monitor files only, add them to
-          an existing NPD, or install one.
+        description: Whether to write Node Problem Detector's monitor files only,
+          add them to an existing NPD, or install one.
         type: str
         choices:
           - files
@@ -305,15 +311,15 @@ argument_specs:
         type: str
         default: node-problem-detector.service
       rackwise_health_npd_archive:
-        description: NPD's release archive, as a URL that the node fetches or a file on the
-          control node.
+        description: NPD's release archive, as a URL that the node fetches or a file
+          on the control node.
         type: str
       rackwise_health_npd_checksum:
         description: The archive's digest, after C(sha256:) or C(sha512:).
         type: str
       rackwise_health_npd_api_server:
-        description: The Kubernetes API server that the installed NPD reports to. Without it,
-          it reports to none.
+        description: The Kubernetes API server that the installed NPD reports to.
+          Without it, it reports to none.
         type: str
       rackwise_health_npd_kubeconfig:
         description: The file on the node with the installed NPD's credentials.
@@ -332,20 +338,22 @@ argument_specs:
         elements: str
         default: []
       rackwise_health_helm_python:
-        description: The hosts' Python, for the rules in the values for NPD's Helm chart.
+        description: The hosts' Python, for the rules in the values for NPD's Helm
+          chart.
         type: path
         default: /usr/bin/python3
       rackwise_health_clean_conditions:
-        description: Whether to remove the Node's conditions of all checks that are no longer
-          enforced, however long ago that was.
+        description: Whether to remove the Node's conditions of all checks that are
+          no longer enforced, however long ago that was.
         type: bool
         default: false
       rackwise_kubernetes_enabled:
-        description: C(site) covers the hosts where this is true. The role, in a play of your
-          own, skips those where it is false.
+        description: C(site) covers the hosts where this is true. The role, in a play
+          of your own, skips those where it is false.
         type: bool
       rackwise_kubernetes_kubeconfig:
-        description: The kubeconfig on the control node. By default C(KUBECONFIG), or else C(~/.kube/config).
+        description: The kubeconfig on the control node. By default C(KUBECONFIG),
+          or else C(~/.kube/config).
         type: path
       rackwise_kubernetes_context:
         description: The context of the kubeconfig. By default its current one.

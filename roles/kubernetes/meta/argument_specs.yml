@@ -5,68 +5,71 @@ argument_specs:
     short_description: Publish node labels and topology through the Kubernetes API
     version_added: 0.1.0
     description:
-      - One task on the control node covers all the hosts of the play, from the records that
-        C(discover) stored.
-      - It also reads the variables of the labels and of the topology, which the manual lists.
+      - One task on the control node covers all the hosts of the play, from the records
+        that C(discover) stored.
+      - It also reads the variables of the labels and of the topology, which the manual
+        lists.
     author: The rackwise.fleet maintainers
     options:
       rackwise_fleet_hosts:
-        description: The hosts that make up the fleet. Only they are placed, counted and reported.
-          By default C(all).
+        description: The hosts that make up the fleet. Only they are placed, counted
+          and reported. By default C(all).
         type: raw
       rackwise_state_dir:
-        description: The state folder, on the control node or on the state host. Give each fleet
-          its own. By default C(~/.local/state/rackwise).
+        description: The state folder, on the control node or on the state host. Give
+          each fleet its own. By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the control node does
-          not. AWX needs one.
+        description: The managed host that keeps the state folder, if the control
+          node does not. AWX needs one.
         type: str
       rackwise_sliced:
-        description: Whether an AWX job has only part of the inventory. By default this is detected.
+        description: Whether an AWX job has only part of the inventory. By default
+          this is detected.
         type: bool
       rackwise_strict_variables:
-        description: Whether an unknown C(rackwise_*) name is an error, rather than a warning.
+        description: Whether an unknown C(rackwise_*) name is an error, rather than
+          a warning.
         type: bool
       rackwise_root:
-        description: The folder on the node under which its C(sys) and C(proc) are read. By
-          default C(/).
+        description: The folder on the node under which its C(sys) and C(proc) are
+          read. By default C(/).
         type: path
       rackwise_tool_timeout:
         description: Seconds allowed to each vendor tool. By default C(20).
         type: int
       rackwise_features_dir:
-        description: The features.d folder, from which NFD's worker reads labels. It is made
-          if it is missing. By default C(/etc/kubernetes/node-feature-discovery/features.d).
+        description: The features.d folder, from which NFD's worker reads labels.
+          It is made if it is missing. By default C(/etc/kubernetes/node-feature-discovery/features.d).
         type: path
       rackwise_label_sets:
-        description: The sets of hardware labels to give. By default C([rbln, nvidia, amd, nfd,
-          archspec, rackwise]).
+        description: The sets of hardware labels to give. By default C([rbln, nvidia,
+          amd, nfd, archspec, rackwise]).
         type: list
         elements: str
       rackwise_label_rbln_family:
-        description: Whether to give C(rebellions.ai/npu.family). Turn it off where the vendor's
-          operator sets that key. By default C(true).
+        description: Whether to give C(rebellions.ai/npu.family). Turn it off where
+          the vendor's operator sets that key. By default C(true).
         type: bool
       rackwise_label_gpu_selectors:
-        description: Whether to add C(nvidia.com/gpu=true) or C(amd.com/gpu=true) on nodes with
-          such a GPU.
+        description: Whether to add C(nvidia.com/gpu=true) or C(amd.com/gpu=true)
+          on nodes with such a GPU.
         type: bool
       rackwise_label_mig_strategy:
-        description: The MIG strategy of NVIDIA's device plugin, which decides how MIG devices
-          are labelled. By default C(none).
+        description: The MIG strategy of NVIDIA's device plugin, which decides how
+          MIG devices are labelled. By default C(none).
         type: str
         choices:
           - none
           - single
           - mixed
       rackwise_site_labels:
-        description: The site's own labels. A value is fixed, or is a mapping whose C(query)
-          is JMESPath over the facts.
+        description: The site's own labels. A value is fixed, or is a mapping whose
+          C(query) is JMESPath over the facts.
         type: dict
       rackwise_topology_label_schemes:
-        description: Any of C(network), C(xclr) and C(topograph). By default all three, unless
-          the site has keys of its own.
+        description: Any of C(network), C(xclr) and C(topograph). By default all three,
+          unless the site has keys of its own.
         type: list
         elements: str
       rackwise_topology_label_keys:
@@ -87,8 +90,8 @@ argument_specs:
             description: The key of the rack.
             type: str
       rackwise_topology_label_authority:
-        description: The key of a label that states the domain with authority. A host that has
-          it gets no domain label of ours.
+        description: The key of a label that states the domain with authority. A host
+          that has it gets no domain label of ours.
         type: str
       rackwise_fabric:
         description: The host's switches, nearest first.
@@ -104,8 +107,8 @@ argument_specs:
         description: Its rack. Quote a number, since YAML reads C(010) as 8.
         type: str
       rackwise_aliases:
-        description: Other names by which sources of topology know the host, such as its instance
-          id.
+        description: Other names by which sources of topology know the host, such
+          as its instance id.
         type: list
         elements: str
       rackwise_existing_labels:
@@ -118,19 +121,21 @@ argument_specs:
         description: The name of its Node. By default its inventory name.
         type: str
       rackwise_topology_sources:
-        description: The sources to ask, in order of precedence. By default all of them.
+        description: The sources to ask, in order of precedence. By default all of
+          them.
         type: list
         elements: str
       rackwise_topology_forget:
-        description: Hosts whose last placement is not to be kept. Pass it with C(-e), for one
-          run.
+        description: Hosts whose last placement is not to be kept. Pass it with C(-e),
+          for one run.
         type: raw
       rackwise_placement_labels:
-        description: The keys of existing labels that state a host's place, in the form of C(rackwise_topology_label_keys).
+        description: The keys of existing labels that state a host's place, in the
+          form of C(rackwise_topology_label_keys).
         type: dict
       rackwise_node_list_files:
-        description: Saved output of C(kubectl get nodes -o json), from which existing labels
-          are read.
+        description: Saved output of C(kubectl get nodes -o json), from which existing
+          labels are read.
         type: list
         elements: str
       rackwise_cabling_files:
@@ -142,8 +147,8 @@ argument_specs:
         type: list
         elements: str
       rackwise_host_pattern:
-        description: Reads places off host names, through groups named C(rack), C(domain), C(leaf)
-          and so on.
+        description: Reads places off host names, through groups named C(rack), C(domain),
+          C(leaf) and so on.
         type: str
       rackwise_host_pattern_formats:
         description: How each of those places is spelt, such as C(rack${1}) for C(rack).
@@ -157,12 +162,13 @@ argument_specs:
         type: list
         elements: str
       rackwise_infiniband_files:
-        description: Saved output of C(ibnetdiscover), in its default format or that of C(-p).
+        description: Saved output of C(ibnetdiscover), in its default format or that
+          of C(-p).
         type: list
         elements: str
       rackwise_lldp_interfaces:
-        description: Patterns of the host's interfaces that are on the fabric. By default they
-          are inferred.
+        description: Patterns of the host's interfaces that are on the fabric. By
+          default they are inferred.
         type: list
         elements: str
       rackwise_lldp_files:
@@ -170,18 +176,19 @@ argument_specs:
         type: list
         elements: str
       rackwise_rail_subnets:
-        description: Groups RoCE hosts by the subnets that they share, within these ranges.
+        description: Groups RoCE hosts by the subnets that they share, within these
+          ranges.
         type: raw
       rackwise_rail_prefix_length:
-        description: The prefix length of a rail's subnet, where the hosts' addresses don't
-          show it.
+        description: The prefix length of a rail's subnet, where the hosts' addresses
+          don't show it.
         type: raw
       rackwise_slurm_hosts:
         description: The hosts that are Slurm nodes. By default the whole fleet.
         type: raw
       rackwise_slurm_topology:
-        description: The kind of C(topology.conf). C(auto) follows C(TopologyPlugin), and without
-          one prefers blocks. By default C(auto).
+        description: The kind of C(topology.conf). C(auto) follows C(TopologyPlugin),
+          and without one prefers blocks. By default C(auto).
         type: str
         choices:
           - auto
@@ -192,73 +199,74 @@ argument_specs:
         description: Named topologies, for a C(topology.yaml) in place of C(topology.conf).
         type: dict
       rackwise_slurm_block_sizes:
-        description: The block sizes, such as C([18, 144]). Each is the first times a power
-          of two. By default they are inferred.
+        description: The block sizes, such as C([18, 144]). Each is the first times
+          a power of two. By default they are inferred.
         type: list
         elements: str
       rackwise_slurm_version:
-        description: The Slurm release that the layout must suit, such as C(24.11). By default
-          the one installed, or the newest.
+        description: The Slurm release that the layout must suit, such as C(24.11).
+          By default the one installed, or the newest.
         type: raw
       rackwise_slurm_domain_size:
-        description: The room that each domain gets, in hosts. By default it follows the largest
-          domain.
+        description: The room that each domain gets, in hosts. By default it follows
+          the largest domain.
         type: raw
       rackwise_slurm_slots:
-        description: The domains in order, or a mapping of them to their sub-domains. Absent
-          ones keep a place.
+        description: The domains in order, or a mapping of them to their sub-domains.
+          Absent ones keep a place.
         type: raw
       rackwise_slurm_combine_units:
         description: Whether small sub-domains of one domain fill a block together.
         type: raw
       rackwise_slurm_spare_hosts:
-        description: Up to this many extra hosts stay in their rack's block, rather than open
-          another.
+        description: Up to this many extra hosts stay in their rack's block, rather
+          than open another.
         type: raw
       rackwise_slurm_compact:
         description: Whether to lay everything out afresh, which may move hosts.
         type: raw
       rackwise_slurm_block_names:
-        description: How blocks are named. By default by position, or by the pattern if there
-          is one.
+        description: How blocks are named. By default by position, or by the pattern
+          if there is one.
         type: str
       rackwise_slurm_block_name_pattern:
         description: Is searched for in host names, to name their blocks.
         type: str
       rackwise_slurm_block_name_format:
-        description: How such a name is spelt, as in C(rack${1}). By default it is the pattern's
-          first group.
+        description: How such a name is spelt, as in C(rack${1}). By default it is
+          the pattern's first group.
         type: str
       rackwise_slurm_join_roots:
-        description: Whether a tree with several roots gets one switch above them, so that a
-          job can span them.
+        description: Whether a tree with several roots gets one switch above them,
+          so that a job can span them.
         type: raw
       rackwise_slurm_adopt:
-        description: Whether a file that this collection did not write may be replaced. A backup
-          is kept.
+        description: Whether a file that this collection did not write may be replaced.
+          A backup is kept.
         type: bool
       rackwise_slurm_max_removed_percent:
-        description: The largest share of the installed file's hosts that one run may remove.
-          By default C(10).
+        description: The largest share of the installed file's hosts that one run
+          may remove. By default C(10).
         type: int
       rackwise_slurm_allow_removal:
-        description: Lifts that limit, and lets hosts that gave no answer be removed. Pass it
-          with C(-e), for one run.
+        description: Lifts that limit, and lets hosts that gave no answer be removed.
+          Pass it with C(-e), for one run.
         type: bool
       rackwise_kubernetes_enabled:
-        description: C(site) covers the hosts where this is true. The role, in a play of your
-          own, skips those where it is false.
+        description: C(site) covers the hosts where this is true. The role, in a play
+          of your own, skips those where it is false.
         type: bool
       rackwise_kubernetes_state:
-        description: With C(absent), a host's labels go. The fleet's shared objects go with
-          the last host.
+        description: With C(absent), a host's labels go. The fleet's shared objects
+          go with the last host.
         type: str
         choices:
           - present
           - absent
         default: present
       rackwise_kubernetes_kubeconfig:
-        description: The kubeconfig on the control node. By default C(KUBECONFIG), or else C(~/.kube/config).
+        description: The kubeconfig on the control node. By default C(KUBECONFIG),
+          or else C(~/.kube/config).
         type: path
       rackwise_kubernetes_context:
         description: The context of the kubeconfig. By default its current one.
@@ -268,7 +276,8 @@ argument_specs:
         type: int
         default: 30
       rackwise_kubernetes_labels:
-        description: Whether labels go on the Nodes, into NFD's C(NodeFeature) objects, or nowhere.
+        description: Whether labels go on the Nodes, into NFD's C(NodeFeature) objects,
+          or nowhere.
         type: str
         choices:
           - nodes
@@ -276,8 +285,8 @@ argument_specs:
           - none
         default: nodes
       rackwise_kubernetes_topograph_keys:
-        description: C(take_over) overwrites the keys of topograph that we set too. C(remove)
-          also removes its others.
+        description: C(take_over) overwrites the keys of topograph that we set too.
+          C(remove) also removes its others.
         type: str
         choices:
           - keep
@@ -293,8 +302,8 @@ argument_specs:
         type: str
         default: node-feature-discovery
       rackwise_kubernetes_nfd_groups:
-        description: Whether to make a C(NodeFeatureGroup) for each switch, domain, sub-domain
-          and rack.
+        description: Whether to make a C(NodeFeatureGroup) for each switch, domain,
+          sub-domain and rack.
         type: bool
         default: false
       rackwise_kubernetes_kueue_topology:
@@ -304,20 +313,21 @@ argument_specs:
         description: The name of a C(Topology) to make for the KAI Scheduler.
         type: str
       rackwise_kubernetes_topology_levels:
-        description: The label keys of those objects, widest first. By default they are inferred.
-          They can't be changed later.
+        description: The label keys of those objects, widest first. By default they
+          are inferred. They can't be changed later.
         type: list
         elements: str
       rackwise_kubernetes_slinky_configmap:
-        description: The name of the ConfigMap that is to hold Slurm's topology file, for Slinky.
+        description: The name of the ConfigMap that is to hold Slurm's topology file,
+          for Slinky.
         type: str
       rackwise_kubernetes_slinky_namespace:
         description: The namespace of that ConfigMap.
         type: str
         default: slurm
       rackwise_kubernetes_labeler:
-        description: The labeler's manifests to write to C(kubernetes/labeler.yaml) in the state
-          folder.
+        description: The labeler's manifests to write to C(kubernetes/labeler.yaml)
+          in the state folder.
         type: str
         choices:
           - none

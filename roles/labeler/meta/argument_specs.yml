@@ -10,10 +10,12 @@ argument_specs:
     author: The rackwise.fleet maintainers
     options:
       rackwise_strict_variables:
-        description: Whether an unknown C(rackwise_*) name is an error, rather than a warning.
+        description: Whether an unknown C(rackwise_*) name is an error, rather than
+          a warning.
         type: bool
       rackwise_root:
-        description: The folder on the node under which its C(sys) and C(proc) are read.
+        description: The folder on the node under which its C(sys) and C(proc) are
+          read.
         type: path
         default: /
       rackwise_tool_timeout:
@@ -21,8 +23,8 @@ argument_specs:
         type: int
         default: 20
       rackwise_features_dir:
-        description: The features.d folder, from which NFD's worker reads labels. It is made
-          if it is missing.
+        description: The features.d folder, from which NFD's worker reads labels.
+          It is made if it is missing.
         type: path
         default: /etc/kubernetes/node-feature-discovery/features.d
       rackwise_label_sets:
@@ -37,18 +39,18 @@ argument_specs:
           - archspec
           - rackwise
       rackwise_label_rbln_family:
-        description: Whether to give C(rebellions.ai/npu.family). Turn it off where the vendor's
-          operator sets that key.
+        description: Whether to give C(rebellions.ai/npu.family). Turn it off where
+          the vendor's operator sets that key.
         type: bool
         default: true
       rackwise_label_gpu_selectors:
-        description: Whether to add C(nvidia.com/gpu=true) or C(amd.com/gpu=true) on nodes with
-          such a GPU.
+        description: Whether to add C(nvidia.com/gpu=true) or C(amd.com/gpu=true)
+          on nodes with such a GPU.
         type: bool
         default: false
       rackwise_label_mig_strategy:
-        description: The MIG strategy of NVIDIA's device plugin, which decides how MIG devices
-          are labelled.
+        description: The MIG strategy of NVIDIA's device plugin, which decides how
+          MIG devices are labelled.
         type: str
         choices:
           - none
@@ -56,8 +58,8 @@ argument_specs:
           - mixed
         default: none
       rackwise_labeler_enabled:
-        description: Whether C(site) applies the C(labeler) role, which installs a service that
-          keeps the labels fresh.
+        description: Whether C(site) applies the C(labeler) role, which installs a
+          service that keeps the labels fresh.
         type: bool
       rackwise_labeler_state:
         description: Whether that service should exist.
@@ -71,6 +73,7 @@ argument_specs:
         type: int
         default: 60
       rackwise_labeler_tool_interval:
-        description: Seconds between its runs of vendor tools on a node that has not changed.
+        description: Seconds between its runs of vendor tools on a node that has not
+          changed.
         type: int
         default: 900

@@ -5,33 +5,35 @@ argument_specs:
     short_description: Check and install the topology and node lines on a Slurm controller
     version_added: 0.1.0
     description:
-      - Run it on the Slurm controller. It covers the whole fleet, from the inventory and the
-        stored records.
-      - It also reads the variables of the topology sources and of the layout, which the manual
-        lists.
+      - Run it on the Slurm controller. It covers the whole fleet, from the inventory
+        and the stored records.
+      - It also reads the variables of the topology sources and of the layout, which
+        the manual lists.
     author: The rackwise.fleet maintainers
     options:
       rackwise_fleet_hosts:
-        description: The hosts that make up the fleet. Only they are placed, counted and reported.
-          By default C(all).
+        description: The hosts that make up the fleet. Only they are placed, counted
+          and reported. By default C(all).
         type: raw
       rackwise_state_dir:
-        description: The state folder, on the control node or on the state host. Give each fleet
-          its own. By default C(~/.local/state/rackwise).
+        description: The state folder, on the control node or on the state host. Give
+          each fleet its own. By default C(~/.local/state/rackwise).
         type: path
       rackwise_state_host:
-        description: The managed host that keeps the state folder, if the control node does
-          not. AWX needs one.
+        description: The managed host that keeps the state folder, if the control
+          node does not. AWX needs one.
         type: str
       rackwise_sliced:
-        description: Whether an AWX job has only part of the inventory. By default this is detected.
+        description: Whether an AWX job has only part of the inventory. By default
+          this is detected.
         type: bool
       rackwise_strict_variables:
-        description: Whether an unknown C(rackwise_*) name is an error, rather than a warning.
+        description: Whether an unknown C(rackwise_*) name is an error, rather than
+          a warning.
         type: bool
       rackwise_topology_label_schemes:
-        description: Any of C(network), C(xclr) and C(topograph). By default all three, unless
-          the site has keys of its own.
+        description: Any of C(network), C(xclr) and C(topograph). By default all three,
+          unless the site has keys of its own.
         type: list
         elements: str
       rackwise_topology_label_keys:
@@ -52,26 +54,28 @@ argument_specs:
             description: The key of the rack.
             type: str
       rackwise_topology_label_authority:
-        description: The key of a label that states the domain with authority. A host that has
-          it gets no domain label of ours.
+        description: The key of a label that states the domain with authority. A host
+          that has it gets no domain label of ours.
         type: str
       rackwise_slurm_name:
         description: Its name in Slurm. By default its inventory name.
         type: str
       rackwise_topology_sources:
-        description: The sources to ask, in order of precedence. By default all of them.
+        description: The sources to ask, in order of precedence. By default all of
+          them.
         type: list
         elements: str
       rackwise_topology_forget:
-        description: Hosts whose last placement is not to be kept. Pass it with C(-e), for one
-          run.
+        description: Hosts whose last placement is not to be kept. Pass it with C(-e),
+          for one run.
         type: raw
       rackwise_placement_labels:
-        description: The keys of existing labels that state a host's place, in the form of C(rackwise_topology_label_keys).
+        description: The keys of existing labels that state a host's place, in the
+          form of C(rackwise_topology_label_keys).
         type: dict
       rackwise_node_list_files:
-        description: Saved output of C(kubectl get nodes -o json), from which existing labels
-          are read.
+        description: Saved output of C(kubectl get nodes -o json), from which existing
+          labels are read.
         type: list
         elements: str
       rackwise_cabling_files:
@@ -83,8 +87,8 @@ argument_specs:
         type: list
         elements: str
       rackwise_host_pattern:
-        description: Reads places off host names, through groups named C(rack), C(domain), C(leaf)
-          and so on.
+        description: Reads places off host names, through groups named C(rack), C(domain),
+          C(leaf) and so on.
         type: str
       rackwise_host_pattern_formats:
         description: How each of those places is spelt, such as C(rack${1}) for C(rack).
@@ -98,12 +102,13 @@ argument_specs:
         type: list
         elements: str
       rackwise_infiniband_files:
-        description: Saved output of C(ibnetdiscover), in its default format or that of C(-p).
+        description: Saved output of C(ibnetdiscover), in its default format or that
+          of C(-p).
         type: list
         elements: str
       rackwise_lldp_interfaces:
-        description: Patterns of the host's interfaces that are on the fabric. By default they
-          are inferred.
+        description: Patterns of the host's interfaces that are on the fabric. By
+          default they are inferred.
         type: list
         elements: str
       rackwise_lldp_files:
@@ -111,18 +116,19 @@ argument_specs:
         type: list
         elements: str
       rackwise_rail_subnets:
-        description: Groups RoCE hosts by the subnets that they share, within these ranges.
+        description: Groups RoCE hosts by the subnets that they share, within these
+          ranges.
         type: raw
       rackwise_rail_prefix_length:
-        description: The prefix length of a rail's subnet, where the hosts' addresses don't
-          show it.
+        description: The prefix length of a rail's subnet, where the hosts' addresses
+          don't show it.
         type: raw
       rackwise_slurm_hosts:
         description: The hosts that are Slurm nodes. By default the whole fleet.
         type: raw
       rackwise_slurm_topology:
-        description: The kind of C(topology.conf). C(auto) follows C(TopologyPlugin), and without
-          one prefers blocks.
+        description: The kind of C(topology.conf). C(auto) follows C(TopologyPlugin),
+          and without one prefers blocks.
         type: str
         choices:
           - auto
@@ -134,50 +140,50 @@ argument_specs:
         description: Named topologies, for a C(topology.yaml) in place of C(topology.conf).
         type: dict
       rackwise_slurm_block_sizes:
-        description: The block sizes, such as C([18, 144]). Each is the first times a power
-          of two. By default they are inferred.
+        description: The block sizes, such as C([18, 144]). Each is the first times
+          a power of two. By default they are inferred.
         type: list
         elements: str
       rackwise_slurm_version:
-        description: The Slurm release that the layout must suit, such as C(24.11). By default
-          the one installed, or the newest.
+        description: The Slurm release that the layout must suit, such as C(24.11).
+          By default the one installed, or the newest.
         type: raw
       rackwise_slurm_domain_size:
-        description: The room that each domain gets, in hosts. By default it follows the largest
-          domain.
+        description: The room that each domain gets, in hosts. By default it follows
+          the largest domain.
         type: raw
       rackwise_slurm_slots:
-        description: The domains in order, or a mapping of them to their sub-domains. Absent
-          ones keep a place.
+        description: The domains in order, or a mapping of them to their sub-domains.
+          Absent ones keep a place.
         type: raw
       rackwise_slurm_combine_units:
         description: Whether small sub-domains of one domain fill a block together.
         type: raw
       rackwise_slurm_spare_hosts:
-        description: Up to this many extra hosts stay in their rack's block, rather than open
-          another.
+        description: Up to this many extra hosts stay in their rack's block, rather
+          than open another.
         type: raw
       rackwise_slurm_compact:
         description: Whether to lay everything out afresh, which may move hosts.
         type: raw
       rackwise_slurm_block_names:
-        description: How blocks are named. By default by position, or by the pattern if there
-          is one.
+        description: How blocks are named. By default by position, or by the pattern
+          if there is one.
         type: str
       rackwise_slurm_block_name_pattern:
         description: Is searched for in host names, to name their blocks.
         type: str
       rackwise_slurm_block_name_format:
-        description: How such a name is spelt, as in C(rack${1}). By default it is the pattern's
-          first group.
+        description: How such a name is spelt, as in C(rack${1}). By default it is
+          the pattern's first group.
         type: str
       rackwise_slurm_join_roots:
-        description: Whether a tree with several roots gets one switch above them, so that a
-          job can span them.
+        description: Whether a tree with several roots gets one switch above them,
+          so that a job can span them.
         type: raw
       rackwise_slurm_nodes:
-        description: Whether to write C(rackwise-nodes.conf), for C(slurm.conf) to include,
-          and C(gres.conf).
+        description: Whether to write C(rackwise-nodes.conf), for C(slurm.conf) to
+          include, and C(gres.conf).
         type: bool
         default: false
       rackwise_slurm_socket:
@@ -189,10 +195,12 @@ argument_specs:
           - numa_node
           - l3cache
       rackwise_slurm_accept_hardware:
-        description: Nodes that lost hardware on purpose. Pass it with C(-e), for one run.
+        description: Nodes that lost hardware on purpose. Pass it with C(-e), for
+          one run.
         type: raw
       rackwise_slurm_gres_lines:
-        description: More lines for C(gres.conf), such as those of nodes that are defined elsewhere.
+        description: More lines for C(gres.conf), such as those of nodes that are
+          defined elsewhere.
         type: list
         elements: str
       rackwise_slurm_features:
@@ -200,20 +208,20 @@ argument_specs:
         type: list
         elements: str
       rackwise_slurm_gpu_type:
-        description: The host's GPU type, such as C(h100), in place of the name that Slurm's
-          own detection would give.
+        description: The host's GPU type, such as C(h100), in place of the name that
+          Slurm's own detection would give.
         type: str
       rackwise_slurm_node_options:
-        description: 'More fields for the host''s line, or other values for ours, such as C(Weight:
-          10).'
+        description: 'More fields for the host''s line, or other values for ours,
+          such as C(Weight: 10).'
         type: dict
       rackwise_slurm_enabled:
         description: Whether C(site) applies the C(slurm) role. Set it on Slurm controllers
           only.
         type: bool
       rackwise_slurm_state:
-        description: With C(absent), our files are removed and those that they replaced come
-          back.
+        description: With C(absent), our files are removed and those that they replaced
+          come back.
         type: str
         choices:
           - present
@@ -223,12 +231,12 @@ argument_specs:
         description: The path of C(slurm.conf), if it is not in a usual place.
         type: path
       rackwise_slurm_prefix:
-        description: The folder that holds Slurm's C(bin) and C(sbin), if they are not on the
-          path.
+        description: The folder that holds Slurm's C(bin) and C(sbin), if they are
+          not on the path.
         type: path
       rackwise_slurm_check:
-        description: Whether to try the files on a throwaway C(slurmctld) first. C(auto) does
-          so where one can run.
+        description: Whether to try the files on a throwaway C(slurmctld) first. C(auto)
+          does so where one can run.
         type: str
         choices:
           - auto
@@ -236,20 +244,22 @@ argument_specs:
           - never
         default: auto
       rackwise_slurm_reconfigure:
-        description: Whether to run C(scontrol reconfigure) when Slurm has not loaded the files.
+        description: Whether to run C(scontrol reconfigure) when Slurm has not loaded
+          the files.
         type: bool
         default: false
       rackwise_slurm_adopt:
-        description: Whether a file that this collection did not write may be replaced. A backup
-          is kept.
+        description: Whether a file that this collection did not write may be replaced.
+          A backup is kept.
         type: bool
         default: false
       rackwise_slurm_max_removed_percent:
-        description: The largest share of the installed file's hosts that one run may remove.
+        description: The largest share of the installed file's hosts that one run
+          may remove.
         type: int
         default: 10
       rackwise_slurm_allow_removal:
-        description: Lifts that limit, and lets hosts that gave no answer be removed. Pass it
-          with C(-e), for one run.
+        description: Lifts that limit, and lets hosts that gave no answer be removed.
+          Pass it with C(-e), for one run.
         type: bool
         default: false
