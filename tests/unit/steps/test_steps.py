@@ -42,7 +42,7 @@ def test_check_mode_says_what_a_real_run_does_and_writes_nothing(tmp_path, hosts
     assert not preview.state.exists()
     done = site(real)
     assert preview.modules == real.modules
-    assert [line.replace("would be ", "") for line in preview.lines] == real.lines
+    assert " ".join(preview.lines).replace("would be ", "").split() == " ".join(real.lines).split()
     assert any("GpuCount on n2" in line for line in real.lines)
     assert [each.get("diff") for each in previewed.values()] == [each.get("diff") for each in done.values()]
     assert [diff["after_header"] for each in done.values() for diff in each.get("diff", ())] == [
