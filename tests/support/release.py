@@ -13,6 +13,7 @@ COMMIT = "03660b8cf0a72e8d4d5b2bc3490cb036543f1c7d"
 NO_HISTORY = f"this copy has no git history with the release, {COMMIT[:7]}"
 TOP = Path(__file__).parents[2]
 TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:\+00:00|Z)?")
+FACTS = re.compile(r"/rackwise_(cpu|gpu|npu|rdma|topology)\b")  # which may gain keys
 
 
 def has_history():
@@ -73,7 +74,7 @@ def differences(old, new, where=""):
         return [] if (type(old), old) == (type(new), new) else [f"{where}: was {old!r}, is {new!r}"]
     return [
         *(f"{where}/{key}: is gone" for key in old if key not in new),
-        *(f"{where}/{key}: is new" for key in new if key not in old),
+        *(f"{where}/{key}: is new" for key in new if key not in old and not FACTS.search(where)),
         *(each for key in old if key in new for each in differences(old[key], new[key], f"{where}/{key}")),
     ]
 
