@@ -3,27 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Iterable, Iterator
 
-from ...base.settings import setting
-from ...base.values import as_int, as_number
-from ...model.readings.fabric import FabricPort, Link, Signal
+from ...model.readings.fabric import FabricPort, Link
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, about, cleared, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedRdma
 from .selection import clear_other_ports, is_declared, other_ports, ports_named
-
-_BAD_SIGNAL_OPCODE = "15"
-
-
-@dataclass(frozen=True)
-class Limits:
-    width: int = setting(1, as_int)  # the fewest lanes
-    effective_ber: float = setting(1e-12, as_number)  # after error correction; above it is a fault
-    raw_ber: float = setting(1e-5, as_number)  # before error correction; above it is a warning
-    bad_signal_ber: float = setting(1e-7, as_number)  # below this raw rate, "bad signal integrity" only warns
+from .signal import Limits, judge_signal
 
 
 def _judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
@@ -92,13 +80,8 @@ def _port(reading: Reading, each: FabricPort, expected: ExpectedRdma, limits: Li
         yield passed(entity)
         yield from (about("rate", found) for found in _rate(reading, each, expected))
         yield from (about("width", found) for found in _width(reading, each, link.width, limits))
-        if link.signal and link.signal.state.lower() != "active":
-            yield about("signal", _down(f"mlxlink finds it in state {link.signal.state}", each, expected))
-        elif link.signal:
-            yield from _signal(link.signal, entity, limits)
-        if link.problem:
-            yield about("signal", unknown(link.problem, entity))
-        read = {"rate": port.rate_gbps, "width": link.width, "signal": link.signal}
+        yield from judge_signal(link, entity, limits, is_declared(expected))
+        read = {"rate": port.rate_gbps, "width": link.width}
         yield from (cleared(entity, aspect) for aspect, value in read.items() if value is not None)
 
 
@@ -137,19 +120,6 @@ def _width(reading: Reading, each: FabricPort, width: int | None, limits: Limits
         usual = _majority(reading.links[peer.entity].width for peer in _peers(reading, each))
         if usual > 1:
             yield fault(f"is 1X wide, and its peers {usual:g}X", "check-link", each.entity)
-
-
-def _signal(signal: Signal, entity: Entity, limits: Limits) -> Iterator[Finding]:
-    if signal.issue:
-        is_bad_signal = signal.opcode == _BAD_SIGNAL_OPCODE or "bad signal integrity" in signal.issue.lower()
-        is_mild = is_bad_signal and signal.raw_ber is not None and signal.raw_ber < limits.bad_signal_ber
-        report = warning if is_mild else fault
-        yield about("signal", report(f"mlxlink reports {signal.issue}", "check-link", entity, signal.opcode))
-    if signal.effective_ber is not None:
-        too_high = fault(f"its effective bit error rate is {signal.effective_ber:g}", "check-link", entity)
-        yield from fault_if(signal.effective_ber > limits.effective_ber, "error rate", too_high)
-    if signal.raw_ber is not None and signal.raw_ber > limits.raw_ber:
-        yield warning(f"its raw bit error rate is {signal.raw_ber:g}", entity=entity)
 
 
 def _peers(reading: Reading, each: FabricPort) -> list[FabricPort]:
