@@ -25,6 +25,23 @@ def test_sockets_cores_threads_and_caches():
     assert reading.warnings == []
 
 
+@pytest.mark.parametrize("ending", ["\n\0", "\0", "\0\n", "\n\0\0\0"])
+@pytest.mark.parametrize("name", ["gb200", "atom"])
+def test_sysfs_files_may_end_in_nuls(name, ending):
+    machine = model(name)
+    machine.files.update(
+        {path: (text.removesuffix("\n") or "\n") + ending for path, text in machine.files.items() if path[:4] == "sys/"}
+    )
+    assert read(machine) == read(model(name))._replace(warnings=[])
+
+
+@pytest.mark.parametrize("text", ["\0\0", "0-7\0,16-23\n"])
+def test_other_nuls_are_damage(text):
+    machine = model("cpu")
+    machine.files["sys/devices/system/node/node0/cpulist"] = text
+    assert read(machine).facts.cpu.numa_nodes[0].cpus is None
+
+
 def test_numa_nodes_without_cpus_are_counted_apart():
     reading = read(model("gb200"))
     assert (reading.facts.cpu.numa_nodes_with_cpus, reading.facts.cpu.numa_nodes_without_cpus) == (2, 32)

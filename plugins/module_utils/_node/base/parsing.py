@@ -37,6 +37,12 @@ hex_id = matching(r"0x([0-9a-f]{4})\Z")
 version = matching(r"v?([0-9][0-9A-Za-z._+~-]*)(?:[\s,]|\Z)")
 
 
+def file_text(content: bytes) -> str:
+    """Without the space around it, nor the NULs with which some kernels and drivers end a sysfs file."""
+    text = content.decode("utf-8", "replace").strip()
+    return text.rstrip("\0 \t\r\n") if content.strip(b"\0") else text  # NULs alone are damage
+
+
 def line(text: str) -> str:
     if "\ufffd" in text or not text.replace("\t", " ").isprintable():
         raise ValueError(text)

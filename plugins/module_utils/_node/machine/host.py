@@ -9,7 +9,7 @@ import stat
 from typing import Callable, TypeVar
 
 from ..base.errors import RackwiseError
-from ..base.parsing import line
+from ..base.parsing import file_text, line
 from .recorded_tools import COMMANDS_FOLDER, RecordedTools
 from .tools import LiveTools, ToolResult, Tools
 
@@ -52,7 +52,7 @@ class Host:
     ) -> Value | None:
         """Parse a file. ``optional`` files may be missing; ``quiet`` ones may also refuse to be read."""
         try:
-            text = self._read(self.resolve(path)).decode("utf-8", "replace").strip()
+            text = file_text(self._read(self.resolve(path)))
         except OSError as error:
             if not quiet:
                 self._warn_unread(path, error, optional)
