@@ -57,7 +57,8 @@ def answer_ip(machine: Machine, addresses: dict[str, str]) -> None:
     machine.answer(("ip", "-json", "address", "show"), json.dumps(links))
 
 
-def answer_mlxlink(machine: Machine, device: str, changes: dict[str, str] | None = None) -> None:
+def answer_mlxlink(machine: Machine, device: str, changes: dict[str, str] | None = None, tool: str = "mlxlink") -> None:
+    """A change to a field that only some links have, such as ``Symbol BER``, adds it."""
     sections = {
         "Operational Info": {"State": "Active", "Physical state": "LinkUp", "Speed": "200G", "Width": "4x"},
         "Physical Counters and BER Info": {"Effective Physical BER": "15E-255", "Raw Physical BER": "2E-11"},
@@ -67,16 +68,19 @@ def answer_mlxlink(machine: Machine, device: str, changes: dict[str, str] | None
         title: {name: (changes or {}).get(name, value) for name, value in fields.items()}
         for title, fields in sections.items()
     }
+    usual = {name for fields in sections.values() for name in fields}
+    added = {name: value for name, value in (changes or {}).items() if name not in usual}
+    output["Physical Counters and BER Info"].update(added)
     reply = {"result": {"output": output}, "status": {"code": 0, "message": "success"}}
-    machine.answer(("mlxlink", "-d", device, "-m", "-c", "--json"), json.dumps(reply))
+    machine.answer((tool, "-d", device, "-c", "--json"), json.dumps(reply))
 
 
-def answer_mlxreg(machine: Machine, device: str, value: int = 0) -> None:
+def answer_mlxreg(machine: Machine, device: str, value: int = 0, tool: str = "mlxreg") -> None:
     fields = {"local_port": 1, "cmd_type": 3, "algo_slot": 0, "value": value}
     rows = "".join(f"{name:<20}| 0x{number:08x}\n" for name, number in fields.items())
     indexes = "--indexes=local_port=1,pnat=0,lp_msb=0,algo_slot=0,algo_param_index=0"
     machine.answer(
-        ("mlxreg", "-d", device, "-y", "--get", "--op", "cmd_type=3", "--reg_name=PPCC", indexes),
+        (tool, "-d", device, "-y", "--get", "--op", "cmd_type=3", "--reg_name=PPCC", indexes),
         f"Sending access register...\n\n{'Field Name':<20}| Data\n{'=' * 32}\n{rows}{'=' * 32}\n",
     )
 

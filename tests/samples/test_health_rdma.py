@@ -56,7 +56,7 @@ def test_an_adapter_that_ibstat_could_not_read(samples, rdma, verdict):
 def test_mlxlink_passes_whole_and_is_unknown_cut_short(samples, name):
     text, machine = (samples / "health/rdma" / name).read_text(), model("cpu")
     for length, verdict in ((len(text), "pass"), (len(text) // 2, "unknown"), (len(text.rstrip()) - 1, "unknown")):
-        machine.answer(("mlxlink", "-d", "mlx5_0", "-m", "-c", "--json"), text[:length])
+        machine.answer(("mlxlink", "-d", "mlx5_0", "-c", "--json"), text[:length])
         assert judge(link.CHECK, machine).status == verdict
 
 

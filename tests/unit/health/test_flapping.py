@@ -9,9 +9,9 @@ from support.checks import NOW, judge
 from support.logs import kmsg, logging, running, set_counters, wait
 from support.node import folder_of, remove
 
-from examples.simulated_fleet.adapters import add_connectx
+from examples.simulated_fleet.adapters import add_connectx, add_rdma_device
 from examples.simulated_fleet.machine import Machine
-from examples.simulated_fleet.oracle import answer_wpa_cli
+from examples.simulated_fleet.oracle import answer_mlxlink, answer_wpa_cli
 
 RAIL = "0000:14:00.0"
 FRONT_END = "0000:0b:00.0"
@@ -214,13 +214,14 @@ def test_the_counter_is_judged_by_its_growth(values, options, expected):
 
 
 @pytest.mark.parametrize(("counter", "value"), [("carrier_down_count", 3), ("carrier_changes", 6)])
-def test_the_carrier_stands_in_for_a_saturated_counter(counter, value):
+def test_the_carrier_only_warns_beside_a_saturated_counter(counter, value):
     machine, memory = running(), {}
     set_counters(machine, "mlx5_0", link_downed=255)
     machine.put("sys/class/net/ib-mlx5_0", **{counter: 0})
     assert judge(CHECK, machine, memory=memory).status == "warn"
     machine.put("sys/class/net/ib-mlx5_0", **{counter: value})
-    assert judge(CHECK, machine, memory=memory).status == "fault"
+    verdict = judge(CHECK, machine, memory=memory)
+    assert (verdict.status, "lost its carrier 3 times" in verdict.message) == ("warn", True)
 
 
 def test_history_follows_the_address_and_not_the_name():
@@ -242,3 +243,60 @@ def test_without_a_log_or_a_counter_nothing_is_known():
 
 def test_a_node_without_rdma_is_skipped():
     assert judge(CHECK, Machine()).status == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("witness", "status"),
+    [("none", "warn"), ("port state", "warn"), ("log", "fault"), ("link_downed", "fault"), ("mlxlink", "fault")],
+)
+def test_a_lost_carrier_is_a_fault_only_with_a_witness_that_tuning_does_not_move(witness, status):
+    machine, memory, lines = running(), {}, flap(FRONT_END, "en-mlx5_8", "mlx5_8")
+    for downs in (0, 3):
+        machine.put("sys/class/net/en-mlx5_8", carrier_down_count=1 + downs)
+        set_counters(machine, "mlx5_8", link_downed=downs * (witness == "link_downed"))
+        answer_mlxlink(machine, "mlx5_8", {"Link Down Counter": str(7 + downs * (witness == "mlxlink"))})
+        machine.files["dev/kmsg"] += "\n" + kmsg(*{"log": lines, "port state": lines[1:3]}.get(witness, []) * downs)
+        assert judge(CHECK, machine, memory=memory).status == (status if downs else "pass")
+        wait(machine, 300)
+
+
+def test_the_flaps_that_mlxlink_counted_outlast_its_silence():
+    machine, memory = running(), {}
+    for downs in ("0", "3"):
+        answer_mlxlink(machine, "mlx5_0", {"Link Down Counter": downs})
+        judge(CHECK, machine, memory=memory)
+        wait(machine, 300)
+    assert judge(CHECK, take_down(machine), memory=memory).status == "fault"
+
+
+def test_an_infiniband_ports_own_state_is_believed():
+    assert judge(CHECK, logging(*flap()[1:3] * 3)).status == "fault"
+
+
+@pytest.mark.parametrize(("downs", "status"), [(0, "warn"), (1, "fault")])
+def test_a_daemons_lost_carrier_only_warns_if_the_adapter_was_watched_and_saw_nothing(downs, status):
+    machine, memory = running(), {}
+    judge(CHECK, machine, memory=memory)
+    wait(machine, 300)
+    set_counters(machine, "mlx5_0", link_downed=downs)
+    machine.files["var/log/syslog"] = syslog(LOST_CARRIER, [30, 20, 10])
+    assert judge(CHECK, machine, memory=memory).status == status
+
+
+@pytest.mark.parametrize("has_log", [True, False])
+def test_efa_has_nothing_to_show_a_flap(has_log):
+    machine = running() if has_log else Machine()
+    remove(machine, "infiniband")
+    function = machine.function("0000:10:1b.0", "1d0f", "efa1", "020000", driver="efa")
+    add_rdma_device(machine, "rdmap16s27", function, "Unknown", 100)
+    remove(machine, "/net/")
+    assert judge(CHECK, machine)[:2] == ("skipped", "the RDMA ports keep no link counters")
+
+
+def test_a_guest_that_is_refused_its_counters_goes_by_the_log():
+    machine = running()
+    machine.put(folder_of(machine, RAIL), device="0x101e")
+    counter = f"{folder_of(machine, RAIL)}/infiniband/mlx5_0/ports/1/counters/link_downed"
+    del machine.files[counter]
+    machine.put(counter, unreadable="")
+    assert judge(CHECK, machine).status == "pass"

@@ -17,7 +17,7 @@ from examples.simulated_fleet.oracle import answer_ip, answer_mlxlink, answer_ml
 GPUS, NPUS = {"gpu": {"count": 8}}, {"npu": {"count": 8}}
 RAILS, NAMED = {"rdma": {"ports": 8, "rate_gbps": 400}}, {"rdma": {"devices": ["mlx5_0", "2C:00.0"]}}
 SHAPE = {"shape": "BM.GPU.H100.8"}
-MLXLINK = ("mlxlink", "-d", "mlx5_1", "-m", "-c", "--json")
+MLXLINK = ("mlxlink", "-d", "mlx5_1", "-c", "--json")
 DCGMI = ("dcgmi", "health", "-c", "-j")
 IMEX_SERVICE = ("systemctl", "is-active", "--quiet", "nvidia-imex.service")
 AMD_ERROR = f"amdgpu {address(2)}: amdgpu: 1 uncorrectable hardware errors detected in umc block"

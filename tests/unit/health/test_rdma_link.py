@@ -17,7 +17,7 @@ BAD_SIGNAL = {"Status Opcode": "15", "Recommendation": "Bad signal integrity"}
 
 
 def mlxlink(device):
-    return ("mlxlink", "-d", device, "-m", "-c", "--json")
+    return ("mlxlink", "-d", device, "-c", "--json")
 
 
 def h100(**ports):

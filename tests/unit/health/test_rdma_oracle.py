@@ -6,7 +6,7 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma import ip_address, link, rttcc, wpa_auth
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recorded_tools import RecordedTools
 from support.checks import judge
-from support.node import model, remove
+from support.node import folder_of, model, remove
 
 from examples.simulated_fleet.machine import Machine
 from examples.simulated_fleet.oracle import answer_ip, answer_mlxreg, answer_wpa_cli, bm_gpu_h100
@@ -148,3 +148,24 @@ def test_a_fabric_of_ipv6(node):
 def test_addresses_that_cannot_be_read(node):
     spoil(node, "ip", "show", timed_out=True)
     assert outcome(ip_address, node)[0] == "unknown"
+
+
+@pytest.mark.parametrize(("value", "status"), [(0, "pass"), (1, "fault")])
+def test_mstreg_stands_in_for_mlxreg(node, value, status):
+    spoil(node, "mlxreg", "mlx5_0", installed=False)
+    answer_mlxreg(node, "mlx5_0", value, tool="mstreg")
+    assert outcome(rttcc, node, {"rdma": {"devices": ["mlx5_0"]}})[0] == status
+
+
+def test_an_adapter_from_before_rttcc_leaves_no_doubt(node):
+    spoil(node, "mlxreg", "mlx5_2", exit_code=1, stderr="-E- Failed to send access register")
+    assert outcome(rttcc, node, None) == ("unknown", "mlx5_2")
+    node.put(folder_of(node, "0000:0b:00.0"), device="0x1017")
+    assert outcome(rttcc, node, None) == ("pass",)
+
+
+@pytest.mark.parametrize(("eap", "status"), [("SUCCESS", "pass"), ("IDLE", "warn")])
+def test_a_supplicant_that_no_switch_answered_is_not_called_authenticated(node, eap, status):
+    said = f"Supplicant PAE state=AUTHENTICATED\nsuppPortStatus=Authorized\nEAP state={eap}\n"
+    spoil(node, "wpa_cli", "rdma2", stdout=said)
+    assert outcome(wpa_auth, node)[0] == status

@@ -51,13 +51,15 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
             "imex": lambda: probe_imex(host, facts.gpu, expect.gpu.imex, _hung_gpu_tool(parts)),
         },
         {"npu": lambda: facts.npu, "npu_health": lambda: probe_npu_health(host, facts.npu)},
-        {"links": lambda: probe_links(host, fabric)},
+        {
+            "links": lambda: probe_links(host, fabric),
+            "counters": lambda: probe_counters(host, fabric, parts.get("links", {}), clock, memory),
+        },
         {"rttcc": lambda: probe_rttcc(host, cpu.machine, fabric, expect.rdma.rttcc)},
         {"wpa": lambda: probe_wpa(host, fabric, expect.rdma.authenticated)},
         {"agent": lambda: probe_agent(host, cpu.machine, expect.oca.version)},
         {
             "kernel": lambda: probe_kernel(host, clock, memory),
-            "counters": lambda: probe_counters(host, fabric, clock, memory),
             "pci_addresses": lambda: frozenset(host.entries(PCI_DEVICES)),
             "governors": lambda: probe_governors(host),
         },

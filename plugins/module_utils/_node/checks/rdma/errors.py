@@ -1,4 +1,4 @@
-"""RdmaErrors: how fast the physical layer's error counters grow. Jobs and congestion raise none of these."""
+"""RdmaErrors: how fast the ports' error counters grow. Those that jobs and congestion can raise only warn."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from typing import Iterator
 
 from ...base.settings import setting
 from ...base.values import as_int
-from ...model.readings.counters import PortCounter, growth, port_key
+from ...model.readings.counters import LOST, PortCounter, growth, port_key
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
-from ..check import Check, about, fault, passed, skipped, unknown
+from ..check import Check, about, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import clear_other_ports
 
@@ -21,7 +21,7 @@ class Limits:
 
     symbol_error: int = setting(120, as_int)
     link_error_recovery: int = setting(10, as_int)
-    port_rcv_errors: int = setting(120, as_int)
+    port_rcv_errors: int = setting(120, as_int)  # also for RoCE's counts of bad and lost packets
     local_link_integrity_errors: int = setting(0, as_int)
 
 
@@ -34,7 +34,9 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
         if not counters:
             yield skipped("the RDMA ports keep no error counters", each.entity)
         for counter in counters:
-            yield about(counter.name, _judge_counter(counter, getattr(limits, counter.name), each.entity))
+            most = limits.port_rcv_errors if counter.kind else getattr(limits, counter.name)
+            judge_counter = _judge_losses if counter.kind == LOST else _judge_counter
+            yield about(counter.name, judge_counter(counter, most, each.entity))
 
 
 def _judge_counter(counter: PortCounter, most: int, port: Entity) -> Finding:
@@ -46,9 +48,17 @@ def _judge_counter(counter: PortCounter, most: int, port: Entity) -> Finding:
         return unknown(f"{counter.name} can't be read", port)
     if counter.is_saturated:
         return unknown(f"{counter.name} is saturated at {counter.value}, and counts nothing until it is reset", port)
-    if counter.is_first_reading and counter.value:
+    if counter.is_first_reading and counter.value > most:
         return unknown(f"{counter.name} is {counter.value}, with no earlier reading to compare", port)
     return passed(port)
+
+
+def _judge_losses(counter: PortCounter, most: int, port: Entity) -> Finding:
+    """Any busy network has lost some packets, so a count that can't be dated is no cause for doubt."""
+    found = _judge_counter(counter, most, port)
+    if found.status == "fault":
+        return warning(f"{found.message}, which congestion can cause too", entity=port)
+    return skipped(found.message, port) if found.status == "unknown" else found
 
 
 CHECK = Check("RdmaErrors", "RDMA error counters are within their limits", judge, Limits(), needs=("counters",))

@@ -1,6 +1,7 @@
 """RdmaLinkFlapping: ports that go down again and again.
 
 Counters and several kinds of log line each see the same flap. They are judged one by one and never added up.
+Those that tuning or an administrator's command moves as well only warn.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from typing import Iterator, Sequence
 from ...base.ordering import grouped
 from ...base.settings import setting
 from ...base.values import as_int
-from ...model.readings.counters import PortCounter, Rise, growth, port_key
+from ...model.readings.counters import CARRIER, PortCounter, Rise, growth, port_key
 from ...model.readings.fabric import FabricPort
 from ...model.readings.kernel import LogEvent
 from ...model.readings.node import Reading
@@ -24,6 +25,7 @@ from ..expect import Expect
 from .selection import clear_other_ports
 
 _LOG = "log"  # the aspect of flaps that a log told of, and not a counter
+_WENT_DOWN = "the link went down"
 _FABRIC_NAMES = ("ib", "rdma")  # of interfaces that sysfs does not tie to a port
 
 
@@ -39,9 +41,7 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
     if not reading.fabric:
         yield skipped("the node has no RDMA fabric ports")
     for each in reading.fabric:
-        counters = reading.counters.downs.get(port_key(each), ())
-        flapping = _flapping(each.entity, on_ports[each.entity], counters, bool(each.port.active), limits)
-        finding = flapping or _judge_quiet_port(reading, each.entity, counters, expect, limits)
+        finding = _judge_port(reading, each, on_ports[each.entity], expect, limits)
         yield finding
         if finding.status != "unknown":
             yield cleared(each.entity)
@@ -53,6 +53,31 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
     yield from clear_other_ports(reading)
     if not (reading.kernel.problem or reading.kernel.journal_problem):
         yield cleared(aspect=_LOG)
+
+
+def _judge_port(
+    reading: Reading, each: FabricPort, events: Sequence[LogEvent], expect: Expect, limits: Limits
+) -> Finding:
+    counters, is_active = reading.counters.downs.get(port_key(each), ()), bool(each.port.active)
+    sure_counters = [counter for counter in counters if counter.kind != CARRIER]
+    sure_events = [event for event in events if _is_sure(event, each, sure_counters)]
+    if found := _flapping(each.entity, sure_events, sure_counters, is_active, limits):
+        return found
+    quiet = _judge_quiet_port(reading, each, counters, expect, limits)
+    found = _flapping(each.entity, events, counters, is_active, limits)
+    if found and quiet.status != "unknown":
+        message = found.message.replace(_WENT_DOWN, "it lost its carrier")
+        return warning(f"{message}, which a change of its settings can cause too", entity=each.entity)
+    return quiet
+
+
+def _is_sure(event: LogEvent, each: FabricPort, counters: Sequence[PortCounter]) -> bool:
+    """A RoCE port's state only follows its interface's carrier. A daemon is believed unless the adapter saw nothing."""
+    if event.witness.endswith("port"):
+        return each.port.link_layer != "Ethernet"
+    if event.witness.endswith("carrier") and each.device.kind != "vf":
+        return not any(event.age < counter.steady_for and not counter.is_saturated for counter in counters)
+    return True
 
 
 def _sort_events(reading: Reading) -> tuple[dict[Entity, list[LogEvent]], dict[str | None, list[LogEvent]]]:
@@ -93,7 +118,7 @@ def _flapping(
     count, kind, aspect = max(counts, default=(0, "link-down", ""))
     if count < limits.flaps:
         return None
-    what = "802.1X authentication failed" if kind == "authentication-failed" else "the link went down"
+    what = "802.1X authentication failed" if kind == "authentication-failed" else _WENT_DOWN
     return about(aspect, fault(f"{what} {count} times within {limits.window / 3600:.3g} h", "check-link", port))
 
 
@@ -117,13 +142,15 @@ def _recent_flaps(rises: Sequence[Rise], limits: Limits) -> int:
 
 
 def _judge_quiet_port(
-    reading: Reading, port: Entity, counters: Sequence[PortCounter], expect: Expect, limits: Limits
+    reading: Reading, judged: FabricPort, counters: Sequence[PortCounter], expect: Expect, limits: Limits
 ) -> Finding:
     """No flaps were seen, which is worth as much as the means of seeing them."""
-    log = reading.kernel
+    log, port = reading.kernel, judged.entity
     has_supplicant = any(each.entity == port and each.state for each in reading.wpa.ports)
     if log.journal_problem and (expect.rdma.authenticated or has_supplicant):
         return unknown(f"{log.journal_problem}, and only the journal tells of 802.1X failures", port)
+    if not counters and not judged.is_driven_by("mlx5"):
+        return skipped("the RDMA ports keep no link counters", port)
     working = [each for each in counters if each.value is not None and not each.is_saturated]
     for each in counters:
         if each.is_saturated:
@@ -143,7 +170,7 @@ CHECK = Check(
     "No flapping RDMA links",
     judge,
     Limits(),
-    needs=("kernel", "counters", "wpa", "pci_addresses"),
+    needs=("kernel", "links", "counters", "wpa", "pci_addresses"),
     enforcing=True,
     waits_for_links=True,
 )

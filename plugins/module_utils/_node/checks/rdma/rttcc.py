@@ -25,7 +25,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     for each in reading.rttcc.ports:
         entity = each.port.entity
         if each.problem:
-            yield unknown(each.problem, entity)
+            yield (skipped if each.is_refused and not declared else unknown)(each.problem, entity)
         elif each.is_enabled == bool(declared):
             yield passed(entity)
         else:

@@ -26,6 +26,8 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     for each in answering:
         if each.problem:
             yield unknown(each.problem, each.entity)
+        elif each.is_unanswered:
+            yield warning("no switch has answered its 802.1X supplicant", "reconfigure", each.entity)
         elif each.is_authorized:
             yield from (passed(each.entity), cleared(each.entity))
         elif each.state == "HELD":

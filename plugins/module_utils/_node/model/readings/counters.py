@@ -6,6 +6,10 @@ from typing import Iterable, Mapping, NamedTuple
 
 from .fabric import FabricPort
 
+CARRIER = "carrier"  # an interface lost its carrier, which tuning causes too
+CORRUPTED = "corrupted"  # packets that failed a checksum
+LOST = "lost"  # packets that were lost, to congestion or a dead peer just as well
+
 
 class Rise(NamedTuple):
     """A count that grew at some time within a span, which ended ``age`` seconds ago."""
@@ -21,6 +25,8 @@ class PortCounter(NamedTuple):
     is_saturated: bool = False  # it stops at its highest value, until someone resets it
     is_first_reading: bool = True
     rises: tuple[Rise, ...] = ()  # oldest first, and none from the boot grace
+    steady_for: float = 0  # seconds for which every round has read this value
+    kind: str = ""  # what it counts, where counters of several names count the same
 
 
 class PortCounters(NamedTuple):

@@ -30,6 +30,10 @@ class FabricPort(NamedTuple):
         is_mlx5 = (self.device.driver or self.device.name).startswith("mlx5")
         return is_mlx5 and self.device.kind == "physical" and self.port.number == 1
 
+    def is_driven_by(self, driver: str) -> bool:
+        """A device is named after its driver, unless someone renamed it."""
+        return (self.device.driver or self.device.name).startswith(driver)
+
     def is_slower_than(self, gbps: float | None) -> bool:
         """Only an active port has a rate: one that is down reports nonsense."""
         return bool(self.port.active and gbps and self.port.rate_gbps is not None and self.port.rate_gbps < gbps)
@@ -38,23 +42,29 @@ class FabricPort(NamedTuple):
 class Signal(NamedTuple):
     """What mlxlink says of a link. A part that it did not print is None."""
 
-    state: str
+    state: str | None = None
     issue: str | None = None  # its recommendation, unless that is to do nothing
     opcode: str | None = None
-    raw_ber: float | None = None
-    effective_ber: float | None = None
+    raw_ber: float | None = None  # before error correction
+    effective_ber: float | None = None  # after it
+    symbol_ber: float | None = None  # after the link's own retransmissions too, on InfiniBand since HDR
+    minutes: float | None = None  # over which the rates were measured
+    downs: int | None = None
+    problem: str | None = None  # why a tool that is installed gave no answer, or only part of one
+    tool: str = "mlxlink"
+    member: str = ""  # the interface, where the port is a bond of several
 
 
 class Link(NamedTuple):
     width: int | None = None  # lanes
-    signal: Signal | None = None
-    problem: str | None = None  # why an mlxlink that is installed gave no answer, or only part of one
+    signals: tuple[Signal, ...] = ()  # one for each cable that could be asked about
 
 
 class PortRttcc(NamedTuple):
     port: FabricPort
     is_enabled: bool | None = None
     problem: str | None = None
+    is_refused: bool = False  # the problem lies in the tool or the adapter's model, and will stay
 
 
 class Rttcc(NamedTuple):
@@ -71,6 +81,7 @@ class Supplicant(NamedTuple):
     state: str | None = None
     is_authorized: bool = False
     problem: str | None = None
+    is_unanswered: bool = False  # it takes itself for authenticated because no switch replied
 
 
 class Supplicants(NamedTuple):

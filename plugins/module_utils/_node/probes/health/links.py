@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Sequence
+from typing import Iterator, Sequence
 
-from ...base.parsing import attempt, integer_in, matching, pairs, without_colour
+from ...base.parsing import attempt, integer_in, matching, natural, pairs, without_colour
 from ...machine.host import Host
-from ...machine.tools import ToolResult
 from ...model.readings.fabric import FabricPort, Link, Signal
 from ...model.verdict import Entity
 from ..rdma import DEVICES
+from .mellanox import Answer, MellanoxTool, functions_behind
 
+_QUERY = ("-c", "--json")
+_RECORDED_QUERY = ("-m", *_QUERY)  # in captures by release 0.1
 _STATE = re.compile(
     r"(?i)Active|Polling|Disabled?|Down|Physical LinkUp|Port PLL Down|Close port|Sleep|Rx disable"
     r"|(Signal|Receiver) detect|Sync peer|Negotiation|Training|SubFSM active"
@@ -21,42 +23,47 @@ _STATE = re.compile(
 _STATE_ALONE = re.compile(r"\s*Operational Info\s*-+\r?\n(?:[^:\n]+:.*\n)*Auto Negotiation *:.*\n\s*")
 _RAW_BER = "Raw Physical BER"
 _EFFECTIVE_BER = "Effective Physical BER"
-_NO_INFORMATION = "1023"
+_SYMBOL_BER = "Symbol BER"
+_NOT_MEASURED = ("N/A", "0E-0")  # a field that the firmware left empty. No errors at all is 15E-255
+_NO_DIAGNOSIS = ("68", "128", "1023")  # the firmware ran out of time, is still at it, or has nothing to say
+_NO_ADVICE = re.compile(r"(?i)\Z|N/A\Z|Troubleshooting in pro|Info\w* not available")
 
 _lanes = integer_in(r".*\(([0-9]+)X")
 _error_rate = matching(r"(0|[0-9]+(?:\.[0-9]+)?[eE][-+]?[0-9]+|0\.[0-9]+)\Z")
+_minutes = matching(r"([0-9]{1,12}(?:\.[0-9]+)?)\Z")
 
 
 def probe_links(host: Host, fabric: Sequence[FabricPort]) -> dict[Entity, Link]:
-    links = {}
-    is_installed = True
-    for each in fabric:
-        if not each.port.active:
-            continue
-        rate = host.line(f"{DEVICES}/{each.device.name}/ports/{each.port.number}/rate", quiet=True)
-        width = attempt(_lanes, rate)
-        links[each.entity] = Link(width)
-        if is_installed and each.answers_mellanox_tools:
-            result = host.run("mlxlink", "-d", each.device.name, "-m", "-c", "--json")
-            is_installed = result.status != "absent"
-            if result.status not in ("absent", "unknown"):
-                links[each.entity] = _with_signal(width, result)
-    return links
+    tool = MellanoxTool(host, "mlxlink", "mstlink")
+    return {
+        each.entity: Link(_width(host, each), tuple(_signals(host, tool, each))) for each in fabric if each.port.active
+    }
 
 
-def _with_signal(width: int | None, result: ToolResult) -> Link:
-    text = without_colour(result.stdout)
-    fields = _fields(text) if result.status == "ok" else {}
+def _width(host: Host, each: FabricPort) -> int | None:
+    return attempt(_lanes, host.line(f"{DEVICES}/{each.device.name}/ports/{each.port.number}/rate", quiet=True))
+
+
+def _signals(host: Host, tool: MellanoxTool, each: FabricPort) -> Iterator[Signal]:
+    for member, address in functions_behind(host, each).items():
+        answer = tool.ask(each, address, _QUERY, _RECORDED_QUERY)
+        if not (answer.is_missing or answer.is_refused):
+            yield _signal(answer)._replace(tool=answer.tool, member=member)
+
+
+def _signal(answer: Answer) -> Signal:
+    text = without_colour(answer.result.stdout)
+    fields = _fields(text) if answer.result.status == "ok" else {}
     if not _STATE.fullmatch(fields.get("State", "")):
-        return Link(width, problem=f"mlxlink {_problem(result)}")
+        return Signal(problem=answer.problem())
     if _STATE_ALONE.fullmatch(text):
-        return Link(width, Signal(fields["State"]))
-    rates = {name: attempt(_error_rate, fields.get(name)) for name in (_RAW_BER, _EFFECTIVE_BER)}
-    raw, effective = (None if rate is None else float(rate) for rate in rates.values())
-    unread = [name for name, rate in rates.items() if rate is None]
+        return Signal(fields["State"])
+    has_symbol_rate = fields.get(_SYMBOL_BER, "N/A") not in _NOT_MEASURED
+    rates = {name: _number(attempt(_error_rate, fields.get(name))) for name in (_RAW_BER, _EFFECTIVE_BER, _SYMBOL_BER)}
+    unread = [name for name in (_RAW_BER, _SYMBOL_BER if has_symbol_rate else _EFFECTIVE_BER) if rates[name] is None]
     advice, opcode = fields.get("Recommendation"), fields.get("Status Opcode", "0")
     issue = None
-    if advice in ("", "N/A") or opcode == _NO_INFORMATION or not opcode.isdigit():
+    if opcode in _NO_DIAGNOSIS or not opcode.isdigit() or (advice is not None and _NO_ADVICE.match(advice)):
         unread.append("Recommendation")
     elif advice and "No issue was observed" not in advice:
         issue = advice
@@ -64,8 +71,21 @@ def _with_signal(width: int | None, result: ToolResult) -> Link:
         issue = f"status opcode {opcode}"
     if advice is None and "Recommendation" not in unread:
         unread.append("Recommendation")
-    signal = Signal(fields["State"], issue, None if opcode == "0" else opcode, raw, effective)
-    return Link(width, signal, f"mlxlink gives no {' or '.join(unread)}" if unread else None)
+    return Signal(
+        fields["State"],
+        issue,
+        opcode=None if opcode == "0" else opcode,
+        raw_ber=rates[_RAW_BER],
+        effective_ber=None if _SYMBOL_BER in unread else rates[_EFFECTIVE_BER],
+        symbol_ber=rates[_SYMBOL_BER] if has_symbol_rate else None,
+        minutes=_number(attempt(_minutes, fields.get("Time Since Last Clear [Min]"))),
+        downs=attempt(natural, fields.get("Link Down Counter")),
+        problem=f"{answer.tool} gives no {' or '.join(unread)}" if unread else None,
+    )
+
+
+def _number(text: str | None) -> float | None:
+    return None if text is None else float(text)
 
 
 def _fields(text: str) -> dict[str, str]:
@@ -84,9 +104,3 @@ def _fields(text: str) -> dict[str, str]:
         }
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         return {}
-
-
-def _problem(result: ToolResult) -> str:
-    """Asked for JSON, the tool puts its complaint there too."""
-    complaint = re.search(r'"message"\s*:\s*"(?!success")([^"]{1,200})', result.stdout)
-    return f"failed ({complaint.group(1)!r})" if complaint else result.problem()

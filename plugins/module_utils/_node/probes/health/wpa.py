@@ -42,4 +42,6 @@ def _read(entity: Entity, result: ToolResult) -> Supplicant:
         return Supplicant(entity, problem=f"wpa_cli {result.problem()}")
     # A port stays authorized while it renews its session.
     is_renewing = state in ("RESTART", "CONNECTING", "AUTHENTICATING") and status.get("suppPortStatus") == "Authorized"
-    return Supplicant(entity, state, is_authorized=state == "AUTHENTICATED" or is_renewing)
+    # When its calls go unanswered, the supplicant concludes that the port needs no authentication.
+    is_unanswered = state == "AUTHENTICATED" and status.get("EAP state") == "IDLE"
+    return Supplicant(entity, state, state == "AUTHENTICATED" or is_renewing, is_unanswered=is_unanswered)
