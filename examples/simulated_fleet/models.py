@@ -41,6 +41,13 @@ def h100(machine: Machine, mig_gpus: int = 0) -> None:
     machine.function("0000:02:00.0", "1a03", "2000", "030000", driver="ast")
 
 
+def h100_console(machine: Machine) -> None:
+    """With a GeForce GT 710 for its console, which the driver is too new to serve."""
+    h100(machine)
+    machine.function("0000:03:00.0", "10de", "128b", "030000")
+    machine.function("0000:03:00.1", "10de", "0e0f", "040300")
+
+
 def mi300x(machine: Machine, mode: str = "SPX") -> None:
     add_processors(machine, EPYC, "MI300X platform")
     for rail in range(8):
@@ -63,6 +70,7 @@ _HARDWARE: dict[str, Callable[..., None]] = {
     "gb200": gb200,
     "h100": h100,
     "h100_mig": partial(h100, mig_gpus=2),
+    "h100_console": h100_console,
     "mi300x": mi300x,
     "mi300x_cpx": partial(mi300x, mode="CPX"),
     "atom": partial(rebellions, device_id="1220", product="RBLN-CA22", cards=8),

@@ -21,6 +21,7 @@ class Product(NamedTuple):
     memory_mib: int
     nvlink_gbytes: float
     chip_to_chip: bool = False
+    pci_class: str = "030200"
 
 
 H100 = Product("NVIDIA H100 80GB HBM3", "2330", "Hopper", "9.0", 81559, 26.562)
@@ -48,7 +49,7 @@ def add_nvidia(machine: Machine, cards: Sequence[Card], driver: str = "580.105.0
             card.address,
             "10de",
             product.device_id,
-            "030200",
+            product.pci_class,
             above=card.above,
             numa_node=card.numa_node,
             driver="nvidia",

@@ -83,7 +83,7 @@ ansible_facts:
           description: Each GPU, in order of PCI address.
           type: list
           elements: dict
-          contains:
+          contains: &gpu
             address:
               description: The PCI address.
               type: str
@@ -206,6 +206,13 @@ ansible_facts:
             hive:
               description: Its XGMI hive (AMD).
               type: str
+        display_cards:
+          description: >-
+            Console cards and a processor's own graphics, on a node that has better GPUs. They are in no count, label
+            or check.
+          type: list
+          elements: dict
+          contains: *gpu
 """
 
 from ansible.module_utils.basic import AnsibleModule

@@ -6,7 +6,7 @@ from typing import Any, Iterable, Sequence, get_args
 
 from ..base.ordering import grouped
 from ..base.table import cell
-from ..checks.check import Check, about, unknown
+from ..checks.check import Check, about, accelerator, cleared, unknown
 from ..checks.expect import Expect
 from ..model.readings.node import Reading
 from ..model.verdict import WORST_FIRST, Action, Finding, Verdict
@@ -27,6 +27,8 @@ def examine(check: Check[Any], reading: Reading, expect: Expect, limits: object)
             findings.extend(check.judge(reading, expect, limits))
         except Exception as error:
             findings.append(unknown(f"rackwise failed: {error!r}"))
+    if "gpu" in check.needs:  # an earlier round may have taken a display card for a GPU
+        findings += (cleared(accelerator(card)) for card in reading.gpu.display_cards)
     if check.waits_for_links and reading.clock.is_booting:
         return [_still_coming_up(each) if each.status == "fault" else each for each in findings]
     return findings

@@ -10,6 +10,7 @@ from ..checks.expect import Expect
 from ..checks.rdma.selection import fabric_ports
 from ..machine.host import Host
 from ..model.readings.clock import Clock, Memory
+from ..model.readings.display_cards import overlook_display_cards
 from ..model.readings.gpu import Dcgm, GpuHealth, NvLinks
 from ..model.readings.node import Reading
 from ..probes.gather import Probes
@@ -75,7 +76,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
 
     with ThreadPoolExecutor(len(lanes)) as pool:
         pool.map(run, lanes)
-    return Reading(clock, cpu, rdma, fabric, crashes=crashes, **parts)
+    return overlook_display_cards(Reading(clock, cpu, rdma, fabric, crashes=crashes, **parts))
 
 
 def _hung_gpu_tool(parts: dict[str, Any]) -> str | None:

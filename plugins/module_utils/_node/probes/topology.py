@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Sequence
 
 from ..base.ordering import grouped
 from ..base.parsing import attempt, cpu_list, fold_cpus, integer, matching, numbered, pci_address
@@ -11,12 +10,10 @@ from ..machine.host import Host
 from ..model.facts.gpu import GpuFacts
 from ..model.facts.npu import NpuFacts
 from ..model.facts.rdma import RdmaFacts
-from ..model.facts.topology import Affinity, DeviceKind, PciGroup, PlacedDevice, TopologyFacts
+from ..model.facts.topology import Affinity, DeviceKind, PciGroup, PlacedDevice, TopologyFacts, guaranteed_affinity
 from .cpu.layout import NODES
 from .pci import ACCELERATOR_CLASS, COPROCESSOR_CLASS, PciBus, PciFunction
 from .rdma import NETWORK_CLASSES, is_rdma_hardware
-
-NEAREST_FIRST: tuple[Affinity, ...] = ("PIX", "PXB", "PHB", "NODE", "SYS")
 
 _HOST_BRIDGE = re.compile(r"pci[0-9a-f]{4,}:[0-9a-f]{2}")
 _transfer_rate = matching(r"([0-9]{1,9}(?:\.[0-9]+)?) GT/s")
@@ -43,7 +40,7 @@ def probe_topology(host: Host, bus: PciBus, gpus: GpuFacts, npus: NpuFacts, rdma
     return TopologyFacts(
         domain=gpus.clique,
         domain_known=_domain_is_known(gpus),
-        gpu_nic_affinity=_guaranteed_affinity(devices, matrix),
+        gpu_nic_affinity=guaranteed_affinity(devices, matrix),
         affinity=matrix,
         devices=tuple(devices),
         pci_functions=len(bus.functions) if bus.readable else None,
@@ -95,20 +92,6 @@ def _place(host: Host, function: PciFunction, kind: DeviceKind, rdma: bool) -> P
 def _lanes(host: Host, path: str) -> int | None:
     width = host.value(path, integer, quiet=True)
     return width if width is not None and 0 < width <= 32 else None
-
-
-def _guaranteed_affinity(
-    devices: Sequence[PlacedDevice], matrix: dict[str, dict[str, Affinity | None]]
-) -> Affinity | None:
-    """The class within which every GPU has an RDMA NIC."""
-    nics = [device.address for device in devices if device.rdma]
-    ranks = []
-    for gpu in (device.address for device in devices if device.kind == "gpu"):
-        known = [NEAREST_FIRST.index(each) for each in (matrix[gpu][nic] for nic in nics) if each]
-        if not known:
-            return None
-        ranks.append(min(known))
-    return NEAREST_FIRST[max(ranks)] if ranks else None
 
 
 def _domain_is_known(gpus: GpuFacts) -> bool:

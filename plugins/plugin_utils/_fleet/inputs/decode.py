@@ -13,6 +13,7 @@ from typing import Any, Literal, TypeVar
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_choice, as_list, as_mapping, as_text, refuse
+from ....module_utils._node.model.display_cards import without_display_cards
 from ....module_utils._node.model.facts.node import FACT_PREFIX, NodeFacts
 from .times import as_time
 
@@ -37,7 +38,7 @@ def read_facts(data: object) -> NodeFacts:
     }
     if not subjects:
         raise RackwiseError(f"there are no {FACT_PREFIX}* facts; run rackwise.fleet.node_facts first")
-    return NodeFacts(**subjects)
+    return without_display_cards(NodeFacts(**subjects))
 
 
 def _hostname(facts: Any) -> str:

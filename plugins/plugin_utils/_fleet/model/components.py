@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from ....module_utils._node.model.facts.cpu import Machine
 from ....module_utils._node.model.facts.device import Accelerator
+from ....module_utils._node.model.facts.gpu import GpuFacts
 from ....module_utils._node.model.facts.node import NodeFacts
 
 Event = Literal["added", "lost", "moved", "swapped", "changed"]
@@ -60,11 +61,13 @@ def sighting_of(facts: NodeFacts) -> Sighting:
         if found is None or found.on_bus is None:
             unknown.append(kind)
         if found:
+            # A display card is a part too, and earlier sightings hold it.
+            cards = found.display_cards if isinstance(found, GpuFacts) else ()
             components += (
                 Component(
                     kind, each.address, each.device_id, _real(each.serial), each.uuid, firmware_of(each), each.product
                 )
-                for each in found.devices
+                for each in (*found.devices, *cards)
                 if each.parent is None and each.on_bus is not False
             )
             components += (

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ....module_utils._node.base.parsing import guid_number
 from ....module_utils._node.base.values import refuse
+from ....module_utils._node.model.display_cards import compute_gpus
 from ..inputs.decode import decode
 
 
@@ -25,6 +26,9 @@ class _KnownDevice(NamedTuple):
     vendor: str
     product: str | None = None
     parent: str | None = None
+    device_id: str | None = None
+    pci_class: str | None = None
+    driver: str | None = None
 
 
 class _Devices(NamedTuple):
@@ -92,8 +96,8 @@ def digest(facts: object, seen: datetime) -> Record:
     parts = decode(_Digest, facts, "facts")
     accelerators = [
         device.product or f"{device.vendor} {kind}"
-        for kind, found in (("GPU", parts.rackwise_gpu), ("NPU", parts.rackwise_npu))
-        for device in found.devices
+        for kind, found in (("GPU", compute_gpus(parts.rackwise_gpu.devices)), ("NPU", parts.rackwise_npu.devices))
+        for device in found
         if device.parent is None
     ]
     adapters = parts.rackwise_rdma.devices

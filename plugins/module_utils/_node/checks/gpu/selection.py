@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Callable, Iterable, Iterator
 
+from ...model.display_cards import is_integrated
 from ...model.facts.gpu import Gpu
 from ...model.readings.gpu import AmdHealth, NvidiaHealth
 from ...model.readings.node import Reading
@@ -18,12 +19,8 @@ _BASEBOARD_PRODUCT = re.compile(r"SXM[3-9]|HBM3|OAM")
 
 
 def physical_gpus(reading: Reading) -> list[Gpu]:
-    return [gpu for gpu in reading.gpu.devices if gpu.parent is None and not _is_integrated_display(gpu)]
-
-
-def _is_integrated_display(gpu: Gpu) -> bool:
-    """The graphics in AMD's Zen processors have ids below 2000, and its cards higher ones."""
-    return gpu.vendor == "amd" and gpu.pci_class == "0300" and (gpu.device_id or "").startswith("1")
+    """A processor's own graphics must not stand in for a card that has vanished."""
+    return [gpu for gpu in reading.gpu.devices if gpu.parent is None and not is_integrated(gpu)]
 
 
 def fallen_gpus(reading: Reading) -> list[str]:

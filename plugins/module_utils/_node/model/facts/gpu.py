@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Sequence
 
-from .device import Accelerator, Driver
+from .device import Accelerator, Driver, count_true
 
 
 @dataclass(frozen=True)
@@ -54,3 +56,25 @@ class GpuFacts:
     clique: str | None = None
     drivers: dict[str, Driver] = field(default_factory=dict)
     devices: tuple[Gpu, ...] = ()
+    display_cards: tuple[Gpu, ...] = ()  # in no count, and not among the devices
+
+
+def with_devices(facts: GpuFacts, devices: Sequence[Gpu]) -> GpuFacts:
+    """These devices, and their counts."""
+    physical = [gpu for gpu in devices if gpu.parent is None]
+    # A GPU that no driver serves offers nothing, however it is partitioned.
+    served = [gpu for gpu in physical if gpu.usable is not False]
+    profiles = [partition.profile or "unknown" for gpu in served for partition in gpu.partitions or ()]
+    partitions = None if any(gpu.partitions is None for gpu in served) else len(profiles)
+    unpartitioned = count_true(None if gpu.partitioned is None else not gpu.partitioned for gpu in served)
+    return replace(
+        facts,
+        on_bus=count_true(gpu.on_bus for gpu in physical),
+        usable=count_true(gpu.usable for gpu in physical),
+        virtual_functions=len(devices) - len(physical),
+        unpartitioned=unpartitioned,
+        partitions=partitions,
+        logical=None if unpartitioned is None or partitions is None else unpartitioned + partitions,
+        partitions_by_profile=dict(sorted(Counter(profiles).items())),
+        devices=tuple(devices),
+    )

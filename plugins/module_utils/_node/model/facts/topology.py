@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Sequence, get_args
 
 DeviceKind = Literal["gpu", "npu", "accelerator", "nic"]
 Affinity = Literal["PIX", "PXB", "PHB", "NODE", "SYS"]
+_NEAREST_FIRST: tuple[Affinity, ...] = get_args(Affinity)
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,17 @@ class TopologyFacts:
     devices: tuple[PlacedDevice, ...] = ()
     pci_functions: int | None = None
     pci: tuple[PciGroup, ...] = ()
+
+
+def guaranteed_affinity(
+    devices: Sequence[PlacedDevice], matrix: dict[str, dict[str, Affinity | None]]
+) -> Affinity | None:
+    """The class within which every GPU has an RDMA NIC."""
+    nics = [device.address for device in devices if device.rdma]
+    ranks = []
+    for gpu in (device.address for device in devices if device.kind == "gpu"):
+        known = [_NEAREST_FIRST.index(each) for each in (matrix.get(gpu, {}).get(nic) for nic in nics) if each]
+        if not known:
+            return None
+        ranks.append(min(known))
+    return _NEAREST_FIRST[max(ranks)] if ranks else None

@@ -6,6 +6,7 @@ import posixpath
 
 from ...base.parsing import attempt, integer, pci_address
 from ...machine.host import Host
+from ...model.display_cards import DISPLAY_DRIVERS, VGA_CLASS
 from ...model.facts.gpu import Gpu, GpuFacts
 from ...model.readings.gpu import BusLink, GpuHealth
 from ..gpu import amd, nvidia
@@ -15,8 +16,6 @@ from .gpu_amd import read_amd
 from .gpu_nvidia import read_answer
 
 _GUEST_DRIVERS = (*PASSTHROUGH_DRIVERS, "nvgrace_gpu_vfio_pci", "gim")
-_DISPLAY_DRIVERS = ("nouveau", "radeon")
-_VGA_CLASS = "0300"
 _LINK_WIDTHS = (1, 2, 4, 8, 12, 16, 32)
 
 
@@ -46,7 +45,7 @@ def _smi_was_asked(host: Host, gpus: GpuFacts) -> bool:
 def _why_set_aside(gpu: Gpu) -> str | None:
     if gpu.driver in _GUEST_DRIVERS:
         return f"the GPUs are bound to {gpu.driver}, for guests"
-    if gpu.driver in _DISPLAY_DRIVERS and gpu.pci_class == _VGA_CLASS:
+    if gpu.driver in DISPLAY_DRIVERS and gpu.pci_class == VGA_CLASS:
         return f"the GPUs are bound to {gpu.driver}, for a display"
     return None
 

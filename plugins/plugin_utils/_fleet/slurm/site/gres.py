@@ -12,7 +12,7 @@ from .....module_utils._node.model.facts.device import Accelerator
 from .....module_utils._node.model.facts.gpu import Gpu
 from .....module_utils._node.model.facts.node import NodeFacts
 from .....module_utils._node.model.facts.npu import Npu
-from ...inputs.hostlist import fold, in_order
+from ...inputs.hostlist import expand, fold, in_order
 from .sockets import Sockets
 
 
@@ -65,6 +65,25 @@ def describe_gres(facts: NodeFacts, sockets: Sockets | None, gpu_type: str | Non
     lines = ["AutoDetect=nvml", *_lines([unit for unit in units if unit.name != "gpu"])] if has_mig else _lines(units)
     listed = (":".join(filter(None, (*kind, str(count)))) for kind, count in sorted(counts.items()))
     return Gres(",".join(listed), tuple(lines), len(devices) + missing)
+
+
+def counted_display_cards(facts: NodeFacts, lines: Sequence[str], devices: int) -> int:
+    """How many of the devices that an earlier release wrote are display cards, and so no loss.
+
+    The number alone could be that of a node which has since lost a GPU, so the files must be today's too.
+    """
+    gpus = facts.gpu
+    if gpus is None or not gpus.display_cards or devices != len(accelerators(facts)) + len(gpus.display_cards):
+        return 0
+    units = [unit for gpu in (*gpus.devices, *gpus.display_cards) for unit in _gpu_units(gpu, "", None)]
+    written = [name for line in lines for files in re.findall(r"Name=gpu .*File=(\S+)", line) for name in _each(files)]
+    is_same = written and set(written) == {unit.file for unit in units if unit.file}
+    return len(gpus.display_cards) if is_same else 0
+
+
+def _each(files: str) -> list[str]:
+    stem, bracket, numbers = files.partition("[")
+    return [stem + name[1:] for name in expand(f"n[{numbers}")] if bracket else [files]
 
 
 def _local_cpus(device: Accelerator, facts: NodeFacts) -> str | None:

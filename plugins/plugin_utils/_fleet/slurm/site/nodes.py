@@ -12,7 +12,7 @@ from .....module_utils._node.model.facts.node import NodeFacts
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
-from .gres import accelerators, describe_gres, slurm_word
+from .gres import accelerators, counted_display_cards, describe_gres, slurm_word
 from .sockets import Sockets, read_sockets
 
 _FABRICS = {"InfiniBand": "infiniband", "Ethernet": "roce"}
@@ -51,6 +51,8 @@ def describe_nodes(
     nodes, unknown, kept = {}, [], []
     for name, facts, choices in hosts:
         before = None if name in accepted else earlier.get(name)
+        if facts and before:
+            before = before._replace(devices=before.devices - counted_display_cards(facts, before.gres, before.devices))
         lines = _describe(facts, choices, socket_kind) if facts else None
         if facts is None or lines is None:
             unknown.append(name)
