@@ -89,7 +89,7 @@ def test_the_device_is_read_past_lost_records_until_it_has_no_more(tmp_path, mon
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "read", read)
-        assert Host(str(tmp_path)).log("kmsg", 1000) == ["first", "second", ""]
+        assert list(Host(str(tmp_path)).log("kmsg", 1000)) == ["first", "second"]
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir])
@@ -100,7 +100,7 @@ def test_something_else_in_the_devices_place_is_unreadable(tmp_path, make):
 
 def test_a_large_file_gives_its_last_whole_lines(tmp_path):
     (tmp_path / "syslog").write_text("first\nsecond\nthird")
-    assert Host(str(tmp_path)).log("syslog", 9) == ["third"]
+    assert list(Host(str(tmp_path)).log("syslog", 9)) == ["third"]
 
 
 def test_a_date_without_a_year_is_not_in_the_future():

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import posixpath
-import stat
-from typing import Callable, TypeVar
+from itertools import chain, islice
+from typing import Callable, Iterator, TypeVar
 
 from ..base.errors import RackwiseError
 from ..base.parsing import file_text, line
+from .log_stream import log_rows
 from .recorded_tools import COMMANDS_FOLDER, RecordedTools
 from .tools import LiveTools, ToolResult, Tools
 
@@ -78,14 +78,16 @@ class Host:
         except OSError:
             return None
 
-    def log(self, path: str, most: int, *, optional: bool = False) -> list[str] | None:
-        """The lines in a log file's last ``most`` bytes, or the records that ``dev/kmsg`` holds."""
+    def log(self, path: str, most: int, *, optional: bool = False) -> Iterator[str] | None:
+        """The lines in a log file's last ``most`` bytes, or the records that ``dev/kmsg`` holds, as a stream.
+
+        It raises OSError if it breaks off after its first line.
+        """
+        rows = self._log_rows(path, most, optional)
         try:
-            # Not splitlines(), which also breaks at characters that a job can have in its name.
-            return self._read_log(self.resolve(path), most).decode("utf-8", "replace").split("\n")
-        except OSError as error:
-            self._warn_unread(path, error, optional)
-        return None
+            return chain(list(islice(rows, 1)), rows)
+        except OSError:
+            return None
 
     def listing(self, path: str, *, optional: bool = False) -> list[str] | None:
         """A folder's sorted entries. A missing folder is empty if it is optional, and otherwise unknown."""
@@ -158,16 +160,17 @@ class Host:
         finally:
             os.close(descriptor)
 
-    def _read_log(self, resolved: str, most: int) -> bytes:
+    def _log_rows(self, path: str, most: int, optional: bool) -> Iterator[str]:
+        try:
+            yield from self._read_log(self.resolve(path), most)
+        except OSError as error:
+            self._warn_unread(path, error, optional)
+            raise
+
+    def _read_log(self, resolved: str, most: int) -> Iterator[str]:
         descriptor = self._open(resolved)
         try:
-            status = os.fstat(descriptor)
-            if not stat.S_ISREG(status.st_mode):
-                return _read_records(descriptor, most)
-            is_cut = status.st_size > most
-            os.lseek(descriptor, max(0, status.st_size - most), os.SEEK_SET)
-            content = os.read(descriptor, min(status.st_size, most))
-            return content.partition(b"\n")[2] if is_cut else content
+            yield from log_rows(descriptor, most)
         finally:
             os.close(descriptor)
 
@@ -179,21 +182,3 @@ class Host:
             return os.readlink(self.root + path)
         except OSError:
             return None
-
-
-def _read_records(descriptor: int, most: int) -> bytes:
-    """The kernel gives one record for each read, oldest first."""
-    content = bytearray()
-    while len(content) < most:
-        try:
-            record = os.read(descriptor, 65536)
-        except BlockingIOError:
-            break
-        except BrokenPipeError:  # the ring overtook us, and the next read is of its oldest record
-            continue
-        if not record:
-            if content:
-                break
-            raise OSError(errno.ENODATA, "not a log")  # such as /dev/null, which containers put in its place
-        content += record
-    return bytes(content)

@@ -10,11 +10,13 @@ from ...model.readings.node import Reading
 from ...model.verdict import Finding
 from ..check import Check, NoLimits, fault, passed, skipped, unknown
 from ..expect import Expect
+from ..logged import judge_log
 from .selection import NEEDS, judge_each
 
 
 def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
-    return judge_each(reading, amd=_judge_pages)
+    yield from judge_each(reading, amd=_judge_pages)
+    yield from judge_log(reading, "GpuBadPages")
 
 
 def _judge_pages(_gpu: Gpu, health: AmdHealth) -> Iterator[Finding]:
@@ -29,4 +31,4 @@ def _judge_pages(_gpu: Gpu, health: AmdHealth) -> Iterator[Finding]:
     yield unknown("its list of bad pages can't be read") if None in pages else passed()
 
 
-CHECK = Check("GpuBadPages", "No GPU bad pages detected", _judge, NoLimits(), NEEDS)
+CHECK = Check("GpuBadPages", "No GPU bad pages detected", _judge, NoLimits(), (*NEEDS, "kernel"))

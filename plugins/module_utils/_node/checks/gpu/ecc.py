@@ -12,8 +12,8 @@ from ...model.readings.node import Reading
 from ...model.verdict import Finding
 from ..check import Check, about, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
-from . import xid
-from .selection import NEEDS, gpu_at, judge_each
+from ..logged import judge_log
+from .selection import NEEDS, judge_each
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,7 @@ def _judge(reading: Reading, _expect: Expect, limits: Limits) -> Iterator[Findin
         nvidia=lambda _gpu, health: _judge_nvidia(health.ecc, limits),
         amd=lambda _gpu, health: _judge_amd(health, limits),
     )
-    for address in dict.fromkeys(each.address for each in reading.kernel.events if each.kind == "amdgpu-uncorrectable"):
-        events = xid.outstanding_events(
-            (each for each in reading.kernel.events if each.address == address), xid.Limits()
-        )
-        logged = fault("the kernel logged an uncorrectable hardware error", "reset", gpu_at(reading, address))
-        yield from fault_if(any(each.kind == "amdgpu-uncorrectable" for each in events), "log", logged)
+    yield from judge_log(reading, "GpuEcc")
 
 
 def _judge_nvidia(ecc: Ecc, limits: Limits) -> Iterator[Finding]:

@@ -9,24 +9,19 @@ from typing import Iterable, Iterator, Mapping, cast
 from ...base.ordering import grouped
 from ...base.settings import setting
 from ...base.values import as_choice, as_int, as_mapping
+from ...model.log.message import Meaning
 from ...model.readings.kernel import LogEvent, occurrences
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding, Status
 from ..check import Check, about, accelerator, passed, skipped, unknown
 from ..expect import Expect
-from .xid_table import OTHER_SXID, SXIDS, UNLISTED, XIDS, Meaning, recovery_meaning
+from ..logged import device_of, events_for, meaning_for
+from .xid_table import OTHER_SXID, SXIDS, UNLISTED, XIDS, recovery_meaning
 
+_NAME = "GpuXid"
 _CLEANUP = 45
 _RECOVERY = 154
 _RECOVERY_ASPECT = "recovery"
-_UNNUMBERED = {
-    "gpu-lost": XIDS[79],
-    "amdgpu-uncorrectable": Meaning("fault", "reset", "uncorrectable hardware error"),
-    "amdgpu-reset": Meaning("warn", "watch", "the driver began a reset"),
-    "amdgpu-recovered": Meaning("warn", "watch", "the driver has reset it"),
-    "amdgpu-failed": Meaning("fault", "reboot", "the driver failed to start or reset it"),
-}
-_KINDS = ("xid", "sxid", *_UNNUMBERED)
 
 
 def _as_statuses(value: object, where: str) -> Mapping[int, Status]:
@@ -46,7 +41,9 @@ class Limits:
 
 def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
     log = reading.kernel
-    logged = grouped((event for event in log.events if event.kind in _KINDS), lambda event: event.address)
+    logged = grouped(
+        (each for each in events_for(_NAME, log.events) if each.kind != "gpu-serial"), lambda each: each.address
+    )
     could_have_gpus = reading.gpu.on_bus is None and log.problem
     if not (logged or reading.gpu.devices or expect.gpu.count or could_have_gpus):
         yield skipped("the node has no GPUs")
@@ -55,8 +52,8 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
     serials = {event.address: event.detail for event in log.events if event.kind == "gpu-serial"}
     gpus: dict[str | None, Entity] = {gpu.address: accelerator(gpu) for gpu in reading.gpu.devices}
     for address, events in logged.items():
-        device = gpus.get(address) or Entity("nvswitch" if events[0].kind == "sxid" else "gpu", address)
-        device = device._replace(serial=device.serial or serials.get(address))
+        device = device_of(reading, events[0])
+        device = device and device._replace(serial=device.serial or serials.get(address))
         yield from _judge_device(device, outstanding_events(events, limits), limits)
     yield from _judge_recovery_field(reading, gpus)
 
@@ -93,7 +90,7 @@ def _shows_a_reset(event: LogEvent) -> bool:
     return event.kind == "amdgpu-recovered" or (event.code == _RECOVERY and "reset" in before and after == "none")
 
 
-def _judge_device(device: Entity, events: list[LogEvent], limits: Limits) -> Iterator[Finding]:
+def _judge_device(device: Entity | None, events: list[LogEvent], limits: Limits) -> Iterator[Finding]:
     has_cause = any(XIDS.get(event.code or 0, UNLISTED).action == "restart-job" for event in events)
     alike = defaultdict(list)
     for event in events:
@@ -110,7 +107,7 @@ def _judge_device(device: Entity, events: list[LogEvent], limits: Limits) -> Ite
 
 def _meaning(event: LogEvent, limits: Limits) -> Meaning:
     if event.code is None:
-        return _UNNUMBERED[event.kind]
+        return meaning_for(_NAME, event) or UNLISTED
     is_switch = event.kind == "sxid"
     meaning = (_sxid_meaning if is_switch else _xid_meaning)(event.code, event.detail or "")
     status = (limits.sxids if is_switch else limits.xids).get(event.code, meaning.status)
@@ -134,4 +131,4 @@ def _sxid_meaning(code: int, detail: str) -> Meaning:
     return meaning
 
 
-CHECK = Check("GpuXid", "No GPU Xid errors detected", judge, Limits(), needs=("kernel", "gpu", "gpu_health"))
+CHECK = Check(_NAME, "No GPU Xid errors detected", judge, Limits(), needs=("kernel", "gpu", "gpu_health"))

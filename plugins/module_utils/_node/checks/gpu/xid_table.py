@@ -2,16 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ...base.parsing import cpu_list
+from ...model.log.message import Meaning
 from ...model.verdict import Action, Status
-
-
-class Meaning(NamedTuple):
-    status: Status
-    action: Action
-    words: str
 
 
 def _table(*rows: tuple[str, Status, Action, str]) -> dict[int, Meaning]:

@@ -23,8 +23,10 @@ class Limits:
 
 def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
     yield unknown(reading.kernel.problem) if reading.kernel.problem else passed()
-    errors = (event for event in reading.kernel.events if event.kind == "pcie-error")
-    for (address, severity), events in grouped(errors, lambda event: (event.address, event.detail)).items():
+    errors = (
+        event for event in reading.kernel.events if event.kind in ("pcie-fatal", "pcie-non-fatal", "pcie-corrected")
+    )
+    for (address, severity), events in grouped(errors, lambda event: (event.address, event.kind[5:])).items():
         device = Entity("pci", address)
         if severity == "fatal":
             yield fault("fatal PCIe error", "reboot", device, "PcieFatal")

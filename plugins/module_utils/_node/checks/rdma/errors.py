@@ -12,6 +12,7 @@ from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, about, fault, passed, skipped, unknown, warning
 from ..expect import Expect
+from ..logged import judge_log
 from .selection import clear_other_ports
 
 
@@ -27,6 +28,7 @@ class Limits:
 
 def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
     yield from clear_other_ports(reading)
+    yield from judge_log(reading, "RdmaErrors")
     if not reading.fabric:
         yield skipped("the node has no RDMA fabric ports")
     for each in reading.fabric:
@@ -61,4 +63,6 @@ def _judge_losses(counter: PortCounter, most: int, port: Entity) -> Finding:
     return skipped(found.message, port) if found.status == "unknown" else found
 
 
-CHECK = Check("RdmaErrors", "RDMA error counters are within their limits", judge, Limits(), needs=("counters",))
+CHECK = Check(
+    "RdmaErrors", "RDMA error counters are within their limits", judge, Limits(), needs=("counters", "kernel")
+)

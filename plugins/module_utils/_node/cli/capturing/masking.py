@@ -6,6 +6,7 @@ import posixpath
 import random
 import re
 import string
+from typing import Iterable
 
 from ...machine.tools import ToolResult
 from ...probes.gpu.nvidia_smi import BULKY_ELEMENTS
@@ -30,9 +31,9 @@ _SERIALS = [
 ]
 
 
-def recognised_lines(log: str) -> str:
+def recognised_lines(rows: Iterable[str]) -> str:
     """What checks use of a log, without jobs' names. The rest can hold anything."""
-    events = ((line, recognise(line)) for line in read_lines(log.split("\n")))
+    events = ((line, recognise(line)) for line in read_lines(rows))
     return "".join(f"{line.prefix}{event.text}\n" for line, event in events if event)
 
 

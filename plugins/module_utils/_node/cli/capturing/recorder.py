@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import shutil
+from typing import Iterator
 
 from ...base.atomic import make_folder, scratch_folder, usual_umask
 from ...base.errors import RackwiseError, trying_to
@@ -59,11 +60,11 @@ class RecordingHost(Host):
             raise
         return self._files[resolved]
 
-    def _read_log(self, resolved: str, most: int) -> bytes:
+    def _read_log(self, resolved: str, most: int) -> Iterator[str]:
         """Probes see the whole log, and the capture only the lines that they recognise."""
-        content = super()._read_log(resolved, most)
-        self._files[resolved] = recognised_lines(content.decode("utf-8", "replace")).encode()
-        return content
+        if resolved not in self._files:
+            self._files[resolved] = recognised_lines(super()._read_log(resolved, most)).encode()
+        return super()._read_log(resolved, most)
 
     def _list(self, resolved: str) -> list[str]:
         names = super()._list(resolved)
@@ -88,7 +89,7 @@ class RecordingHost(Host):
         answers = {argv: masker.answer(result) for argv, result in self._answers.items()}
         if JOURNAL_QUERY in answers:
             journal = answers[JOURNAL_QUERY]
-            answers[JOURNAL_QUERY] = journal._replace(stdout=recognised_lines(journal.stdout))
+            answers[JOURNAL_QUERY] = journal._replace(stdout=recognised_lines(journal.stdout.split("\n")))
         files[f"{COMMANDS_FOLDER}/{MANIFEST_NAME}"] = manifest_text(answers).encode()
         leaves = files.keys() | self._links.keys()
         for folder in (self._folders - leaves) | set(map(posixpath.dirname, leaves)):

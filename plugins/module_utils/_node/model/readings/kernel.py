@@ -3,38 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Iterable, Literal, NamedTuple
-
-EventKind = Literal[
-    "xid",
-    "sxid",
-    "gpu-lost",  # also Xid 79
-    "gpu-serial",
-    "api-mismatch",
-    "amdgpu-uncorrectable",
-    "amdgpu-reset",
-    "amdgpu-recovered",
-    "amdgpu-failed",
-    "pcie-error",
-    "link-down",
-    "link-up",
-    "authentication-failed",
-]
+from typing import Iterable, NamedTuple
 
 
 class LogEvent(NamedTuple):
-    kind: EventKind
+    kind: str  # of a row in the table of messages
     address: str | None = None  # a full PCI address
     text: str = ""  # the message, without any job's name
     code: int | None = None  # an Xid's or SXid's number
     detail: str | None = None  # what else decides, in lower case: a severity, a recovery action, a serial
-    name: str | None = None  # of an interface or an RDMA device
+    name: str | None = None  # of an interface or an RDMA device, or the PCIe port that spoke for the device
     port: int | None = None
     witness: str = ""  # the log, and the kind of line in it. One event can have several witnesses
     stamp: str = ""  # the line's prefix, which tells it from others with the same text
     age: float = 0  # seconds
     during_boot: bool = False
     known_for: float = 0  # seconds since a round first saw it
+    times: int = 1  # in a flood, it also stands for earlier events like it
 
 
 class KernelLog(NamedTuple):
@@ -45,4 +30,7 @@ class KernelLog(NamedTuple):
 
 def occurrences(events: Iterable[LogEvent]) -> int:
     """How often something happened, however many lines told of each time."""
-    return max(Counter(event.witness for event in events).values(), default=0)
+    counts: Counter[str] = Counter()
+    for event in events:
+        counts[event.witness] += event.times
+    return max(counts.values(), default=0)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from typing import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import chain, repeat
+from typing import Any, Callable, Iterable, Iterator
 
 from ...machine.host import Host
 from ...model.readings.clock import Clock, Memory
 from ...model.readings.kernel import KernelLog, LogEvent
 from ..rdma import DEVICES
 from .log_events import is_cut_short, recognise
-from .log_lines import Line, read_lines, wall_time
+from .log_lines import Line, last_line, read_lines, wall_time
+from .log_tally import Tally, condensed
 
 KMSG = "dev/kmsg"
 # Fields that start with an underscore are the journal's own, and no sender can forge them.
@@ -22,66 +25,80 @@ _SYSLOGS = ("var/log/syslog", "var/log/messages")
 _FABRIC_MANAGER_LOG = "var/log/fabricmanager.log"
 _LINK_KINDS = ("link-down", "link-up", "authentication-failed")
 _LINK_WORDS = ("mlx5_core", "arrier", "EAP-FAILURE")
-_RING_BYTES = 64 * 2**20
+_RING_BYTES = 256 * 2**20
 _TAIL_BYTES = 8 * 2**20
-_MOST_ALIKE = 32
-_MOST_REMEMBERED = 1024
 
 
 def probe_kernel(host: Host, clock: Clock, memory: Memory) -> KernelLog:
-    rows = host.log(KMSG, _RING_BYTES)
-    lines = read_lines(rows or ())
-    from_ring = list(_events_of_this_boot(lines, clock, "kmsg"))
+    tally = Tally(_recall(memory, clock))
+    problem = _read_ring(host, clock, tally)
     on_links, journal_problem = _link_events(host, clock)
-    logged = [*from_ring, *on_links, *_switch_events(host, clock)]
-    events = _merged(_recall(memory, clock), logged)
-    kept = [each._asdict() for each in _bounded(events)]
-    memory["kernel"] = {"time": clock.now, "uptime": clock.uptime, "events": kept}
-    is_a_log = not lines or from_ring or any(line.prefix for line in lines)
+    for event in chain((each for each in on_links if each.kind in _LINK_KINDS), _switch_events(host, clock)):
+        tally.add(event)
+    events = tally.events()
+    memory["kernel"] = _remember(condensed(events), clock)
+    return KernelLog(events, problem and f"/{KMSG} {problem}", journal_problem)
+
+
+def _read_ring(host: Host, clock: Clock, tally: Tally) -> str | None:
+    """Gives the reason why the ring may hold more."""
+    rows = host.log(KMSG, _RING_BYTES)
     if rows is None:
-        return KernelLog(events, f"/{KMSG} can't be read", journal_problem)
-    is_whole = is_a_log and not any(map(is_cut_short, lines))
-    return KernelLog(events, None if is_whole else f"/{KMSG} is garbled", journal_problem)
+        return "can't be read"
+    last = lru_cache(maxsize=1)(lambda: last_line(host.log(KMSG, _RING_BYTES) or ()))
+    is_empty, is_a_log, is_whole = True, False, True
+    try:
+        for line in read_lines(rows):
+            if event := recognise(line):
+                tally.add(_of_this_boot(event, line, last, clock, "kmsg"))
+            elif is_cut_short(line):
+                is_whole = False
+            is_empty, is_a_log = False, is_a_log or bool(event or line.prefix)
+    except OSError:
+        return "can't be read to its end"
+    return None if is_whole and (is_a_log or is_empty) else "is garbled"
 
 
-def _link_events(host: Host, clock: Clock) -> tuple[list[LogEvent], str | None]:
+def _link_events(host: Host, clock: Clock) -> tuple[Iterable[LogEvent], str | None]:
     """Anyone can write to syslog, so the journal comes first, and neither has a say on GPUs or PCIe."""
     has_journal = host.exists("run/systemd/journal")
-    logs = [] if has_journal else _syslog(host)
+    logs = [] if has_journal else _syslogs(host)
     if not logs and host.entries(DEVICES):
         journal = host.run(*JOURNAL_QUERY)
         if journal.status == "ok":
-            events = _events_of_this_boot(read_lines(journal.stdout.split("\n")), clock, "journal")
-            return [event for event in events if event.kind in _LINK_KINDS], None
-        logs = _syslog(host)
+            return _journal_events(journal.stdout.split("\n"), clock), None
+        logs = _syslogs(host)
         if has_journal and not logs and journal.status not in ("absent", "unknown"):
             return [], f"journalctl {journal.problem()}"
-    rows = (row for row in logs if any(word in row for word in _LINK_WORDS))
-    return [event for event in _dated_events(rows, clock, "syslog") if event.kind in _LINK_KINDS], None
+    rows = (row for row in chain(*logs) if any(word in row for word in _LINK_WORDS))
+    return _dated_events(rows, clock, "syslog"), None
 
 
-def _syslog(host: Host) -> list[str]:
+def _journal_events(rows: list[str], clock: Clock) -> Iterator[LogEvent]:
+    last = last_line(rows)
+    for line in read_lines(rows):
+        if event := recognise(line):
+            yield _of_this_boot(event, line, lambda: last, clock, "journal")
+
+
+def _syslogs(host: Host) -> list[Iterator[str]]:
     """The first that exists, after the one that was last rotated out of its place."""
     for path in _SYSLOGS:
-        rotated, current = (host.log(name, _TAIL_BYTES, optional=True) or [] for name in (f"{path}.1", path))
-        if rotated or current:
-            return rotated + current
+        if logs := list(filter(None, (host.log(name, _TAIL_BYTES, optional=True) for name in (f"{path}.1", path)))):
+            return logs
     return []
 
 
-def _switch_events(host: Host, clock: Clock) -> list[LogEvent]:
+def _switch_events(host: Host, clock: Clock) -> Iterator[LogEvent]:
     rows = (row for row in host.log(_FABRIC_MANAGER_LOG, _TAIL_BYTES, optional=True) or () if "NVSwitch" in row)
-    return [event for event in _dated_events(rows, clock, "fabricmanager.log") if event.kind == "sxid"]
+    return (event for event in _dated_events(rows, clock, "fabricmanager.log") if event.kind == "sxid")
 
 
-def _events_of_this_boot(lines: Sequence[Line], clock: Clock, log: str) -> Iterator[LogEvent]:
+def _of_this_boot(event: LogEvent, line: Line, last: Callable[[], Line], clock: Clock, log: str) -> LogEvent:
     """Where the uptime can't date a line, as in a copy of a log, the last line stands for the present."""
-    for line in lines:
-        if event := recognise(line):
-            if line.uptime is not None and clock.uptime is not None:
-                yield _placed(event, log, clock.uptime - line.uptime, line.uptime < clock.boot_grace)
-            else:
-                yield _placed(event, log, _seconds_between(line, lines[-1], clock), during_boot=False)
+    if line.uptime is not None and clock.uptime is not None:
+        return _placed(event, line, log, clock.uptime - line.uptime, line.uptime < clock.boot_grace)
+    return _placed(event, line, log, _seconds_between(line, last(), clock), during_boot=False)
 
 
 def _seconds_between(first: Line, last: Line, clock: Clock) -> float:
@@ -93,19 +110,27 @@ def _seconds_between(first: Line, last: Line, clock: Clock) -> float:
 
 def _dated_events(rows: Iterable[str], clock: Clock, log: str) -> Iterator[LogEvent]:
     """A file outlives a boot, so its lines count only with a date that lies in this one."""
-    for line in read_lines(rows):
-        event = recognise(line)
-        time = wall_time(line, clock.now) if event else None
-        if event and time is not None:
-            age = clock.now - time
-            if clock.uptime is None:
-                yield _placed(event, log, age, during_boot=False)
-            elif age <= clock.uptime:
-                yield _placed(event, log, age, clock.uptime - age < clock.boot_grace)
+    with suppress(OSError):  # the host has warned of it, and these logs only add to other evidence
+        for line in read_lines(rows):
+            event = recognise(line)
+            time = wall_time(line, clock.now) if event else None
+            if event and time is not None:
+                age = clock.now - time
+                if clock.uptime is None:
+                    yield _placed(event, line, log, age, during_boot=False)
+                elif age <= clock.uptime:
+                    yield _placed(event, line, log, age, clock.uptime - age < clock.boot_grace)
 
 
-def _placed(event: LogEvent, log: str, age: float, during_boot: bool) -> LogEvent:
-    return event._replace(witness=f"{log} {event.witness}".strip(), age=max(0, age), during_boot=during_boot)
+def _placed(event: LogEvent, line: Line, log: str, age: float, during_boot: bool) -> LogEvent:
+    witness = f"{log} {event.witness}".strip()
+    return event._replace(witness=witness, stamp=line.prefix, age=max(0, age), during_boot=during_boot)
+
+
+def _remember(events: list[LogEvent], clock: Clock) -> dict[str, Any]:
+    """The counts lie apart, since an installed program of release 0.1 may share this state, and knows no such field."""
+    kept = [event._asdict() for event in events]
+    return {"time": clock.now, "uptime": clock.uptime, "times": [each.pop("times") for each in kept], "events": kept}
 
 
 def _recall(memory: Memory, clock: Clock) -> list[LogEvent]:
@@ -113,31 +138,10 @@ def _recall(memory: Memory, clock: Clock) -> list[LogEvent]:
     if not last:
         return []
     passed = clock.seconds_since(last["time"], last["uptime"])
-    events = (LogEvent(**fields) for fields in last["events"])
-    return [each._replace(age=each.age + passed, known_for=each.known_for + passed) for each in events]
-
-
-def _merged(remembered: Sequence[LogEvent], logged: Sequence[LogEvent]) -> tuple[LogEvent, ...]:
-    """What the logs have forgotten, and then what they hold. A line that was seen before keeps its age."""
-    places = defaultdict(list)
-    for place, event in reversed(list(enumerate(remembered))):
-        places[event.witness, event.stamp, event.text].append(place)
-    forgotten = dict(enumerate(remembered))
-    held = []
-    for event in logged:
-        same = places.get((event.witness, event.stamp, event.text))
-        before = forgotten.pop(same.pop()) if same else event
-        held.append(event._replace(age=max(event.age, before.age), known_for=before.known_for))
-    return (*forgotten.values(), *held)
-
-
-def _bounded(events: Sequence[LogEvent]) -> list[LogEvent]:
-    """The latest of each sort, so that a flood of harmless events can't push out a fault."""
-    seen: Counter[object] = Counter()
-    ranked = []
-    for place, event in reversed(list(enumerate(events))):
-        sort = (event.kind, event.address, event.code, event.detail, event.name, event.witness)
-        seen[sort] += 1
-        if seen[sort] <= _MOST_ALIKE:
-            ranked.append((seen[sort], place))
-    return [events[place] for place in sorted(place for _rank, place in sorted(ranked)[:_MOST_REMEMBERED])]
+    events = []
+    for fields, times in zip(last["events"], last.get("times") or repeat(1)):
+        event = LogEvent(**fields, times=times)
+        if event.kind == "pcie-error":  # as release 0.1 stored it
+            event = event._replace(kind=f"pcie-{event.detail}", detail=None)
+        events.append(event._replace(age=event.age + passed, known_for=event.known_for + passed))
+    return events

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from datetime import datetime
-from typing import Iterable, NamedTuple, cast
+from typing import Iterable, Iterator, NamedTuple, cast
 
 MAX_LINE = 4096
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -27,6 +28,10 @@ _NAMED_DATE = re.compile(rf"({'|'.join(_MONTHS)}) +(\d\d?) (?:(\d{{4}}) )?(\d\d)
 _ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
 # NVIDIA's driver spreads some messages over lines that each look like a message of their own.
 _SEQUEL = re.compile(r"NVRM: (?:\(PCI ID: |fallen off the bus|GPU Board Serial|has the version|this kernel module)")
+# The firmware's record of an error has a line for each field, and other messages can come between them.
+_RECORD_FIELD = re.compile(
+    r"\{\d+\}\[Hardware Error\]: +(?:(?P<start>Error \d+, type: \w+)|section_type: .*|(?P<end>device_id: \S+))"
+)
 
 
 class Line(NamedTuple):
@@ -36,16 +41,51 @@ class Line(NamedTuple):
     uptime: float | None
 
 
-def read_lines(rows: Iterable[str]) -> list[Line]:
-    lines: list[Line] = []
+def read_lines(rows: Iterable[str]) -> Iterator[Line]:
+    """A message that was printed over several lines comes as one."""
+    return _with_records_joined(_with_sequels_joined(rows))
+
+
+def last_line(rows: Iterable[str]) -> Line:
+    return _split("".join(deque((row for row in rows if row[:1].strip()), maxlen=1))[:MAX_LINE].strip())
+
+
+def _with_sequels_joined(rows: Iterable[str]) -> Iterator[Line]:
+    held = None
     for row in filter(str.strip, rows):
         line = _split(row[:MAX_LINE].strip())
-        is_sequel = bool(lines and _SEQUEL.match(line.message) and lines[-1].message.startswith("NVRM: "))
-        if is_sequel and line.is_kernels:
-            lines[-1] = lines[-1]._replace(message=f"{lines[-1].message} {line.message}"[:MAX_LINE])
+        if held and held.message.startswith("NVRM: ") and line.is_kernels and _SEQUEL.match(line.message):
+            held = _continued(held, line.message)
         elif not row[0].isspace():  # an indented row is a record's property, or the rest of a message
-            lines.append(line)
-    return lines
+            if held:
+                yield held
+            held = line
+    if held:
+        yield held
+
+
+def _with_records_joined(lines: Iterable[Line]) -> Iterator[Line]:
+    """Of each section of a record, the severity, the type and the device."""
+    section = None
+    for line in lines:
+        field = line.is_kernels and line.message.startswith("{") and _RECORD_FIELD.fullmatch(line.message)
+        if not field:
+            yield line
+        elif field["start"]:
+            if section:
+                yield section
+            section = line
+        elif section and section.message.partition("]")[0] == line.message.partition("]")[0]:
+            section = _continued(section, line.message.partition(":")[2].strip())
+            if field["end"]:
+                yield section
+                section = None
+    if section:
+        yield section
+
+
+def _continued(line: Line, more: str) -> Line:
+    return line._replace(message=f"{line.message} {more}"[:MAX_LINE])
 
 
 def wall_time(line: Line, now: float) -> float | None:
@@ -71,7 +111,8 @@ def _split(row: str) -> Line:
     message = row[prefix.end() :].lstrip()
     is_kernels = int(prefix["priority"] or prefix["raw_priority"] or 0) < 8 and prefix["facility"] in (None, "kern")
     if prefix["microseconds"]:
-        message = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), message)
+        if "\\" in message:
+            message = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), message)
         return Line(prefix[0], message, is_kernels, int(prefix["microseconds"]) / 1e6)
     uptime = _UPTIME.search(prefix[0])
     return Line(prefix[0], message, is_kernels, float(uptime[1]) if uptime else None)

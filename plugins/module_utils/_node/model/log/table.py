@@ -1,0 +1,148 @@
+"""Every log message that a check judges. To cover another, add a row. Of a device's rows, the first that fits holds."""
+
+from __future__ import annotations
+
+from .message import (
+    ADDRESS,
+    AMDGPU,
+    FABRIC_MANAGER,
+    FIRMWARE,
+    MLX5,
+    MLX5_PORT,
+    NETWORKD,
+    NVIDIA,
+    NVSWITCH,
+    PCI,
+    SLOT,
+    SUPPLICANT,
+    Meaning,
+    Message,
+)
+
+_XID = rf"Xid \((?:PCI:)?{ADDRESS}(?: [^)]{{1,40}})?\): "
+_SENDER = rf"(?:(?::| from) (?:id=(?P<id>[0-9a-f]{{4}})|(?P<sender>{SLOT}\.[0-7])))?"
+_RECEIVED = rf" error (?:message )?received{_SENDER}"
+_BUS_ERROR = r"(?:PCIe|CXL) Bus Error: severity="
+_UNCORRECTED = r"(?:Uncorrect(?:ed|able) \()?"
+_CONTAINED = r"(?:containment event, status:\w+[:,] )?"
+_SECTION = rf" section_type: PCIe error(?: device_id: {ADDRESS})?"
+
+_LOST = {"GpuBus": None, "GpuXid": Meaning("fault", "reboot", "fallen off the bus")}
+_UNCORRECTABLE = {
+    "GpuEcc": Meaning("fault", "reset", "the kernel logged an uncorrectable hardware error"),
+    "GpuXid": Meaning("fault", "reset", "uncorrectable hardware error"),
+}
+_WORN_OUT = {"GpuBadPages": Meaning("fault", "replace", "its bad pages have reached the driver's threshold")}
+_FATAL = {"NodeHasPcieErrors": Meaning("fault", "reboot", "fatal PCIe error")}
+_NON_FATAL = {"NodeHasPcieErrors": Meaning("warn", "inspect", "uncorrected, non-fatal PCIe error")}
+_CORRECTED = {"NodeHasPcieErrors": None}
+_FLAP = {"RdmaLinkFlapping": None}
+
+# fmt: off
+MESSAGES = (
+    Message("gpu-lost", NVIDIA, rf"{_XID}(?P<code>79), ?", "NVIDIA: osinit.c", _LOST),
+    Message("xid", NVIDIA, rf"{_XID}(?P<code>\d{{1,4}}), ?", "NVIDIA: kernel_rc.c", {"GpuXid": None}),
+    Message("gpu-lost", NVIDIA, rf"GPU (?:at )?(?:PCI:)?{ADDRESS}:? (?:GPU )?has fallen off the bus",
+            "NVIDIA: osinit.c", _LOST),
+    Message("gpu-lost", NVIDIA, rf"The NVIDIA GPU {ADDRESS}\s.*\sfallen off the bus", "NVIDIA: osapi.c", _LOST),
+    Message("gpu-serial", NVIDIA, rf"GPU at PCI:{ADDRESS}: \S+\sNVRM: GPU Board Serial Number: (?P<detail>\d+)",
+            "NVIDIA: kernel_rc.c", {"GpuXid": None}),
+    Message("gpu-serial", NVIDIA, rf"GPU {ADDRESS}: GPU serial number is (?P<detail>\d+)",
+            "NVIDIA: osinit.c", {"GpuXid": None}),
+    Message("api-mismatch", NVIDIA, "API mismatch: ", "NVIDIA: osapi.c", {"GpuDriver": None}),
+    Message("gpu-refuses", NVIDIA,
+            r"(?:GPU\d+ )?(?:\w+: )?(?:Assertion|Check) failed: Reset required \[NV_ERR_RESET_REQUIRED\]",
+            "NVIDIA: nvassert.c", {"GpuXid": Meaning("warn", "reset", "the driver refused a call until a reset")}),
+    Message("gpu-gsp-silent", NVIDIA, rf"Rate limiting GSP RPC error prints for GPU at PCI:{ADDRESS}",
+            "NVIDIA: kernel_gsp.c", {"GpuXid": Meaning("warn", "reset", "its GSP firmware keeps timing out")}),
+    Message("gpu-not-started", NVIDIA, rf"GPU {ADDRESS}: RmInitAdapter failed!",
+            "NVIDIA: osinit.c", {"GpuXid": Meaning("warn", "inspect", "the driver failed to start it")}),
+
+    Message("sxid", NVSWITCH, rf"SXid \(PCI:{ADDRESS}\): (?P<code>\d{{1,6}}), (?!Severity |Data |SOE HALT data)"
+            r"(?P<detail>Fatal|Non-fatal|Correctable)?", "NVIDIA: common_nvswitch.h", {"GpuXid": None}),
+    Message("sxid", FABRIC_MANAGER,
+            rf"(?P<detail>fatal|non-fatal) error (?P<code>\d{{1,6}}) on fid \d+ on NVSwitch pci bus id {ADDRESS}",
+            "NVIDIA: nv-fabricmanager", {"GpuXid": None}, witness="Fabric Manager"),
+
+    Message("gpu-lost", AMDGPU, "device lost from bus", "gpu/drm/amd/amdgpu/amdgpu.h", _LOST),
+    Message("amdgpu-uncorrectable", AMDGPU, r"uncorrectable hardware error ?\(\w+\) detected",
+            "gpu/drm/amd/amdgpu/amdgpu_ras.c", _UNCORRECTABLE),
+    Message("amdgpu-uncorrectable", AMDGPU,
+            r"(?:socket: \d+, die: \d+,? )?[1-9]\d* (?:new )?uncorrectable hardware errors detected in (?!total)",
+            "gpu/drm/amd/amdgpu/amdgpu_ras.c", _UNCORRECTABLE, witness="block"),
+    Message("amdgpu-reset", AMDGPU, "GPU reset begin",
+            "gpu/drm/amd/amdgpu/amdgpu_device.c", {"GpuXid": Meaning("warn", "watch", "the driver began a reset")}),
+    Message("amdgpu-recovered", AMDGPU, r"GPU reset ?\(\d+\) succeeded",
+            "gpu/drm/amd/amdgpu/amdgpu_device.c", {"GpuXid": Meaning("warn", "watch", "the driver has reset it")},
+            ends=("amdgpu-uncorrectable", "amdgpu-reset")),
+    Message("amdgpu-failed", AMDGPU,
+            r"GPU reset ?\(\d+\) failed|GPU reset end with ret = -|Fatal error during GPU init",
+            "gpu/drm/amd/amdgpu/amdgpu_device.c, amdgpu_kms.c",
+            {"GpuXid": Meaning("fault", "reboot", "the driver failed to start or reset it")}),
+    Message("amdgpu-worn-out", AMDGPU,
+            r"Saved bad pages[ (][1-9]\d*\)? reaches threshold|RAS records: ?[1-9]\d* exceed ",
+            "gpu/drm/amd/amdgpu/amdgpu_ras_eeprom.c", _WORN_OUT),
+    Message("amdgpu-worn-out", AMDGPU, "Exceeding the bad_page_threshold parameter|This GPU is in BAD status",
+            "gpu/drm/amd/amdgpu/amdgpu_ras_eeprom.c, in older kernels", _WORN_OUT),
+    # With retirement turned off, every GPU says that it exceeds 90% of a threshold of 0.
+    Message("amdgpu-wearing", AMDGPU, r"RAS records: ?[1-9]\d* exceeds 90% of threshold: ?[1-9]",
+            "gpu/drm/amd/amdgpu/amdgpu_ras_eeprom.c",
+            {"GpuBadPages": Meaning("warn", "watch", "its bad pages are near the driver's threshold")}),
+
+    Message("pcie-fatal", PCI, rf"(?:Multiple )?{_UNCORRECTED}Fatal\)?{_RECEIVED}",
+            "pci/pcie/aer.c", _FATAL, witness="root port"),
+    Message("pcie-non-fatal", PCI, rf"(?:Multiple )?{_UNCORRECTED}Non-Fatal\)?{_RECEIVED}",
+            "pci/pcie/aer.c", _NON_FATAL, witness="root port"),
+    Message("pcie-corrected", PCI, rf"(?:Multiple )?Correct(?:ed|able){_RECEIVED}",
+            "pci/pcie/aer.c", _CORRECTED, witness="root port"),
+    Message("pcie-fatal", PCI, f"{_BUS_ERROR}{_UNCORRECTED}Fatal", "pci/pcie/aer.c", _FATAL, witness="device"),
+    Message("pcie-non-fatal", PCI, f"{_BUS_ERROR}{_UNCORRECTED}Non-Fatal|aer_uncor_severity: ",
+            "pci/pcie/aer.c", _NON_FATAL, witness="device"),
+    Message("pcie-corrected", PCI, f"{_BUS_ERROR}Correct", "pci/pcie/aer.c", _CORRECTED, witness="device"),
+    Message("pcie-fatal", PCI, rf"{_CONTAINED}(?:unmasked uncorrectable error|ERR_FATAL \w+{_SENDER})",
+            "pci/pcie/dpc.c", _FATAL, witness="containment"),
+    Message("pcie-non-fatal", PCI, rf"{_CONTAINED}(?:RP PIO error|ERR_NONFATAL \w+{_SENDER})",
+            "pci/pcie/dpc.c", _NON_FATAL, witness="containment"),
+    Message("pcie-contained", PCI, f"{_CONTAINED}(?:software trigger|(?:reserved|extended) error) |EDR event received",
+            "pci/pcie/dpc.c, edr.c", {"NodeHasPcieErrors": Meaning("warn", "inspect", "the port took its link down")},
+            witness="containment"),
+    Message("pcie-fatal", PCI, "subordinate device reset failed", "pci/pcie/err.c", _FATAL, witness="recovery"),
+    Message("pcie-unrecovered", PCI, "[Dd]evice recovery failed", "pci/pcie/err.c", {"NodeHasPcieErrors": None}),
+    Message("pcie-unplugged", PCI, r"Slot\([^)]*\): Card not present",
+            "pci/hotplug/pciehp_ctrl.c", {"NodeHasPcieErrors": None}),
+    Message("pcie-fatal", FIRMWARE, rf"Error \d+, type: fatal{_SECTION}",
+            "firmware/efi/cper.c", _FATAL, witness="firmware"),
+    Message("pcie-non-fatal", FIRMWARE, rf"Error \d+, type: recoverable{_SECTION}",
+            "firmware/efi/cper.c", _NON_FATAL, witness="firmware"),
+    Message("pcie-corrected", FIRMWARE, rf"Error \d+, type: corrected{_SECTION}",
+            "firmware/efi/cper.c", _CORRECTED, witness="firmware"),
+
+    # Sensors 3 and 4 also trip when an operator resets the firmware.
+    Message("mlx5-failed", MLX5, "device's health compromised|Fatal error [125] detected|health recovery failed",
+            "net/ethernet/mellanox/mlx5/core/health.c",
+            {"RdmaErrors": Meaning("fault", "reboot", "its firmware failed the driver's health check")}),
+    Message("mlx5-recovered", MLX5, "health recovery succeeded", "net/ethernet/mellanox/mlx5/core/health.c",
+            {"RdmaErrors": Meaning("warn", "watch", "the driver has restarted its firmware")}, ends=("mlx5-failed",)),
+    Message("mlx5-unwell", MLX5, r"Health issue observed, [^,]*, severity\([0-3]\)",
+            "net/ethernet/mellanox/mlx5/core/health.c",
+            {"RdmaErrors": Meaning("warn", "inspect", "its firmware reported an error")}),
+    Message("mlx5-hot", MLX5, "High temperature on sensors", "net/ethernet/mellanox/mlx5/core/events.c",
+            {"RdmaErrors": Meaning("warn", "inspect", "it reported a high temperature")}),
+    Message("mlx5-command-timeout", MLX5, r"(?:cmd\[\d+\]: )?[\w ]+\(0x\w+\) (?:Async, )?timeout\. Will cause a leak",
+            "net/ethernet/mellanox/mlx5/core/cmd.c",
+            {"RdmaErrors": Meaning("warn", "watch", "a firmware command timed out")}),
+    Message("mlx5-transmit-timeout", MLX5_PORT, "TX timeout (?:detected|on queue)",
+            "net/ethernet/mellanox/mlx5/core/en_main.c",
+            {"RdmaErrors": Meaning("warn", "watch", "a transmit queue timed out")}),
+
+    Message("link-down", MLX5_PORT, r"Link down\Z", "net/ethernet/mellanox/mlx5/core/en_main.c", _FLAP, "netdev"),
+    Message("link-up", MLX5_PORT, r"Link up\Z", "net/ethernet/mellanox/mlx5/core/en_main.c", _FLAP, "netdev"),
+    Message("link-down", MLX5_PORT, r"Port: (?P<port>\d{1,4}) Link DOWN\Z", "infiniband/core/cache.c", _FLAP, "port"),
+    Message("link-up", MLX5_PORT, r"Port: (?P<port>\d{1,4}) Link ACTIVE\Z", "infiniband/core/cache.c", _FLAP, "port"),
+    Message("link-down", NETWORKD, r"(?i:lost carrier)\Z", "systemd: networkd-link.c", _FLAP, "carrier"),
+    Message("link-up", NETWORKD, r"(?i:gained carrier)\Z", "systemd: networkd-link.c", _FLAP, "carrier"),
+    Message("authentication-failed", SUPPLICANT, "CTRL-EVENT-EAP-FAILURE", "wpa_supplicant: eap.c", _FLAP, "802.1X"),
+)
+# fmt: on
+
+KINDS = {message.kind: message for message in MESSAGES}
