@@ -98,6 +98,10 @@ ansible_facts:
           description: Cores of all sockets.
           type: int
           sample: 112
+        efficiency_cores:
+          description: How many of the cores are efficiency cores. It is null except on Intel's hybrid processors.
+          type: int
+          sample: 8
         threads:
           description: Logical CPUs.
           type: int

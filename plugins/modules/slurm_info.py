@@ -64,6 +64,11 @@ socket_kind:
   description: What Slurm takes for a socket, which is V(package), V(numa_node) or V(l3cache).
   returned: success
   type: str
+allows_ecores:
+  description: Whether C(SlurmdParameters) has C(allow_ecores).
+  returned: success
+  type: bool
+  version_added: 0.2.0
 files:
   description: The text of C(topology.conf), C(topology.yaml), C(rackwise-nodes.conf) and C(gres.conf), if there.
   returned: success
@@ -116,6 +121,7 @@ def main() -> None:
             includes_nodes=config.includes_nodes,
             gres_types=list(config.gres_types),
             socket_kind=config.socket_kind,
+            allows_ecores=config.allows_ecores,
             files=files,
             not_yet_read=[os.path.basename(path) for path in controller.not_yet_read(paths)] if running else [],
             backups={name: read_text(paths[-1]) for name, paths in kept.items() if paths},

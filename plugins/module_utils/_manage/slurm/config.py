@@ -24,6 +24,7 @@ class SlurmConfig(NamedTuple):
     plugin_dir: str | None
     gres_types: tuple[str, ...]
     socket_kind: str
+    allows_ecores: bool
     includes_nodes: bool  # our file of node lines
     nodes: tuple[str, ...]  # the hostlists of all other node lines
     nodes_with_gres: tuple[str, ...]
@@ -41,13 +42,15 @@ def read_config(given: str | None) -> SlurmConfig:
         raise RackwiseError(f"this is not a Slurm controller: there is no {' or '.join(candidates)}")
     settings: dict[str, str] = {}
     lines = list(_lines(os.path.abspath(path), os.path.dirname(os.path.abspath(path)), settings))
-    as_socket = re.search(r"(l3cache|numa_node)_as_socket", settings.get("slurmdparameters", "").lower())
+    slurmd_parameters = settings.get("slurmdparameters", "").lower()
+    as_socket = re.search(r"(l3cache|numa_node)_as_socket", slurmd_parameters)
     return SlurmConfig(
         path=os.path.abspath(path),
         topology_plugin=settings.get("topologyplugin", "").rpartition("/")[2].lower() or None,
         plugin_dir=settings.get("plugindir"),
         gres_types=tuple(filter(None, settings.get("grestypes", "").split(","))),
         socket_kind=as_socket.group(1) if as_socket else "package",
+        allows_ecores="allow_ecores" in slurmd_parameters,
         includes_nodes=NODES_FILE in settings,
         nodes=tuple(line["nodename"] for line in lines if line.get("nodename", "default").lower() != "default"),
         nodes_with_gres=tuple(line["nodename"] for line in lines if "nodename" in line and line.get("gres")),

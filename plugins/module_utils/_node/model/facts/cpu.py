@@ -72,6 +72,7 @@ class CpuFacts:
     sockets: int | None = None
     socket_cpus: tuple[str, ...] = ()
     cores: int | None = None
+    efficiency_cores: int | None = None
     threads: int | None = None
     threads_per_core: int | None = None
     caches: tuple[Cache, ...] = ()

@@ -71,6 +71,12 @@ def _cores_in_cpuinfo(processors: list[Processor]) -> list[_Core]:
     return [_Core(socket, cpus) for (socket, _core), cpus in cores.items()]
 
 
+def count_efficiency_cores(host: Host, cpus: list[int]) -> int | None:
+    """A hybrid processor lists each kind of core with its performance counters. The small kinds have one thread."""
+    large = host.value("sys/devices/cpu_core/cpus", cpu_list, optional=True)
+    return len(set(cpus).difference(large)) if large else None
+
+
 def read_caches(host: Host, cpus: list[int]) -> tuple[Cache, ...]:
     instances: Counter[tuple[int, str, int]] = Counter()
     seen: set[tuple[int, int]] = set()

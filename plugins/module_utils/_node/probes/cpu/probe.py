@@ -7,7 +7,15 @@ from dataclasses import replace
 from ...machine.host import Host
 from ...model.facts.cpu import CpuFacts
 from .identity import read_cpuinfo, read_identity
-from .layout import nominal_mhz, online_cpus, read_caches, read_numa_nodes, total_memory_mib, with_core_counts
+from .layout import (
+    count_efficiency_cores,
+    nominal_mhz,
+    online_cpus,
+    read_caches,
+    read_numa_nodes,
+    total_memory_mib,
+    with_core_counts,
+)
 from .machine import read_hypervisor, read_machine
 
 
@@ -24,6 +32,7 @@ def probe_cpu(host: Host) -> CpuFacts:
         counted,
         nominal_mhz=nominal_mhz(host, cpus, identity.model_name),
         hypervisor=read_hypervisor(host, identity, machine),
+        efficiency_cores=count_efficiency_cores(host, cpus),
         threads=len(cpus) or None,
         caches=read_caches(host, cpus),
         numa_nodes=numa_nodes,

@@ -18,6 +18,7 @@ from ..layout.parse_yaml import TopologyFile, parse_topology_yaml
 from .topologies import CONF, DEFAULT_NAME, YAML, Layouts
 
 YAML_SINCE = (25, 5)
+ECORES_HIDDEN_SINCE = (23, 2)
 CONF_PLUGINS = ("block", "tree")
 
 
@@ -39,6 +40,11 @@ class SlurmInfo:
     running: bool
     loaded: dict[str, str | None]
     gres_elsewhere: tuple[str, ...] = ()
+    allows_ecores: bool = False
+
+    @property
+    def uses_ecores(self) -> bool:
+        return self.allows_ecores or read_version(self.version, "slurmctld -V") < ECORES_HIDDEN_SINCE
 
     def path(self, file: str) -> str:
         return posixpath.join(self.folder, file)

@@ -35,11 +35,15 @@ class NodeFiles(NamedTuple):
 
 
 def plan_node_files(
-    hosts: Iterable[SlurmHost], variables: Variables, existing: Mapping[str, str], socket_kind: str = "package"
+    hosts: Iterable[SlurmHost],
+    variables: Variables,
+    existing: Mapping[str, str],
+    socket_kind: str = "package",
+    uses_ecores: bool = False,
 ) -> NodeFiles:
     earlier = read_node_files(existing)
     nodes, notes = describe_nodes(
-        hosts, earlier, variables.slurm_socket or socket_kind, variables.slurm_accept_hardware
+        hosts, earlier, variables.slurm_socket or socket_kind, variables.slurm_accept_hardware, uses_ecores
     )
     lines = _folded({name: (_node_line(each),) for name, each in nodes.items()})
     gres = _folded({name: each.gres for name, each in nodes.items()})

@@ -23,7 +23,7 @@ def plan_nodes(
     controller: SlurmInfo, variables: Variables, hosts: Iterable[SlurmHost]
 ) -> tuple[Installation, SlurmInfo]:
     """Also gives the controller as it will be, with the nodes that these lines add."""
-    planned = plan_node_files(hosts, variables, controller.files, controller.socket_kind)
+    planned = plan_node_files(hosts, variables, controller.files, controller.socket_kind, controller.uses_ecores)
     if not planned.nodes:
         raise RackwiseError("no Slurm host has a record to make a node line of; run rackwise.fleet.discover first")
     refuse_losses([(planned.earlier.keys(), planned.nodes.keys())], frozenset(), variables)

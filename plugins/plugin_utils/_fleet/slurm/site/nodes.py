@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from .....module_utils._node.base.parsing import attempt, integer
@@ -13,6 +14,7 @@ from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
 from .gres import accelerators, counted_display_cards, describe_gres, slurm_word
+from .resources import efficiency_cores, real_memory, without_efficiency_cores
 from .sockets import Sockets, read_sockets
 
 _FABRICS = {"InfiniBand": "infiniband", "Ethernet": "roce"}
@@ -45,11 +47,19 @@ def read_node_choices(variables: Variables) -> NodeChoices:
 
 
 def describe_nodes(
-    hosts: Iterable[SlurmHost], earlier: Mapping[str, NodeLines], socket_kind: str, accepted: frozenset[str]
+    hosts: Iterable[SlurmHost],
+    earlier: Mapping[str, NodeLines],
+    socket_kind: str,
+    accepted: frozenset[str],
+    uses_ecores: bool = False,
 ) -> tuple[dict[str, NodeLines], list[str]]:
     """Each node's lines, and notes. A node in trouble keeps what it had, since Slurm must see that it falls short."""
-    nodes, unknown, kept = {}, [], []
-    for name, facts, choices in hosts:
+    nodes, unknown, kept, hybrids = {}, [], [], []
+    for name, found, choices in hosts:
+        facts, has_own_count = found, "cpus" in map(str.lower, choices.options)
+        if found and found.cpu and efficiency_cores(found.cpu) and not (uses_ecores or has_own_count):
+            hybrids.append(name)
+            facts = replace(found, cpu=without_efficiency_cores(found.cpu))
         before = None if name in accepted else earlier.get(name)
         if facts and before:
             before = before._replace(devices=before.devices - counted_display_cards(facts, before.gres, before.devices))
@@ -65,6 +75,7 @@ def describe_nodes(
     notes = {
         "with no usable record, these keep their node line if they had one": unknown,
         f"hardware is sick or missing, so these keep what they had (see {PREFIX}slurm_accept_hardware)": kept,
+        "efficiency cores are left out, as slurmd does without SlurmdParameters=allow_ecores": hybrids,
     }
     return nodes, [f"{note}: {abridge(names)}" for note, names in notes.items() if names]
 
@@ -108,7 +119,7 @@ def _keeping(held: Set[str], lines: NodeLines, before: NodeLines, choices: NodeC
 
 def _describe(facts: NodeFacts, choices: NodeChoices, socket_kind: str) -> NodeLines | None:
     cpu = facts.cpu
-    memory = _real_memory(cpu) if cpu else None
+    memory = real_memory(cpu, facts.gpu) if cpu else None
     if cpu is None or not (cpu.threads and memory):
         return None
     sockets = read_sockets(cpu, socket_kind)
@@ -127,19 +138,6 @@ def _describe(facts: NodeFacts, choices: NodeChoices, socket_kind: str) -> NodeL
 def _cpu_fields(threads: int, sockets: Sockets | None) -> dict[str, str]:
     shape = (sockets.count, sockets.cores_each, sockets.threads_per_core) if sockets else ()
     return dict(zip(("CPUs", "Sockets", "CoresPerSocket", "ThreadsPerCore"), map(str, (threads, *shape)), strict=False))
-
-
-def _real_memory(cpu: CpuFacts) -> int | None:
-    """Slurm drains a node that has less than its line says, and the figure drifts between kernels, hence the margin.
-
-    NUMA nodes without CPUs are left out, since they can be GPU memory.
-    """
-    sizes = [node.memory_mib for node in cpu.numa_nodes if node.cpus != ""]
-    total = sum(size or 0 for size in sizes) if sizes and None not in sizes else cpu.memory_mib
-    if not total:
-        return None
-    step = 1024 if total >= 32 * 1024 else 64
-    return total * 99 // 100 // step * step
 
 
 def _features(facts: NodeFacts, cpu: CpuFacts) -> list[str]:

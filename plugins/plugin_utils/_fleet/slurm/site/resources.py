@@ -1,0 +1,49 @@
+"""The cores and the memory that a node line may claim. Slurm refuses a node that has less than its line says."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .....module_utils._node.model.facts.cpu import CpuFacts
+from .....module_utils._node.model.facts.gpu import GpuFacts
+
+# The hybrid processors whose performance cores have two threads.
+_HYBRIDS_WITH_THREADS = ("alderlake", "raptorlake", "meteorlake")
+# Makers of the processors that share memory with NVIDIA's GPUs: Grace has Arm's cores. None stands for any.
+_COHERENT_HOSTS = ("ARM", "NVIDIA", "IBM", None)
+
+
+def efficiency_cores(cpu: CpuFacts) -> int:
+    """Old kernels and old records don't count them. A smaller data cache, or else a lone thread, gives them away."""
+    if cpu.vendor != "GenuineIntel" or not (cpu.cores and cpu.threads):
+        return 0
+    count = cpu.efficiency_cores
+    if count is None:
+        caches = sorted(
+            (each.size_kib, each.instances) for each in cpu.caches if (each.level, each.type) == (1, "data")
+        )
+        count = sum(instances for __, instances in caches[:-1])
+        if not count and cpu.microarchitecture in _HYBRIDS_WITH_THREADS:
+            count = 2 * cpu.cores - cpu.threads
+    return count if 0 < count < cpu.cores else 0
+
+
+def without_efficiency_cores(cpu: CpuFacts) -> CpuFacts:
+    """The processor as slurmd sees it by default."""
+    count = efficiency_cores(cpu)
+    return replace(cpu, cores=cpu.cores and cpu.cores - count, threads=cpu.threads and cpu.threads - count)
+
+
+def real_memory(cpu: CpuFacts, gpus: GpuFacts | None) -> int | None:
+    """With a margin, since the figure drifts between kernels.
+
+    slurmd counts every NUMA node. A GPU's is left out, because it is not for jobs' own use, and goes with the driver.
+    """
+    may_have_nvidia = gpus is None or gpus.on_bus is None or any(gpu.vendor == "nvidia" for gpu in gpus.devices)
+    has_gpu_nodes = may_have_nvidia and cpu.vendor in _COHERENT_HOSTS
+    sizes = [node.memory_mib for node in cpu.numa_nodes if node.cpus != "" or not has_gpu_nodes]
+    total = sum(size or 0 for size in sizes) if sizes and None not in sizes else cpu.memory_mib
+    if not total:
+        return None
+    step = 1024 if total >= 32 * 1024 else 64
+    return total * 99 // 100 // step * step
