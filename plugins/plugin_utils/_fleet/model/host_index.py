@@ -6,6 +6,8 @@ import ipaddress
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
+from .placeholders import is_placeholder
+
 Key = TypeVar("Key")
 
 
@@ -29,6 +31,10 @@ class HostIndex:
 
     def by_guid(self, guid: int) -> str | None:
         return self._guids.get(guid)
+
+    def by_own_name(self, name: str) -> str | None:
+        """For the name that a device gives itself. ``localhost`` is any device, not the inventory's of that name."""
+        return None if is_placeholder(name) else self.by_name(name)
 
     def by_name(self, name: str) -> str | None:
         """In any letter case, and short or full. Full names in different DNS domains are different hosts."""

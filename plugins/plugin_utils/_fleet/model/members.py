@@ -9,6 +9,7 @@ from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
 from ..inputs.variables import Variables
 from .host_index import HostNames
+from .placeholders import is_placeholder
 from .placement import Placement
 from .record import Record
 
@@ -27,8 +28,13 @@ class Member(NamedTuple):
     answered: bool | None = None  # None if this run did not ask
 
     def identity(self) -> HostNames:
-        reported = self.record.hostname if self.record else None
-        names = (self.slurm_name, self.kubernetes_name, *self.aliases, *filter(None, [reported]))
+        reported = (self.record and self.record.hostname) or ""
+        names = (
+            self.slurm_name,
+            self.kubernetes_name,
+            *self.aliases,
+            *([] if is_placeholder(reported) else [reported]),
+        )
         return HostNames(self.name, names, self.record.guids if self.record else ())
 
 

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Collection
 
 from ..inputs.times import now
+from ..model.placeholders import is_placeholder
 from ..model.placement import plain_placement
 from .facts import load_record
 from .folder import DamagedFileError, State, escape, host_file
@@ -30,7 +31,7 @@ def last_hostname(state: State, host: str) -> str | None:
     """From the host's record, or else from the latest of its archives that has one."""
     for folder in (None, *archives_of(state, host)):
         with contextlib.suppress(DamagedFileError):
-            if (record := load_record(state, host, folder)) and record.hostname:
+            if (record := load_record(state, host, folder)) and not is_placeholder(record.hostname or ""):
                 return record.hostname
     return None
 

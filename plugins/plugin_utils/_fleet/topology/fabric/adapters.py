@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from ...inputs.hostlist import abridge
 from ...model.host_index import HostIndex
+from ...model.placeholders import is_installers_name, is_placeholder
 from ...model.placement import Placements
 from ...model.plugs import CableEnd, plug_in
 from ...model.record import Record
@@ -30,6 +31,7 @@ def place_adapters(
     """Without an index, every adapter that names a host counts. Without records, no wiring is worked out."""
     adapters = [adapter for adapter in subnet.adapters if _SWITCH_PART not in adapter.description]
     names = {adapter: name for adapter in adapters if (name := _host_named(adapter.description))}
+    names = _without_placeholders(names, is_only_witness=index is None)
     owners = _join(adapters, names, index) if index else _one_spelling(names)
     unmatched = [adapter for adapter in adapters if adapter not in owners]
     strangers = {names[adapter] for adapter in unmatched if adapter in names}
@@ -63,6 +65,17 @@ def _host_named(description: str) -> str | None:
     return word if _HOST_NAME.fullmatch(word) and not _PRODUCT_WORD.fullmatch(word) else None
 
 
+def _without_placeholders(names: Mapping[Adapter, str], is_only_witness: bool) -> dict[Adapter, str]:
+    """With no hosts to look for, an installer's name is one machine's until two adapters are described alike."""
+    alike = Counter((adapter.description.casefold(), adapter.port) for adapter in names)
+    shared = {description.split()[0] for (description, __), count in alike.items() if count > 1}
+
+    def is_one_machines(name: str) -> bool:
+        return is_only_witness and is_installers_name(name) and name.casefold() not in shared
+
+    return {adapter: name for adapter, name in names.items() if not is_placeholder(name) or is_one_machines(name)}
+
+
 def _switch_name(description: str) -> str:
     if managed := _MANAGED_SWITCH.fullmatch(description):
         return "-".join(filter(None, managed.groups()))
@@ -75,12 +88,12 @@ def _one_spelling(names: Mapping[Adapter, str]) -> dict[Adapter, str]:
 
 
 def _join(adapters: Sequence[Adapter], names: Mapping[Adapter, str], index: HostIndex) -> dict[Adapter, str]:
-    """By GUID, then by name. ``localhost`` is any host that had no name yet, not the inventory's host of that name."""
+    """By GUID, then by name."""
     owners = {}
     for adapter in adapters:
         if host := index.by_guid(adapter.port_guid) or (adapter.node_guid and index.by_guid(adapter.node_guid)):
             owners[adapter] = host
-    hosts = {name: index.by_name(name) for name in set(names.values()) if name.partition(".")[0] != "localhost"}
+    hosts = {name: index.by_name(name) for name in set(names.values())}
     # Descriptions go stale, so a host whose own adapters bear another name is not looked for by name.
     misnamed = {host for adapter, host in owners.items() if adapter in names and hosts.get(names[adapter]) != host}
     in_dump = {adapter.port_guid for adapter in adapters}

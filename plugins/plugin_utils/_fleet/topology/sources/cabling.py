@@ -9,6 +9,9 @@ from dataclasses import replace
 
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.files import read_input
+from ...inputs.hostlist import abridge
+from ...model.host_index import HostIndex
+from ...model.placeholders import is_bare_placeholder
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim, join_claims
@@ -21,6 +24,7 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     sheets = Sheets()
     for path in paths:
         sheets.read(read_input(path), path)
+    unnamed = _drop_placeholders(sheets, survey.index)
     rows = [row for row in sheets.host_rows if not (is_management(row.port, row.network) or _is_storage(row.network))]
     switches = _switches_of(rows)
     wiring, is_a_tree = Wiring(), not sheets.cables
@@ -46,7 +50,25 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
         found = replace(found, wiring=wiring.plugged(survey, found.placements, rails={}))
     else:
         found = wiring.finding(survey, "cabling", claims)
-    return replace(found, notes=(*found.notes, *_hostless_notes(rows)))
+    note = f"These names in the cabling sheets could be any device's, and are passed over: {abridge(unnamed)}."
+    return replace(found, notes=(*found.notes, *_hostless_notes(rows), *([note] if unnamed else [])))
+
+
+def _drop_placeholders(sheets: Sheets, index: HostIndex) -> set[str]:
+    """Gives their names. A sheet knows a device by its name alone, so a row ends where it comes to a placeholder."""
+    names = {end.device for cable in sheets.cables for end in cable.ends}
+    names.update(name for row in sheets.host_rows for names in (row.hosts, *row.switches.values()) for name in names)
+    unnamed = {name for name in names if is_bare_placeholder(name) and not index.by_name(name)}
+
+    def named(row: HostRow) -> HostRow:
+        tiers = ((rank, [name for name in names if name not in unnamed]) for rank, names in row.switches.items())
+        switches = dict(itertools.takewhile(lambda tier: tier[1], tiers))
+        return row._replace(hosts=[name for name in row.hosts if name not in unnamed], switches=switches)
+
+    if unnamed:
+        sheets.host_rows = list(map(named, sheets.host_rows))
+        sheets.cables = [cable for cable in sheets.cables if unnamed.isdisjoint(end.device for end in cable.ends)]
+    return unnamed
 
 
 def _switches_of(rows: Sequence[HostRow]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from .....module_utils._node.base.values import as_labels, as_list, as_mapping, 
 from ...inputs.files import json_records, read_input
 from ...inputs.label_keys import LabelKeys
 from ...inputs.variables import Variables
+from ...model.placeholders import is_blank
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .survey import Source, Survey
@@ -44,6 +45,7 @@ def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> SourceAnswer
 
 
 def _placement(labels: Mapping[str, str], keys: LabelKeys) -> Placement:
+    labels = {key: value for key, value in labels.items() if not is_blank(value)}
     fabric = tuple(labels[key] for key in itertools.takewhile(labels.__contains__, keys.fabric))
     return Placement(
         fabric, labels.get(keys.domain or ""), labels.get(keys.sub_domain or ""), labels.get(keys.rack or "")

@@ -20,7 +20,9 @@ def host_links(record: LldpRecord, index: HostIndex) -> tuple[list[Neighbour], l
     # Virtual functions hear each other, under whatever name the host gives to lldpd.
     heard = {(each.interface, each.port, each.chassis_id) for each in record.neighbours}
     itself = {chassis for near, far, chassis in heard if near != far and (far, near, chassis) in heard}
-    links = [each for each in record.neighbours if each.chassis_id not in itself and not index.by_name(each.name or "")]
+    links = [
+        each for each in record.neighbours if each.chassis_id not in itself and not index.by_own_name(each.name or "")
+    ]
     if record.interfaces:
         return [each for each in links if any(fnmatchcase(each.interface, glob) for glob in record.interfaces)], []
     links = [each for each in links if not is_management(each.name, each.interface)]

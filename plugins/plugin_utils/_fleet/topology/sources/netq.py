@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.values import refuse
 from ...inputs.files import json_records, read_input
+from ...model.placeholders import is_placeholder
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim
@@ -49,7 +50,8 @@ def _read_domain(node: Reply) -> Iterator[PlaceClaim]:
     domain = node.optional_name("DomainUUID")
     if domain and domain.strip("0-"):  # the nil UUID is no domain
         name = node.optional_name("Name") or node.name("ID")
-        yield PlaceClaim((name,), Placement(domain=domain), node.where)
+        if known_as := node.optional_name("ID") if is_placeholder(name) else name:
+            yield PlaceClaim((known_as,), Placement(domain=domain), node.where)
 
 
 def _wire_graph(graph: Reply, wiring: Wiring) -> None:
@@ -73,4 +75,6 @@ def _read_device(node: Reply) -> _GraphNode:
     tier = node.raw("tier")
     if not isinstance(tier, int):
         raise refuse(tier, f"{node.where}: tier", "a whole number")
-    return _GraphNode(tier != _UNCLASSIFIED or node.raw("device_type") == "switch", tier, node.name("name"))
+    name = node.name("name")
+    own_name = f"netq-{node.name('id')}" if is_placeholder(name) else name
+    return _GraphNode(tier != _UNCLASSIFIED or node.raw("device_type") == "switch", tier, own_name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.files import json_records, read_input
+from ...model.placeholders import is_placeholder
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim, join_claims
@@ -48,6 +49,7 @@ def _read_host(host: Reply) -> PlaceClaim:
     domain = host.optional_name("gpuMemoryFabricId")
     rack = host.part("additionalData").part("locationDetails").optional_name("rack")
     fabric = tuple(filter(None, map(host.optional_name, _TIERS)))
-    names = tuple(filter(None, map(host.optional_name, ("instanceId", "displayName"))))
+    given = map(host.optional_name, ("instanceId", "displayName"))
+    names = tuple(name for name in given if name and not is_placeholder(name))
     sub_domain = f"{domain}.{rack}" if domain and rack else None
     return PlaceClaim(names, Placement(fabric, domain, sub_domain, rack), host.where)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ......module_utils._node.base.errors import RackwiseError, errors_at
 from ......module_utils._node.base.values import as_line, as_name
 from ....inputs.hostlist import Allowance, expand
+from ....model.placeholders import is_blank
 from ....model.placement import Placement
 from .cabling_columns import PLACES, Columns, read_columns
 from .spreadsheet import SheetRow, delimiters, read_rows
@@ -19,7 +20,6 @@ from .spreadsheet import SheetRow, delimiters, read_rows
 MAX_TITLE_ROWS = 100
 MAX_CABLES = 5_000_000
 
-_NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", "n/a", "#n/a", "none", "null", "tbd"}
 _SPOILT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)")
 _DNS_NAME = re.compile(r"[\w.-]+\.[A-Za-z]{2,}")
 _COMMENT = re.compile(r"#(?![0-9]*$|N/A|REF!|VALUE!|NAME\?)")
@@ -125,7 +125,7 @@ class _Cells(NamedTuple):
         cell = self.cells.get(position, "")
         if _SPOILT.fullmatch(cell):
             raise RackwiseError(f"{self.where}: the spreadsheet turned a name into {cell!r}; format the column as text")
-        return "" if cell.casefold() in _NOTHING else as_line(cell, self.where)
+        return "" if is_blank(cell) else as_line(cell, self.where)
 
     def hostlist(self, position: int | None) -> list[str]:
         cell = re.sub(r" ?([,-]) ?", r"\1", self._line(position).replace(";", ",").replace("\N{EN DASH}", "-"))
