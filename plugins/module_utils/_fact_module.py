@@ -9,6 +9,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ._node.base.errors import RackwiseError
 from ._node.machine.host import DEFAULT_TIMEOUT, Host
+from ._node.machine.processes import end_tools_on_signals
 from ._node.model.facts.node import plain_facts
 from ._node.probes.gather import gather
 
@@ -20,6 +21,7 @@ ARGUMENT_SPEC = {**MACHINE_OPTIONS, "host_name": {"type": "str"}}
 
 
 def open_host(module: AnsibleModule) -> Host:
+    end_tools_on_signals()
     try:
         host = Host(module.params["root"], module.params["timeout"])
     except RackwiseError as error:

@@ -153,6 +153,7 @@ from ..module_utils._fact_module import warn_about_host
 from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, load_config
 from ..module_utils._node.health.refresh import inquire
+from ..module_utils._node.machine.processes import end_tools_on_signals
 from ..module_utils._node.model.verdict import plain_report
 
 CONFIG_OPTIONS = {
@@ -179,6 +180,7 @@ def main() -> None:
     module = AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True)
     options, path = module.params, module.params["config"]
     overrides = {name: options[name] for name in CONFIG_OPTIONS if options[name] is not None}
+    end_tools_on_signals()
     try:
         config = load_config(path) if path != DEFAULT_CONFIG or os.access(path, os.R_OK) else {}
         installed = CheckRequest(options["root"], config, "config", options["state_dir"], options["max_age"])

@@ -8,7 +8,9 @@ import signal
 import subprocess
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.installation import _bundle
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli import check
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import HealthConfig
 from support.node import NVIDIA_XML, model
 from support.stand_ins import LiveNode
 
@@ -111,7 +113,8 @@ def test_each_hung_tool_is_started_once_and_does_not_hold_our_pipes(tmp_path):
             os.kill(int(pid), signal.SIGKILL)
     assert [sum(line.startswith(tool) for line in node.launches()) for tool in hung] == [1, 1, 1, 1]
     assert {verdicts[name]["status"] for name in ("GpuEcc", "RdmaLink", "RdmaRttcc", "RdmaWpaAuth")} == {"unknown"}
-    assert verdicts["GpuDriver"]["status"] == "fault"
+    assert verdicts["GpuDriver"]["status"] == "unknown"  # it died when it was killed
+    assert "timeout of 2 s; it can be this slow without persistence mode" in verdicts["GpuDriver"]["message"]
 
 
 @pytest.mark.parametrize(
@@ -217,5 +220,21 @@ def test_a_capture_under_the_installed_config_leaves_the_installed_state_alone(t
     parser = argparse.ArgumentParser()
     check.add_arguments(parser)
     root = sick_machine().write(tmp_path / "root")
+    monkeypatch.setattr("signal.signal", lambda *__: None)
     assert check.run(parser.parse_args(["--root", str(root), "--config", str(config)])) == 1
     assert not state.exists()
+
+
+def test_without_flags_the_root_is_the_one_that_the_role_installed(tmp_path, monkeypatch):
+    config, state, script = tmp_path / "health.json", tmp_path / "state", tmp_path / "slurm-health-check"
+    root = sick_machine().write(tmp_path / "the node's root")
+    config.write_text("{}")
+    script.write_text(_bundle({}, HealthConfig(), str(root)).files[check.SLURM_PROGRAM])
+    for name, path in {"DEFAULT_CONFIG": config, "DEFAULT_STATE": state, "SLURM_PROGRAM": script}.items():
+        monkeypatch.setattr(check, name, str(path))
+    monkeypatch.setattr("signal.signal", lambda *__: None)
+    parser = argparse.ArgumentParser()
+    check.add_arguments(parser)
+    assert check._request(parser.parse_args(["--root", "/"])).state_dir is None
+    assert check.run(parser.parse_args([])) == 1
+    assert (state / "verdicts.json").exists()

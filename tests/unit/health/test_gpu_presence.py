@@ -101,7 +101,7 @@ def test_nothing_follows_a_hung_query(tmp_path):
 
 
 def test_a_hung_tool_is_the_drivers_fault_and_leaves_the_rest_unknown(tmp_path):
-    root = answering(timed_out=True).write(tmp_path)
+    root = answering(timed_out=True, survived_kill=True).write(tmp_path)
     found = statuses(root, count=8)
     assert having("fault", found) == {"GpuDriver"}
     assert having("unknown", found) == set(CHECKS) - {"GpuDriver", "GpuBadPages", "GpuImex"}
@@ -253,7 +253,7 @@ def test_the_reset_flags_of_older_drivers(flag):
 )
 def test_no_gpu_tool_follows_one_that_hangs_later(argv, status, tmp_path):
     machine = model("gb200")
-    machine.answer(argv, timed_out=True)
+    machine.answer(argv, timed_out=True, survived_kill=True)
     assert [each for each in launches(machine, tmp_path) if not each.startswith("systemctl")][-1] == " ".join(argv)
     assert verdict("GpuDriver", machine).status == status
 

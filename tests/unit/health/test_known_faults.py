@@ -132,7 +132,7 @@ NO_ECC = gpu(current_ecc="N/A", ecc_errors="N/A", remapped_rows="N/A")
         ("GpuThrottle", "h100", {}, gpu(clocks_event_reason_hw_slowdown="Active"), SMI_FAILS),
         ("GpuXid", "h100", {}, gpu(gpu_recovery_action="Reset"), gpu(gpu_recovery_action="N/A")),
         ("GpuDriver", "h100", {}, gpu(gpu_recovery_action="Reset"), gpu(gpu_recovery_action="N/A")),
-        ("GpuDriver", "h100", {}, says(NVIDIA_XML, timed_out=True), SMI_FAILS),
+        ("GpuDriver", "h100", {}, says(NVIDIA_XML, timed_out=True, survived_kill=True), SMI_FAILS),
         ("GpuDriver", "h100", {}, no_driver, vanishes),
         ("NvlinkSpeed", "h100", {}, edits(NVLINK, "26.562 GB/s", "<inactive>"), says(NVLINK)),
         ("DcgmiHealth", "h100", {}, edits(DCGMI, "Healthy", "Failure"), says(DCGMI, installed=False)),

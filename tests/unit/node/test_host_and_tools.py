@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import LiveTools
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import LiveTools, ToolResult
 from support.node import install_tool
 
 
@@ -65,7 +65,7 @@ def test_a_tool_that_survived_its_kill_is_not_started_by_a_later_run(tool, tmp_p
             while (group / "freezer.state").read_text().strip() != "FROZEN":
                 time.sleep(0.01)
             stuck.kill()
-            assert LiveTools(20).run(["frozen-tool"]).status == "unresponsive"
+            assert LiveTools(1).run(["frozen-tool"]) == ToolResult("unresponsive", survived_kill=True)
         finally:
             (group / "freezer.state").write_text("THAWED")
             stuck.kill()

@@ -12,7 +12,7 @@ from ..._node.base.atomic import remove_abandoned
 from ..._node.base.errors import RackwiseError
 from ..._node.base.settings import read_settings
 from ..._node.features.files import HEADER
-from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, load_config
+from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, SLURM_PROGRAM, load_config
 from ..._node.health.config import HealthConfig, longest_round, read_config
 from ..._node.health.outputs.settings import SlurmSettings
 from ..._node.health.outputs.slurm import release
@@ -24,7 +24,6 @@ from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, NpdSettings
 
 SERVICE = "rackwise-health.service"
 TIMER = "rackwise-health.timer"
-SLURM_PROGRAM = f"{PROGRAM_FOLDER}/slurm-health-check"
 
 _SLURM_SECONDS = 30
 _SERVICE_TEXT = """\

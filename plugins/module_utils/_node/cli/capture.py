@@ -10,6 +10,7 @@ from ..health.config import HealthConfig, read_config
 from ..health.history import History
 from ..health.one_round import make_report
 from ..health.reader import read_clock
+from ..machine.processes import end_tools_on_signals
 from ..probes.gather import gather
 from .capturing.recorder import ARCHIVE_SUFFIX, RecordingHost
 from .machine import add_machine_arguments, show
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    end_tools_on_signals()
     host = RecordingHost(arguments.root, arguments.timeout)
     gather(host)
     # The config decides which tools the checks run.

@@ -9,15 +9,16 @@ import json
 import os
 from types import ModuleType
 
+from ..base.bounded import read_bytes
 from ..base.errors import RackwiseError
-from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, fresh_report, load_config
+from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, SLURM_PROGRAM, CheckRequest, fresh_report, load_config
 from ..health.outputs.registry import CALLERS, FAULT, HEALTHY, UNKNOWN
 from ..model.verdict import Report, plain_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The exit code is 1 for a fault, 2 if a verdict is unknown or there is an error, and otherwise 0."
-    parser.add_argument("--root", default="/", metavar="DIR", help="read the machine's files under this folder")
+    parser.add_argument("--root", metavar="DIR", help="read the machine's files under this folder (the role's, or /)")
     parser.add_argument("--config", metavar="FILE", help=f"expectations and modes ({DEFAULT_CONFIG}, if it is there)")
     parser.add_argument("--state-dir", metavar="DIR", help=f"the cache and history ({DEFAULT_STATE}, with that config)")
     parser.add_argument("--max-age", type=_seconds, metavar="SECONDS", help="of a cached pass; 0 probes afresh")
@@ -60,16 +61,34 @@ def _seconds(text: str) -> float:
 
 def _request(arguments: argparse.Namespace) -> CheckRequest:
     """Trying another config, or looking at a capture, must not disturb the installed checks."""
-    is_installed = arguments.root == "/" and os.path.exists(DEFAULT_CONFIG)
+    root = arguments.root if arguments.root is not None else _installed_root()
+    is_installed = (
+        not (arguments.config and arguments.state_dir)
+        and os.path.exists(DEFAULT_CONFIG)
+        and os.path.realpath(root) == os.path.realpath(_installed_root())
+    )
     path = arguments.config or (DEFAULT_CONFIG if is_installed else None)
     state_dir = arguments.state_dir or (DEFAULT_STATE if is_installed and path == DEFAULT_CONFIG else None)
     config = load_config(path) if path else {}
-    return CheckRequest(arguments.root, config, path or "config", state_dir, arguments.max_age)
+    return CheckRequest(root, config, path or "config", state_dir, arguments.max_age)
+
+
+def _installed_root() -> str:
+    """The role names it only on the command lines that it installs, of which Slurm's is the easiest to read."""
+    import shlex
+
+    try:
+        words = shlex.split(os.fsdecode(read_bytes(SLURM_PROGRAM)).partition("\nexec ")[2])
+        return words[words.index("--root") + 1]
+    except (OSError, ValueError, IndexError):
+        return "/"
 
 
 def _refresh(request: CheckRequest) -> Report:
     from ..health.refresh import refresh
+    from ..machine.processes import end_tools_on_signals
 
+    end_tools_on_signals()
     return refresh(request)
 
 

@@ -7,6 +7,7 @@ import json
 
 from ..base.errors import RackwiseError
 from ..machine.host import Host
+from ..machine.processes import end_tools_on_signals
 from ..model.facts.node import SUBJECTS, plain_facts
 from ..probes.gather import gather
 from .fact_tables import describe
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    end_tools_on_signals()
     for subject in arguments.subjects:
         if subject not in SUBJECTS:
             raise RackwiseError(f"unknown subject {subject!r}; the subjects are {', '.join(SUBJECTS)}")

@@ -10,6 +10,7 @@ from ..base.table import table
 from ..labels.options import MIG_STRATEGIES, LabelOptions
 from ..labels.registry import SETS, choose_sets, node_labels
 from ..machine.host import Host
+from ..machine.processes import end_tools_on_signals
 from ..probes.gather import gather
 from .machine import add_machine_arguments, show
 
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    end_tools_on_signals()
     host, options = Host(arguments.root, arguments.timeout), label_options(arguments)
     labels = node_labels(gather(host), options)
     if arguments.json:

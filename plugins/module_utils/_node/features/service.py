@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-import signal
 import time
+from typing import NoReturn
 
 from ..base.atomic import read_text, replace_file
 from ..base.errors import RackwiseError
 from ..labels.registry import node_labels
 from ..labels.uncertain import uncertain_prefixes
 from ..machine.host import Host
+from ..machine.processes import end_tools_on_signals
 from .expiring import Dated, expiring_text, held_labels
 from .files import MODE
 from .log import Log, Message
@@ -54,12 +55,11 @@ class Labeler:
 def serve(labeler: Labeler, log: Log, oneshot: bool) -> int:
     """Gives the exit status. The file stays, so that a restart leaves no gap."""
 
-    def stop(number: int, _frame: object) -> None:
-        # Unwinding kills a running tool and removes a half-written file.
+    def stop(number: int) -> NoReturn:
+        # Unwinding removes a half-written file.
         raise SystemExit(128 + number if oneshot else 0)
 
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, stop)
+    end_tools_on_signals(then=stop)
     failures = 0
     while True:
         try:

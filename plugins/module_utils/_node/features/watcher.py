@@ -19,7 +19,7 @@ class Watcher:
         self._settings = settings
         # A labeler of NPUs alone has no reason to wait for a GPU's tool.
         self._subjects = ("npu",) if settings.labels.sets == ("rbln",) else SUBJECTS
-        self._tools = _RememberedTools(settings.timeout)
+        self._tools = _RememberedTools(settings)
         self._hardware: object = None
         self._tools_due = 0.0
         self._unsettled_since: float | None = None
@@ -31,7 +31,7 @@ class Watcher:
             self._hardware, self._tools_due, self._unsettled_since = hardware, clock, None
         is_due = clock >= self._tools_due
         if is_due:
-            self._tools = _RememberedTools(self._settings.timeout)
+            self._tools = _RememberedTools(self._settings)
         host = Host(self._settings.root, self._settings.timeout, self._tools)
         facts = gather(host, self._subjects)
         if is_due:
@@ -54,8 +54,8 @@ class Watcher:
 
 
 class _RememberedTools:
-    def __init__(self, timeout: float) -> None:
-        self._live = LiveTools(timeout)
+    def __init__(self, settings: LabelerSettings) -> None:
+        self._live = LiveTools(settings.timeout, root=settings.root)
         self._answers: dict[tuple[str, ...], ToolResult] = {}
 
     def run(self, argv: Sequence[str]) -> ToolResult:

@@ -14,6 +14,7 @@ from ..model.verdict import Report, restore_report
 
 DEFAULT_CONFIG = "/etc/rackwise/health.json"
 DEFAULT_STATE = "/var/lib/rackwise/health"
+SLURM_PROGRAM = "/usr/local/libexec/rackwise/slurm-health-check"
 VERDICTS_FILE = "verdicts.json"
 FORMAT = 1
 MAX_CONFIG_BYTES = 2**20

@@ -81,9 +81,9 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
 
 def _hung_gpu_tool(parts: dict[str, Any]) -> str | None:
     """They all ask one driver, so the next would hang too."""
-    if parts.get("gpu_health", GpuHealth()).smi_trouble == "hung" or parts.get("nvlinks", NvLinks()).has_hung:
+    if parts.get("gpu_health", GpuHealth()).smi_trouble in ("slow", "hung") or parts.get("nvlinks", NvLinks()).trouble:
         return "nvidia-smi"
-    return "dcgmi" if parts.get("dcgm", Dcgm()).has_hung else None
+    return "dcgmi" if parts.get("dcgm", Dcgm()).is_unresponsive else None
 
 
 def _uptime(text: str) -> float:

@@ -52,7 +52,8 @@ def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:
 
 
 def _run(request: CheckRequest, config: HealthConfig, state: NodeState, read_only: bool) -> Report:
-    host = Host(request.root, config.timeout, LiveTools(config.timeout, budget=tool_budget(config.timeout)))
+    tools = LiveTools(config.timeout, budget=tool_budget(config.timeout), root=request.root)
+    host = Host(request.root, config.timeout, tools)
     clock = read_clock(host, time.time(), config.boot_grace)
     history = restore_history(state.read(HISTORY_FILE), [host.root, clock.boot_id])
     cached = state.read(VERDICTS_FILE)

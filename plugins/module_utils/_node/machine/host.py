@@ -37,7 +37,7 @@ class Host:
         self._answers: dict[tuple[str, ...], ToolResult] = {}
         commands = self.root + COMMANDS_FOLDER
         is_recording = self.root != "/" and os.path.isdir(commands)
-        self._tools: Tools = RecordedTools(commands) if is_recording else tools or LiveTools(timeout)
+        self._tools: Tools = RecordedTools(commands) if is_recording else tools or LiveTools(timeout, root=root)
 
     def warn(self, message: str) -> None:
         if message not in self._warned:

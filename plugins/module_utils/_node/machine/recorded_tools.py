@@ -33,6 +33,8 @@ def manifest_text(answers: Mapping[tuple[str, ...], ToolResult]) -> str:
             "argv": list(argv),
             "installed": result.status != "absent",
             "timed_out": result.status == "unresponsive",
+            **({"survived_kill": True} if result.survived_kill else {}),
+            **({} if result.timeout is None else {"timeout": result.timeout}),
             "exit_code": result.exit_code or 0,
             "stdout": result.stdout,
             "stderr": result.stderr,
@@ -53,7 +55,11 @@ def _read_call(call: Any) -> ToolResult:
     if not _field(call, "installed", bool, True):
         return ToolResult("absent")
     if _field(call, "timed_out", bool, False):
-        return ToolResult("unresponsive")
+        # A capture that does not say is no evidence of a hung driver.
+        survived_kill, timeout = _field(call, "survived_kill", bool, False), call.get("timeout")
+        if timeout is not None and not (type(timeout) in (int, float) and 0 <= timeout < 1e9):
+            raise ValueError("'timeout' must be a number of seconds")
+        return ToolResult("unresponsive", timeout=timeout, survived_kill=survived_kill)
     return finished(_field(call, "exit_code", int, 0), _field(call, "stdout", str, ""), _field(call, "stderr", str, ""))
 
 

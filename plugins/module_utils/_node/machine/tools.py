@@ -5,19 +5,17 @@ from __future__ import annotations
 import contextlib
 import math
 import os
-import selectors
 import shutil
-import signal
-import subprocess
 import time
-from typing import Mapping, NamedTuple, Protocol, Sequence
+from typing import Callable, Mapping, NamedTuple, Protocol, Sequence
 
-from ..base.parsing import pairs
 from ..base.tool_status import ToolStatus
+from .driver_root import Launch, find_in_driver_root
+from .processes import collect, started, unkillable_programs
 
 SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
-MAX_OUTPUT_BYTES = 128 * 2**20
-_POLL_SECONDS = 0.02
+# A healthy driver holds a killed tool too, while it finishes starting one GPU and stops the others.
+_SECONDS_TO_DIE = 10
 _KERNEL_NAME_LENGTH = 15
 
 
@@ -26,9 +24,16 @@ class ToolResult(NamedTuple):
     exit_code: int | None = None
     stdout: str = ""
     stderr: str = ""
+    timeout: float | None = None  # the seconds that an unresponsive tool was given, if they are known
+    survived_kill: bool = False  # so it is stuck in the kernel, and was not merely slow
 
-    def problem(self) -> str:
-        """Why this result gave no answer, to follow the tool's name in a warning."""
+    def problem(self, if_slow: str = "") -> str:
+        """Why this result gave no answer, to follow the tool's name. ``if_slow`` says what can make the tool slow."""
+        if self.status == "unresponsive" and not self.survived_kill and (self.timeout is not None or if_slow):
+            if self.timeout == 0:
+                return "was not run (other tools used up the round's timeout)"
+            seconds = f" of {round(self.timeout, 1):g} s" if self.timeout else ""
+            return f"is unresponsive (no answer within the timeout{seconds}{if_slow and '; '}{if_slow})"
         if self.status == "failed":
             said = (self.stderr.strip() or self.stdout.strip() or "no message").splitlines()[0]
             return f"failed with exit code {self.exit_code} ({said[:200]!r})"
@@ -51,28 +56,56 @@ class Tools(Protocol):
 
 
 class LiveTools:
-    def __init__(self, timeout: float, environment: Mapping[str, str] | None = None, budget: float = math.inf) -> None:
-        """``timeout`` is for each run, and ``budget`` for all of them together."""
-        self._timeout = timeout
+    def __init__(
+        self, timeout: float, environment: Mapping[str, str] | None = None, budget: float = math.inf, root: str = "/"
+    ) -> None:
+        """``timeout`` is for each run, and ``budget`` for all of them together. ``root`` may hold a driver's tools."""
+        self._timeout, self._root = timeout, root
         self._deadline = time.monotonic() + budget
         self._environment = {**os.environ, **(environment or {}), "LC_ALL": "C"}
         self._environment["PATH"] = _search_path(self._environment.get("PATH", ""))
-        self._stuck: set[str] | None = None
+        self._killed_earlier: set[str] | None = None
+        self._given_up: dict[str, ToolResult] = {}
 
     def run(self, argv: Sequence[str]) -> ToolResult:
-        program = find_program(argv[0], self._environment["PATH"])
-        if program is None:
-            return ToolResult("absent")
-        if self._stuck is None:
-            self._stuck = unkillable_programs()
         name = argv[0][:_KERNEL_NAME_LENGTH]
-        timeout = min(self._timeout, self._deadline - time.monotonic())
-        if name in self._stuck or timeout <= 0:
-            return ToolResult("unresponsive")
-        result = _run([program, *argv[1:]], self._environment, timeout)
+        try:
+            program = find_program(argv[0], self._environment["PATH"])
+            launch = Launch((program,)) if program else find_in_driver_root(self._root, argv[0])
+            if launch is None:
+                return ToolResult("absent")
+            result = self._given_up.get(name) or self._run(name, launch, argv[1:])
+        except OSError as error:
+            return finished(126, "", str(error))
         if result.status == "unresponsive":
-            self._stuck.add(name)
+            self._given_up[name] = result
         return result
+
+    def _run(self, name: str, launch: Launch, arguments: Sequence[str]) -> ToolResult:
+        if self._killed_earlier is None:
+            self._killed_earlier = unkillable_programs()
+        if name in self._killed_earlier and self._stays(lambda: name in unkillable_programs()):
+            return ToolResult("unresponsive", survived_kill=True)
+        timeout = min(self._timeout, self._deadline - time.monotonic())
+        if timeout <= 0:
+            return ToolResult("unresponsive", timeout=0)
+        preload = {"LD_PRELOAD": ":".join(launch.preload)} if launch.preload else {}
+        environment = {**self._environment, **preload}
+        with started([*launch.words, *arguments], environment) as process, contextlib.suppress(TimeoutError):
+            answer = collect(process, timeout)
+            return finished(*answer) if answer else ToolResult("garbled")
+        # By name too, since what we started may be a script around the tool.
+        is_stuck = self._stays(lambda: process.poll() is None or name in unkillable_programs())
+        return ToolResult("unresponsive", timeout=timeout, survived_kill=is_stuck)
+
+    def _stays(self, is_alive: Callable[[], bool]) -> bool:
+        """Whether a killed tool outlasts the time that it has to die. If the budget ends first, a later run will tell."""
+        enough = time.monotonic() + min(self._timeout, _SECONDS_TO_DIE)
+        while is_alive() and time.monotonic() < self._deadline:
+            if time.monotonic() >= enough:
+                return True
+            time.sleep(0.2)
+        return False
 
 
 def find_program(name: str, path: str) -> str | None:
@@ -82,71 +115,3 @@ def find_program(name: str, path: str) -> str | None:
 def _search_path(path: str) -> str:
     """Services start with a bare PATH, and a relative folder in one is not to be trusted."""
     return ":".join(dict.fromkeys([*filter(os.path.isabs, path.split(":")), *SYSTEM_FOLDERS]))
-
-
-def unkillable_programs() -> set[str]:
-    """Names of this user's processes that were killed and live on, as a tool does inside a hung driver.
-
-    The kernel remembers this for us, so no state file is needed and none can go stale.
-    """
-    names = set()
-    with contextlib.suppress(OSError):
-        for pid in filter(str.isdigit, os.listdir("/proc")):
-            with contextlib.suppress(OSError, KeyError, ValueError):
-                with open(f"/proc/{pid}/status", encoding="utf-8", errors="replace") as file:
-                    text = file.read()
-                if "ShdPnd:\t0000000000000000" in text:  # nearly every process: nothing is pending
-                    continue
-                status = pairs(text, ":")
-                was_killed = int(status["ShdPnd"], 16) >> (signal.SIGKILL - 1) & 1
-                has_ended = status["State"][0] in "ZX" and status["Threads"] == "1"
-                if was_killed and not has_ended and int(status["Uid"].split()[0]) == os.getuid():
-                    names.add(status["Name"])
-    return names
-
-
-def _run(argv: list[str], environment: dict[str, str], timeout: float) -> ToolResult:
-    # The tool gets pipes of its own: one that held ours would hang whoever waits for our output.
-    try:
-        process = subprocess.Popen(
-            argv,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,
-        )
-    except OSError as error:
-        return finished(126, "", str(error))
-    pipes = [pipe for pipe in (process.stdout, process.stderr) if pipe]
-    try:
-        return _collect(process, [pipe.fileno() for pipe in pipes], time.monotonic() + timeout)
-    finally:
-        for pipe in pipes:
-            pipe.close()
-        if process.poll() is None:
-            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGKILL)
-                process.wait(0.1)
-
-
-def _collect(process: subprocess.Popen[bytes], pipes: list[int], deadline: float) -> ToolResult:
-    """Read until the tool exits. The pipes may never close, if it left a child behind."""
-    output = {pipe: bytearray() for pipe in pipes}
-    with selectors.DefaultSelector() as selector:
-        for pipe in pipes:
-            selector.register(pipe, selectors.EVENT_READ)
-        while time.monotonic() < deadline:
-            exit_code = process.poll()
-            pause = _POLL_SECONDS if selector.get_map() else 0.001
-            ready = selector.select(pause if exit_code is None else 0)
-            if exit_code is not None and not ready:
-                return finished(exit_code, *(output[pipe].decode("utf-8", "replace") for pipe in pipes))
-            for key, _events in ready:
-                chunk = os.read(key.fd, 65536)
-                output[key.fd] += chunk
-                if not chunk:
-                    selector.unregister(key.fd)
-                if len(output[key.fd]) > MAX_OUTPUT_BYTES:
-                    return ToolResult("garbled")
-    return ToolResult("unresponsive")

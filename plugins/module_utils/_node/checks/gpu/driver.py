@@ -11,7 +11,7 @@ from ...model.facts.gpu import Gpu
 from ...model.readings.gpu import SmiTrouble
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
-from ..check import Check, about, accelerator, cleared, fault, passed, warning
+from ..check import Check, about, accelerator, cleared, fault, passed, unknown, warning
 from ..expect import Expect
 from .selection import NEEDS, awaits_driver, no_answer, own_gpus, without_gpus
 from .xid import judge_recovery_action
@@ -47,10 +47,14 @@ def _judge_nvidia_software(reading: Reading, limits: Limits) -> Iterator[Finding
     is_excused = health.smi_trouble == "no-driver" and (reading.clock.is_booting or not reading.gpu.devices)
     if health.smi_trouble in _TROUBLES and not is_excused:
         yield _TROUBLES[health.smi_trouble]
-    elif reading.nvlinks.has_hung:
+    elif reading.nvlinks.trouble == "hung":
         yield _TROUBLES["hung"]
+    elif health.smi_trouble == "slow" and (health.nvidia or not reading.gpu.devices):  # else each GPU says so
+        yield unknown(f"nvidia-smi {health.smi_problem}")
+    elif reading.nvlinks.trouble == "slow":
+        yield unknown(f"nvidia-smi nvlink {reading.nvlinks.problem}")
     if any(event.kind == "api-mismatch" for event in reading.kernel.events):
-        if health.smi_problem or limits.fail_logged_mismatch:
+        if (health.smi_problem and health.smi_trouble != "slow") or limits.fail_logged_mismatch:
             yield _TROUBLES["mismatch"]
         else:
             yield warning("some program's NVIDIA library did not match the driver, though the host's own does")

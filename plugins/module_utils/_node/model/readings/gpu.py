@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, Mapping, NamedTuple
 
-SmiTrouble = Literal["hung", "mismatch", "no-driver", "no-devices"]
+SmiTrouble = Literal["slow", "hung", "mismatch", "no-driver", "no-devices"]
 
 
 class BusLink(NamedTuple):
@@ -73,7 +73,7 @@ class AmdHealth(NamedTuple):
 class GpuHealth(NamedTuple):
     """The mappings are by PCI address."""
 
-    smi_problem: str | None = None  # why nvidia-smi described no GPU, to follow its name
+    smi_problem: str | None = None  # why nvidia-smi described no GPU or was slow, to follow its name
     smi_trouble: SmiTrouble | None = None  # where the cause is known
     lost: tuple[str, ...] = ()
     set_aside: Mapping[str, str] = {}  # why a GPU is not this host's to compute on
@@ -95,7 +95,7 @@ class GpuLinks(NamedTuple):
 class NvLinks(NamedTuple):
     gpus: tuple[GpuLinks, ...] = ()
     problem: str | None = None  # to follow the tool's name
-    has_hung: bool = False
+    trouble: SmiTrouble | None = None
 
 
 class DcgmIncident(NamedTuple):
@@ -110,7 +110,7 @@ class Dcgm(NamedTuple):
     incidents: tuple[DcgmIncident, ...] = ()
     unused: str | None = None  # why DCGM watches nothing here
     problem: str | None = None
-    has_hung: bool = False
+    is_unresponsive: bool = False
 
 
 class Imex(NamedTuple):

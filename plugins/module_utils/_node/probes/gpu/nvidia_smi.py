@@ -11,11 +11,13 @@ from xml.etree.ElementTree import Element
 from ...base.parsing import attempt, hexadecimal, integer, integer_in, matching, pci_address, version
 from ...base.tool_status import ToolStatus
 from ...machine.host import Host
+from ...machine.tools import ToolResult
 from ...model.facts.gpu import Gpu, Partition
 
 FULL_QUERY = ("nvidia-smi", "-q", "-x")
 CAPABILITY_QUERY = ("nvidia-smi", "--query-gpu=pci.bus_id,compute_cap", "--format=csv,noheader")
 LIST_QUERY = ("nvidia-smi", "-L")
+WHY_SLOW = "it can be this slow without persistence mode"
 
 _LOST = re.compile(r"GPU is lost|GPU requires reset", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
@@ -56,7 +58,7 @@ def query(host: Host) -> SmiAnswer:
     listed = [] if log is None else log.findall("gpu")
     gpus = [gpu for index, each in enumerate(listed) if (gpu := _read_gpu(index, each))]
     if log is None or not gpus or len(gpus) < len(listed):
-        return SmiAnswer(result.status_without_answer(), result.problem())
+        return SmiAnswer(result.status_without_answer(), result.problem(WHY_SLOW))
     capabilities = _parse_capabilities(host.run(*CAPABILITY_QUERY).stdout)
     gpus = [replace(gpu, compute_capability=capabilities.get(gpu.address)) for gpu in gpus]
     if any(gpu.partitions for gpu in gpus):
@@ -70,10 +72,10 @@ def query(host: Host) -> SmiAnswer:
     )
 
 
-def hung_after_answering(host: Host, gpus: Sequence[Gpu]) -> bool:
-    """Whether one of the small queries hung. After a ``query`` that went well, the host has their answers."""
+def unanswered_small_query(host: Host, gpus: Sequence[Gpu]) -> ToolResult | None:
+    """The first that timed out. After a ``query`` that went well, the host has their answers."""
     asked = (CAPABILITY_QUERY, LIST_QUERY) if any(gpu.partitions for gpu in gpus) else (CAPABILITY_QUERY,)
-    return any(host.run(*argv).status == "unresponsive" for argv in asked)
+    return next((result for argv in asked if (result := host.run(*argv)).status == "unresponsive"), None)
 
 
 def parse_log(text: str) -> Element | None:

@@ -29,7 +29,7 @@ def probe_dcgm(host: Host, gpus: GpuFacts, hung_tool: str | None) -> Dcgm:
     try:
         return Dcgm(_read_report(json.loads(result.stdout)["body"]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Dcgm(problem=f"dcgmi {result.problem()}", has_hung=result.status == "unresponsive")
+        return Dcgm(problem=f"dcgmi {result.problem()}", is_unresponsive=result.status == "unresponsive")
 
 
 def _read_report(body: Any) -> tuple[DcgmIncident, ...]:

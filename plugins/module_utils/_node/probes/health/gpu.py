@@ -10,10 +10,10 @@ from ...model.display_cards import DISPLAY_DRIVERS, VGA_CLASS
 from ...model.facts.gpu import Gpu, GpuFacts
 from ...model.readings.gpu import BusLink, GpuHealth
 from ..gpu import amd, nvidia
-from ..gpu.nvidia_smi import FULL_QUERY, hung_after_answering
+from ..gpu.nvidia_smi import FULL_QUERY, WHY_SLOW, unanswered_small_query
 from ..pci import DEVICES, PASSTHROUGH_DRIVERS, answers_on_bus
 from .gpu_amd import read_amd
-from .gpu_nvidia import read_answer
+from .gpu_nvidia import read_answer, timeout_trouble
 
 _GUEST_DRIVERS = (*PASSTHROUGH_DRIVERS, "nvgrace_gpu_vfio_pci", "gim")
 _LINK_WIDTHS = (1, 2, 4, 8, 12, 16, 32)
@@ -26,8 +26,9 @@ def probe_gpu_health(host: Host, gpus: GpuFacts) -> GpuHealth:
     else:
         health = GpuHealth(smi_problem="gave no answer")
     listed = [gpu for gpu in gpus.devices if gpu.index is not None and gpu.vendor == "nvidia"]
+    if listed and (late := unanswered_small_query(host, listed)):
+        health = health._replace(smi_problem=late.problem(WHY_SLOW), smi_trouble=timeout_trouble(late))
     return health._replace(
-        smi_trouble="hung" if listed and hung_after_answering(host, listed) else health.smi_trouble,
         set_aside={gpu.address: reason for gpu in physical if (reason := _why_set_aside(gpu))},
         links={gpu.address: _read_link(host, gpu) for gpu in physical},
         amd={gpu.address: read_amd(host, gpu) for gpu in physical if gpu.vendor == "amd" and gpu.usable and gpu.on_bus},

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from ...base.parsing import attempt, integer_in, pci_address
 from ...machine.tools import ToolResult
 from ...model.readings.gpu import Ecc, Fabric, GpuHealth, NvidiaHealth, Repairs, Slowdown, SmiTrouble
-from ..gpu.nvidia_smi import address_of, is_lost, number_at, parse_log, text_at
+from ..gpu.nvidia_smi import WHY_SLOW, address_of, is_lost, number_at, parse_log, text_at
 
 _NO_HANDLE = re.compile(
     r"^Unable to determine the device handle for GPU ?(?:[0-9]+: )?([0-9a-f]+:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])"
@@ -40,7 +40,7 @@ def read_answer(result: ToolResult) -> GpuHealth:
     lost = [attempt(pci_address, address) for address in _NO_HANDLE.findall(complaints)]
     lost += (address for address, gpu in gpus.items() if is_lost(gpu))
     return GpuHealth(
-        smi_problem=None if gpus else result.problem(),
+        smi_problem=None if gpus else result.problem(WHY_SLOW),
         smi_trouble=None if gpus else _trouble(result, complaints),
         lost=tuple(dict.fromkeys(filter(None, lost))),
         nvidia={address: _read_gpu(gpu) for address, gpu in gpus.items()},
@@ -48,9 +48,13 @@ def read_answer(result: ToolResult) -> GpuHealth:
     )
 
 
+def timeout_trouble(result: ToolResult) -> SmiTrouble:
+    return "hung" if result.survived_kill else "slow"
+
+
 def _trouble(result: ToolResult, complaints: str) -> SmiTrouble | None:
     if result.status == "unresponsive":
-        return "hung"
+        return timeout_trouble(result)
     return next((trouble for words, trouble in _TROUBLES.items() if words in complaints), None)
 
 

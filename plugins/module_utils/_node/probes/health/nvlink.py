@@ -7,6 +7,8 @@ import re
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
 from ...model.readings.gpu import GpuLinks, NvLinks
+from ..gpu.nvidia_smi import WHY_SLOW
+from .gpu_nvidia import timeout_trouble
 
 STATUS_QUERY = ("nvidia-smi", "nvlink", "-s")
 
@@ -20,7 +22,7 @@ def probe_nvlinks(host: Host, gpus: GpuFacts, hung_tool: str | None) -> NvLinks:
         return NvLinks(problem="gave no answer")
     result = host.run(*STATUS_QUERY)
     if result.status == "unresponsive":
-        return NvLinks(problem=result.problem(), has_hung=True)
+        return NvLinks(problem=result.problem(WHY_SLOW), trouble=timeout_trouble(result))
     _preamble, *parts = _HEADING.split(result.stdout)
     found = [_read_gpu(*parts[start : start + 4]) for start in range(0, len(parts), 4)]
     if not found:
