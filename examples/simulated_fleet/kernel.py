@@ -23,4 +23,6 @@ def add_running_kernel(machine: Machine) -> None:
     machine.put("proc", uptime=f"{UPTIME}.00 {UPTIME}.00")
     machine.put("proc/sys/kernel/random", boot_id=uuid.UUID(int=machine.number("boot"), version=4))
     for path in [path for path in machine.files if "/infiniband/" in path and path.endswith("/phys_state")]:
-        machine.put(f"{posixpath.dirname(path)}/counters", **dict.fromkeys(_PORT_COUNTERS, 0))
+        port = posixpath.dirname(path)
+        if machine.files.get(f"{port}/link_layer") != "Unknown\n":  # EFA has no such counters
+            machine.put(f"{port}/counters", **dict.fromkeys(_PORT_COUNTERS, 0))

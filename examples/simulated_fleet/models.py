@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -13,15 +14,12 @@ from .nvidia import GB200, H100, Card, add_nvidia
 from .oracle import bm_gpu_h100
 from .processors import EPYC, GRACE, XEON, add_memory_nodes, add_processors
 from .rebellions import add_rebellions
+from .roce import NO_LINK, add_bond, add_efa, add_roce, add_switchdev_rail, disable
 
 
 def gb200(machine: Machine, clique: int = 1) -> None:
     """An NVLink compute tray. Each GPU and each adapter has a host bridge of its own."""
-    add_processors(machine, GRACE, "GB200 tray")
-    add_memory_nodes(machine, range(2, 34))
-    cluster = f"5e1f0000-0000-4000-8000-{clique:012x}"
-    cards = [Card(GB200, f"00{8 + n:02x}:01:00.0", numa_node=n // 2, cluster=cluster, clique=32766) for n in range(4)]
-    add_nvidia(machine, cards)
+    _tray(machine, clique)
     for rail in range(4):
         add_connectx(machine, f"mlx5_{rail}", f"000{rail}:03:00.0", numa_node=rail // 2)
 
@@ -48,6 +46,49 @@ def h100_console(machine: Machine) -> None:
     machine.function("0000:03:00.1", "10de", "0e0f", "040300")
 
 
+def switchdev_tray(machine: Machine) -> None:
+    """An NVLink tray with four RoCE rails of four planes each, and a front end whose second port is off."""
+    _tray(machine, clique=1)
+    for rail, domain in enumerate(("0000", "0002", "0010", "0012")):
+        add_switchdev_rail(machine, rail, domain, rail // 2)
+    for node, (name, domain) in enumerate((("mlx5_8", "0007"), ("mlx5_17", "0017"))):
+        function = machine.function(f"{domain}:01:00.0", "15b3", "1021", "020000", numa_node=node, driver="mlx5_core")
+        port = add_roce(machine, name, function, f"eth{node}", 200)
+    machine.put(port, **NO_LINK)
+    disable(machine, "eth1")
+
+
+def h100_bonded(machine: Machine, mode: str = "802.3ad 4") -> None:
+    """Each rail is a bond of a card's two ports."""
+    _hgx(machine, "HGX H100 with RoCE")
+    for rail in range(8):
+        add_bond(machine, rail, *machine.slot(rail, 1, rail // 4), rail // 4, mode)
+
+
+def h100_efa(machine: Machine) -> None:
+    """An EC2 instance with four EFA devices beside each GPU."""
+    _hgx(machine, "p5.48xlarge")
+    machine.put("sys/class/dmi/id", sys_vendor="Amazon EC2")
+    machine.files["proc/cpuinfo"] = re.sub(r"(?m)^(flags\s*:)", r"\1 hypervisor", machine.files["proc/cpuinfo"])
+    for number in range(32):
+        add_efa(machine, *machine.slot(number // 4, 1 + number % 4, number // 16), number // 16)
+
+
+def _tray(machine: Machine, clique: int) -> None:
+    add_processors(machine, GRACE, "GB200 tray")
+    add_memory_nodes(machine, range(2, 34))
+    cluster = f"5e1f0000-0000-4000-8000-{clique:012x}"
+    cards = [Card(GB200, f"00{8 + n:02x}:01:00.0", numa_node=n // 2, cluster=cluster, clique=32766) for n in range(4)]
+    add_nvidia(machine, cards)
+
+
+def _hgx(machine: Machine, product: str) -> None:
+    add_processors(machine, XEON, product)
+    add_nvidia(machine, [Card(H100, *machine.slot(gpu, 0, gpu // 4), gpu // 4) for gpu in range(8)])
+    for switch in range(4):
+        machine.function(f"0000:{5 + switch:02x}:00.0", "10de", "22a3", "068000", driver="nvidia-nvswitch")
+
+
 def mi300x(machine: Machine, mode: str = "SPX") -> None:
     add_processors(machine, EPYC, "MI300X platform")
     for rail in range(8):
@@ -71,6 +112,9 @@ _HARDWARE: dict[str, Callable[..., None]] = {
     "h100": h100,
     "h100_mig": partial(h100, mig_gpus=2),
     "h100_console": h100_console,
+    "h100_bonded": h100_bonded,
+    "h100_efa": h100_efa,
+    "switchdev_tray": switchdev_tray,
     "mi300x": mi300x,
     "mi300x_cpx": partial(mi300x, mode="CPX"),
     "atom": partial(rebellions, device_id="1220", product="RBLN-CA22", cards=8),

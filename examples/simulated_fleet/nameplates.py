@@ -5,6 +5,7 @@ from __future__ import annotations
 import uuid
 
 from .machine import PCI, Machine
+from .roce import set_pcie_link
 
 _BOARDS = {"InfiniBand\n": "MT_0000000838", "Ethernet\n": "MT_0000000834"}
 _WIDE_CLASSES = ("0x02", "0x0302", "0x12")  # adapters and accelerators
@@ -20,9 +21,11 @@ def add_nameplates(machine: Machine) -> None:
     )
     for path, folder in machine.links.items():
         if path.startswith("sys/class/infiniband/"):
-            machine.put(folder, hca_type="MT4129", board_id=_BOARDS[machine.files[f"{folder}/ports/1/link_layer"]])
+            if board := _BOARDS.get(machine.files[f"{folder}/ports/1/link_layer"]):
+                machine.put(folder, hca_type="MT4129", board_id=board)
         elif path.startswith(PCI) and machine.files[f"{folder}/class"].startswith(_WIDE_CLASSES):
-            machine.put(folder, max_link_width=16, current_link_width=16, max_link_speed="32.0 GT/s PCIe")
+            if f"{folder}/max_link_speed" not in machine.files:
+                set_pcie_link(machine, folder, 32)
             if f"{folder}/current_compute_partition" in machine.files:
                 machine.put(folder, vbios_version="113-M3000100-102")
     for path in machine.files:

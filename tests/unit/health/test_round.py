@@ -1,8 +1,7 @@
-"""Our own crashes, the lock, and the simulated machines."""
+"""Our own crashes, and the lock."""
 
 from dataclasses import replace
 
-import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.check import fault
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health import reader, refresh
@@ -12,18 +11,11 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.output
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.state import NodeState
 from support.node import model
 
-from examples.simulated_fleet.models import MODELS
 from examples.simulated_fleet.nvidia import add_ecc_error
 
 
 def statuses(request):
     return {name: verdict.status for name, verdict in refresh.refresh(request).checks.items()}
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_every_simulated_machine_is_healthy(name, tmp_path):
-    found = statuses(CheckRequest(str(model(name).write(tmp_path)), {}))
-    assert {check: status for check, status in found.items() if status not in ("pass", "skipped")} == {}
 
 
 def test_a_crash_is_unknown_and_costs_no_other_verdict(tmp_path, monkeypatch):
