@@ -67,6 +67,7 @@ def add_switchdev_rail(machine: Machine, rail: int, domain: str, numa_node: int)
         machine.put(
             f"{folder}/ports/{number}", rate="200 Gb/sec (2X NDR)", **({} if number in (2, _VPORTS) else NO_LINK)
         )
+        del machine.files[f"{folder}/ports/{number}/gids/0"]
     machine.put(planes[0], sriov_totalvfs=16, sriov_numvfs=1)
     machine.link(f"{virtual}/physfn", planes[0])
     machine.put(add_roce(machine, f"rdma_vf_rail{rail}", virtual, f"rdma_vf_rail{rail}", 200), **NO_LINK)

@@ -67,7 +67,8 @@ ansible_facts:
               type: str
               sample: mlx5_0
             kind:
-              description: V(physical), V(bond), V(vf), V(management) or V(software).
+              description: >-
+                V(physical), V(bond), V(vf), V(management) or V(software). A management device carries no RDMA traffic.
               type: str
             address:
               description: The PCI address.
@@ -108,7 +109,9 @@ ansible_facts:
               description: The adapter's type.
               type: str
             representors:
-              description: Ports that stand for virtual functions in switchdev mode. They are not listed.
+              description: >-
+                The ports that are not listed in switchdev mode. The one that is listed has the number 1, and the state
+                of the uplinks.
               type: int
             ports:
               description: Its ports.
@@ -127,7 +130,8 @@ ansible_facts:
                   type: str
                   sample: LinkUp
                 rate_gbps:
-                  description: The rate. A port that is down shows one too.
+                  description: >-
+                    The rate, which for a bond or RoCE planes is that of one member. A port that is down shows one too.
                   type: float
                   sample: 400
                 link_layer:
@@ -152,6 +156,36 @@ ansible_facts:
                       type: list
                       elements: str
                       sample: [192.0.2.7/24]
+                    enabled:
+                      description: Whether it is administratively up.
+                      type: bool
+                    carrier:
+                      description: Whether it has a link.
+                      type: bool
+                    master:
+                      description: The bond or bridge that it is part of.
+                      type: str
+                bond_mode:
+                  description: The mode of its bond.
+                  type: str
+                  sample: 802.3ad
+                members:
+                  description: Its cables, if it has several. They are a bond's members, or a rail's planes.
+                  type: list
+                  elements: dict
+                  contains:
+                    name:
+                      description: The interface, or on InfiniBand the management device and its port.
+                      type: str
+                    state:
+                      description: V(up), V(down), or V(idle) if it has a link that LACP does not use.
+                      type: str
+                    rate_gbps:
+                      description: Its rate.
+                      type: float
+                    address:
+                      description: The PCI address of its interface.
+                      type: str
 """
 
 from ansible.module_utils.basic import AnsibleModule

@@ -84,6 +84,9 @@ ansible_facts:
             link_width:
               description: The lanes that a NIC has negotiated. Null for an accelerator, whose link may narrow at rest.
               type: int
+            link_gts:
+              description: The speed in GT/s that an RDMA NIC's card has negotiated with its slot.
+              type: float
         pci_functions:
           description: All the functions on the bus.
           type: int

@@ -39,6 +39,10 @@ def lose_gpu(machine):
         (lose_gpu, ("GPU count", (), "7", "8")),
         (lambda m: remove(m, NIC) or remove(m, "mlx5_0"), ("NIC count", (), "8", "9")),
         (lambda m: m.put(folder_of(m, NIC), current_link_width=8), ("NIC PCIe width", ("mlx5_0",), "x8", "x16")),
+        (
+            lambda m: m.put(folder_of(m, NIC), current_link_speed="2.5 GT/s PCIe"),
+            ("NIC PCIe speed", ("mlx5_0",), "2.5 GT/s", "32 GT/s"),
+        ),
         (lambda m: m.put(folder_of(m, GPU), max_link_width=8), ("GPU PCIe width", (GPU,), "x8", "x16")),
         (
             lambda m: m.put(adapter(m, "mlx5_5") + "/ports/1", rate="200 Gb/sec (4X HDR)"),
@@ -57,7 +61,7 @@ def test_one_oddity_is_one_outlier(disturb, expected):
         lambda m: remove(m, "fw_ver"),
         lambda m: remove(m, "bios_version"),
         lambda m: m.put(adapter(m, "mlx5_5") + "/ports/1", state="1: DOWN", rate="10 Gb/sec (4X SDR)"),
-        lambda m: m.put(folder_of(m, GPU), current_link_width=1),
+        lambda m: m.put(folder_of(m, GPU), current_link_width=1, current_link_speed="2.5 GT/s PCIe"),
     ],
 )
 def test_what_is_unknown_down_or_at_rest_is_not_odd(disturb):

@@ -156,3 +156,28 @@ def test_subfunctions_are_no_adapters_and_an_accelerators_many_ports_are_real():
     add_rdma_device(machine, "mlx5_1", folder_of(machine, "0000:10:00.0") + "/mlx5_core.sf.2", "InfiniBand", 400)
     add_rdma_device(machine, "hbl_0", machine.function("0000:20:00.0", "1da3", "1020", "120000"), "Ethernet", 100, 24)
     assert (kinds(machine)["mlx5_1"], read(machine).facts.rdma.active_ports) == ("vf", 1 + 24)
+
+
+def test_software_iwarp_under_any_name_is_no_adapter():
+    machine = Machine()
+    device = add_rdma_device(machine, "iw0", machine.function("0000:10:00.0", "8086", "1521", "020000"), "Ethernet", 10)
+    machine.put(device, node_desc="Software iWARP stack")
+    assert kinds(machine) == {"iw0": "software"}
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "adapters"), [("mana_0", "4: ACTIVE", 1), ("manae_0", "4: ACTIVE", 0), ("mana_0", "0: NOP", 0)]
+)
+def test_manas_device_for_raw_ethernet_is_no_adapter(name, state, adapters):
+    machine = Machine()
+    device = add_rdma_device(machine, name, machine.function("7870:00:00.0", "1414", "00ba", "020000"), "Ethernet", 100)
+    machine.put(f"{device}/ports/1", state=state)
+    assert read(machine).facts.rdma.adapters == adapters
+
+
+def test_eight_rails_outweigh_four_front_end_ports_of_twice_their_rate():
+    machine = Machine()
+    for number, rate in enumerate([200] * 8 + [400] * 4):
+        function = machine.function(f"0000:{0x10 + number:02x}:00.0", "15b3", "1025", "020000")
+        add_rdma_device(machine, f"mlx5_{number}", function, "Ethernet", rate)
+    assert read(machine).labels(OURS)["rdma.rate-gbps"] == "200"

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
+
 from ..base.parsing import cpu_list
 from ..base.settings import as_keys, read_settings, setting_names
 from ..base.values import as_choice
+from ..model.facts.rdma import RdmaFacts
 from .expect import Expect, ExpectedAgent, ExpectedCpu, ExpectedGpus, ExpectedRdma
 
 OLDEST_AGENT = "1.39.0"
@@ -55,6 +59,17 @@ SHAPES = {
     "VM.GPU.A100.40G.1": _shape(1, nvlinks=(12, 25)),
     "VM.GPU.A100.80G.1": _shape(1, nvlinks=(12, 25)),
 }
+
+# These shapes are also built with several planes. Each GPU then has one rail, which Oracle's agent renames.
+_RAILS_WITH_PLANES = {SHAPES[name].rdma.devices: SHAPES[name].gpu.count for name in ("BM.GPU.B300.8", "BM.GPU.GB300.4")}
+
+
+def as_cabled(expect: Expect, rdma: RdmaFacts) -> Expect:
+    """The node shows only which of a shape's two builds it is. The number of its rails is still the shape's."""
+    rails = _RAILS_WITH_PLANES.get(expect.rdma.devices)
+    if not rails or not any(re.fullmatch(r"rdma_rail[0-9]+", device.name) for device in rdma.devices):
+        return expect
+    return replace(expect, rdma=replace(expect.rdma, devices=tuple(f"rdma_rail{rail}" for rail in range(rails))))
 
 
 def read_expect(value: object, where: str) -> Expect:

@@ -8,6 +8,7 @@ from ..base.ordering import grouped
 from ..base.table import cell
 from ..checks.check import Check, about, accelerator, cleared, unknown
 from ..checks.expect import Expect
+from ..checks.shapes import as_cabled
 from ..model.readings.node import Reading
 from ..model.verdict import WORST_FIRST, Action, Finding, Verdict
 
@@ -24,7 +25,7 @@ def examine(check: Check[Any], reading: Reading, expect: Expect, limits: object)
     ]
     if not findings:
         try:
-            findings.extend(check.judge(reading, expect, limits))
+            findings.extend(check.judge(reading, as_cabled(expect, reading.rdma), limits))
         except Exception as error:
             findings.append(unknown(f"rackwise failed: {error!r}"))
     if "gpu" in check.needs:  # an earlier round may have taken a display card for a GPU

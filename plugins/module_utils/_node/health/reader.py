@@ -8,6 +8,7 @@ from typing import Any, Callable, Collection, Dict
 
 from ..checks.expect import Expect
 from ..checks.rdma.selection import fabric_ports
+from ..checks.shapes import as_cabled
 from ..machine.host import Host
 from ..model.readings.clock import Clock, Memory
 from ..model.readings.display_cards import overlook_display_cards
@@ -27,6 +28,7 @@ from ..probes.health.nvlink import probe_nvlinks
 from ..probes.health.rttcc import probe_rttcc
 from ..probes.health.wpa import probe_wpa
 from ..probes.pci import DEVICES as PCI_DEVICES
+from ..probes.slots import probe_slots
 
 Lane = Dict[str, Callable[[], Any]]
 
@@ -40,6 +42,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
     """The probes update ``memory`` for the next round."""
     facts = Probes(host)
     cpu, rdma = facts.cpu, facts.rdma
+    expect = as_cabled(expect, rdma)
     fabric = fabric_ports(rdma, expect.rdma)
     parts: dict[str, Any] = {}
     # Lanes run side by side, so that tools that hang in several of them cost one timeout between them.
@@ -61,6 +64,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
         {"agent": lambda: probe_agent(host, cpu.machine, expect.oca.version)},
         {
             "kernel": lambda: probe_kernel(host, clock, memory),
+            "slots": lambda: probe_slots(host, fabric),
             "pci_addresses": lambda: frozenset(host.entries(PCI_DEVICES)),
             "governors": lambda: probe_governors(host),
         },

@@ -65,9 +65,12 @@ def _npu(facts: NpuFacts) -> Proposals:
 def _rdma(facts: RdmaFacts) -> Proposals:
     """The link layer and rate are those that carry most bandwidth, which tells the rails from a storage NIC."""
     bandwidth: Counter[tuple[float, str]] = Counter()
-    for port in (port for device in facts.devices if device.is_adapter for port in device.ports if port.active):
-        bandwidth[port.rate_gbps or 0, port.link_layer or ""] += round(port.rate_gbps or 0)
-    rate, link_layer = max(bandwidth, key=lambda kind: (bandwidth[kind], kind), default=(0, ""))
+    for device in facts.devices:
+        for port in (port for port in device.ports if device.is_adapter and port.active):
+            carried = port.total_gbps if device.representors else port.rate_gbps
+            bandwidth[port.rate_gbps or 0, port.link_layer or ""] += round(carried or 0)
+    # In a tie the rails are InfiniBand, or else the ports that there are more of.
+    rate, link_layer = max(bandwidth, key=lambda kind: (bandwidth[kind], kind[1], -kind[0]), default=(0, ""))
     return {
         "rdma.active-ports": facts.active_ports,
         "rdma.link-layer": None if link_layer == "Unknown" else link_layer,

@@ -4,53 +4,109 @@ from __future__ import annotations
 
 import ipaddress
 import json
+import posixpath
 from functools import cached_property
-from typing import Any
+from typing import Any, Sequence
 
 from ..base.ordering import natural_key
-from ..base.parsing import attempt, hexadecimal, integer, numbered
+from ..base.parsing import attempt, hexadecimal, integer, numbered, pci_address
 from ..machine.host import Host
 from ..model.facts.rdma import Netdev, RdmaPort
 
+INTERFACES = "sys/class/net"
 ADDRESS_QUERY = ("ip", "-json", "address", "show")
 _GID_ENTRIES = 16  # of up to 255, most of them unused; an interface's own addresses come first
+_IFF_UP = 1
+
+
+class Interface:
+    """A network interface's files. Those about its link refuse to be read while it is disabled."""
+
+    def __init__(self, host: Host, name: str, folder: str = INTERFACES) -> None:
+        self._host = host
+        self.name = name
+        self._folders = dict.fromkeys((f"{folder}/{name}", f"{INTERFACES}/{name}"))
+
+    def line(self, file: str) -> str | None:
+        return next(filter(None, (self._host.line(f"{each}/{file}", quiet=True) for each in self._folders)), None)
+
+    @property
+    def address(self) -> str | None:
+        """Its PCI function's."""
+        places = (place for each in self._folders for place in (f"{each}/device", posixpath.dirname(each) + "/.."))
+        names = (posixpath.basename(self._host.resolve(place)) for place in places)
+        return next(filter(None, (attempt(pci_address, name) for name in names)), None)
+
+    @property
+    def is_representor(self) -> bool:
+        return "pf" in (self.line("phys_port_name") or "")
+
+    @property
+    def enabled(self) -> bool | None:
+        flags = attempt(hexadecimal, self.line("flags"))
+        if flags is None:
+            return self.line("carrier") in ("0", "1") or None
+        return bool(flags & _IFF_UP)
+
+    @cached_property
+    def carrier(self) -> bool | None:
+        said = "0" if self.enabled is False else self.line("carrier")
+        if said in ("0", "1"):
+            return said == "1"
+        return {"up": True, "down": False, "lowerlayerdown": False}.get(self.line("operstate") or "")
+
+    @property
+    def gbps(self) -> float | None:
+        mbps = attempt(integer, self.line("speed")) or 0
+        if not 0 < mbps < 2**31:  # an unknown speed is -1, which old kernels print unsigned
+            return None
+        return mbps / 1000 if mbps % 1000 else mbps // 1000
+
+    @property
+    def mac(self) -> str | None:
+        """Ethernet only: an InfiniBand address starts with a queue number that changes."""
+        address = self.line("address") or ""
+        return address if address.count(":") == 5 else None
+
+    @property
+    def master(self) -> str | None:
+        """A VRF is a master too, but leaves an interface its addresses."""
+        for folder in self._folders:
+            master = self._host.link_name(f"{folder}/master")
+            if master and any(self._host.exists(f"{INTERFACES}/{master}/{kind}") for kind in ("bonding", "bridge")):
+                return master
+        return None
 
 
 class Netdevs:
     def __init__(self, host: Host) -> None:
         self._host = host
 
-    def has_representors(self, device: str) -> bool:
-        return any(self._is_representor(device, name) for name in self._host.entries(f"{device}/device/net"))
+    def of_function(self, device: str) -> list[Interface]:
+        folder = f"{device}/device/net"
+        return [Interface(self._host, name, folder) for name in self._host.entries(folder)]
 
-    def of_port(self, device: str, port: RdmaPort, port_count: int) -> tuple[Netdev, ...]:
-        """The function's own interfaces, and those that RoCE runs over, such as a bond or a VLAN."""
-        own = [
-            name
-            for name in self._host.entries(f"{device}/device/net")
-            if not self._is_representor(device, name) and (port_count == 1 or self._port(device, name) == port.number)
+    def own(self, device: str, port: RdmaPort, port_count: int) -> list[Interface]:
+        return [
+            each
+            for each in self.of_function(device)
+            if not each.is_representor and (port_count == 1 or self._port(device, each.name) == port.number)
         ]
-        in_gids = self._gid_addresses(f"{device}/ports/{port.number}") if port.link_layer == "Ethernet" else {}
-        return tuple(
-            Netdev(name, self._mac(device, name), self._addresses(name, in_gids))
-            for name in sorted({*own, *in_gids}, key=natural_key)
-        )
 
-    def _is_representor(self, device: str, name: str) -> bool:
-        port_name = self._host.line(f"{device}/device/net/{name}/phys_port_name", quiet=True) or ""
-        return "pf" in port_name
+    def of_port(self, device: str, port: RdmaPort, own: Sequence[Interface]) -> tuple[Netdev, ...]:
+        """The port's own interfaces, and those that RoCE runs over, such as a bond or a VLAN."""
+        in_gids = self._gid_addresses(f"{device}/ports/{port.number}") if port.link_layer == "Ethernet" else {}
+        found = {**{name: Interface(self._host, name) for name in in_gids}, **{each.name: each for each in own}}
+        return tuple(
+            Netdev(each.name, each.mac, self._addresses(each.name, in_gids), each.enabled, each.carrier, each.master)
+            for each in sorted(found.values(), key=lambda each: natural_key(each.name))
+        )
 
     def _port(self, device: str, name: str) -> int:
         """Older kernels number the port in ``dev_id``, and leave ``dev_port`` at zero."""
         folder = f"{device}/device/net/{name}"
         number = self._host.value(f"{folder}/dev_port", integer, quiet=True)
         return 1 + (number or self._host.value(f"{folder}/dev_id", hexadecimal, quiet=True) or 0)
-
-    def _mac(self, device: str, name: str) -> str | None:
-        """Ethernet only: an InfiniBand address starts with a queue number that changes."""
-        folders = (f"{device}/device/net/{name}", f"sys/class/net/{name}")
-        address = next(filter(None, (self._host.line(f"{each}/address", quiet=True) for each in folders)), "")
-        return address if address.count(":") == 5 else None
 
     def _gid_addresses(self, port: str) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..base.ordering import grouped
-from ..base.parsing import attempt, cpu_list, fold_cpus, integer, matching, numbered, pci_address
+from ..base.parsing import attempt, cpu_list, fold_cpus, numbered, pci_address
 from ..machine.host import Host
 from ..model.facts.gpu import GpuFacts
 from ..model.facts.npu import NpuFacts
@@ -13,10 +13,11 @@ from ..model.facts.rdma import RdmaFacts
 from ..model.facts.topology import Affinity, DeviceKind, PciGroup, PlacedDevice, TopologyFacts, guaranteed_affinity
 from .cpu.layout import NODES
 from .pci import ACCELERATOR_CLASS, COPROCESSOR_CLASS, PciBus, PciFunction
-from .rdma import NETWORK_CLASSES, is_rdma_hardware
+from .rdma import is_rdma_hardware
+from .rdma_ports import NETWORK_CLASSES
+from .slots import read_link, read_slot
 
 _HOST_BRIDGE = re.compile(r"pci[0-9a-f]{4,}:[0-9a-f]{2}")
-_transfer_rate = matching(r"([0-9]{1,9}(?:\.[0-9]+)?) GT/s")
 
 
 def probe_topology(host: Host, bus: PciBus, gpus: GpuFacts, npus: NpuFacts, rdma: RdmaFacts) -> TopologyFacts:
@@ -74,7 +75,7 @@ def _place(host: Host, function: PciFunction, kind: DeviceKind, rdma: bool) -> P
     parts = host.resolve(function.folder).split("/")
     path = [part for part in parts if _HOST_BRIDGE.fullmatch(part) or attempt(pci_address, part)]
     cpus = host.value(f"{function.folder}/local_cpulist", cpu_list, optional=True)
-    speed = attempt(_transfer_rate, host.line(f"{function.folder}/max_link_speed", quiet=True))
+    most = read_link(host, function.folder, "max")
     return PlacedDevice(
         address=function.address,
         kind=kind,
@@ -82,16 +83,12 @@ def _place(host: Host, function: PciFunction, kind: DeviceKind, rdma: bool) -> P
         numa_node=function.numa_node,
         local_cpus=None if cpus is None else fold_cpus(cpus),
         path=tuple(path) if len(path) > 1 else (),
-        max_link_width=_lanes(host, f"{function.folder}/max_link_width"),
-        max_link_gts=attempt(float, speed),
-        # To save power any link may slow down, and an accelerator's may narrow too.
-        link_width=_lanes(host, f"{function.folder}/current_link_width") if kind == "nic" else None,
+        max_link_width=most.lanes,
+        max_link_gts=most.gts,
+        # To save power an accelerator's link may slow down and narrow.
+        link_width=read_link(host, function.folder, "current").lanes if kind == "nic" else None,
+        link_gts=read_slot(host, function.address).trained.gts if rdma and kind == "nic" else None,
     )
-
-
-def _lanes(host: Host, path: str) -> int | None:
-    width = host.value(path, integer, quiet=True)
-    return width if width is not None and 0 < width <= 32 else None
 
 
 def _domain_is_known(gpus: GpuFacts) -> bool:

@@ -7,7 +7,7 @@ from typing import Iterator
 from ...model.readings.fabric import FabricPort
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
-from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
+from ..check import Check, NoLimits, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import clear_other_ports, is_declared
 
@@ -16,7 +16,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     """Unless addresses are declared, a rail without one is only odd, and only where most have one."""
     yield from clear_other_ports(reading)
     declared, has_rails = expect.rdma.addresses, is_declared(expect.rdma)
-    ports = {each: _addresses(each) for each in reading.fabric if has_rails or each.port.active is not False}
+    ports = {each: _addresses(reading, each) for each in reading.fabric if has_rails or each.port.active is not False}
     is_usual = has_rails and 2 * sum(map(bool, ports.values())) > len(ports)
     if not (is_usual if declared is None else declared):
         yield skipped("the fabric's ports are not declared to have addresses")
@@ -25,7 +25,9 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
         yield unknown("no fabric port was found")
     needs_ipv4 = 2 * sum(map(_has_ipv4, ports.values())) > len(ports)
     for each, addresses in ports.items():
-        if addresses is None:
+        if not addresses and (reason := _why_it_needs_none(each)):
+            yield from (skipped(reason, each.entity), cleared(each.entity))
+        elif addresses is None:
             yield unknown("its addresses can't be read", each.entity)
         elif _has_ipv4(addresses) if needs_ipv4 else addresses:
             yield passed(each.entity)
@@ -34,8 +36,24 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
             yield (fault if declared else warning)(message, "reconfigure", each.entity)
 
 
-def _addresses(each: FabricPort) -> list[str] | None:
-    lists = [netdev.addresses for netdev in each.port.netdevs]
+def _why_it_needs_none(each: FabricPort) -> str | None:
+    names = [netdev.name for netdev in each.port.netdevs]
+    if each.device.representors:
+        return "in switchdev mode the addresses are on virtual functions, which pods and guests take away"
+    if each.port.link_layer == "Unknown" and not names:
+        return "the fabric does not use IP"
+    if any(netdev.master and netdev.master not in names for netdev in each.port.netdevs):
+        return "the addresses are on a bond or bridge that RDMA does not report"
+    return None
+
+
+def _addresses(reading: Reading, each: FabricPort) -> list[str] | None:
+    ports = [each.port]
+    if each.device.representors and each.device.address:
+        ports += (
+            port for device in reading.rdma.devices if device.parent == each.device.address for port in device.ports
+        )
+    lists = [netdev.addresses for port in ports for netdev in port.netdevs]
     found = [address for addresses in lists for address in addresses or () if not address.startswith("169.254.")]
     return found if found or (lists and None not in lists) else None
 

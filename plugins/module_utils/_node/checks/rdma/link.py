@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Iterable, Iterator
+from typing import Iterator
 
 from ...model.readings.fabric import FabricPort, Link
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, about, cleared, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedRdma
-from .selection import clear_other_ports, is_declared, other_ports, ports_named
+from .selection import clear_other_ports, is_declared, majority, other_ports, peers_of, ports_named
 from .signal import Limits, judge_signal
+from .slot import judge_slot
 
 
 def _judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
@@ -26,6 +26,7 @@ def _judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding
         for name in expected.devices or ():
             missing = fault("is declared, but missing", "inspect", _declared_entity(name))
             yield from fault_if(not ports_named(reading.rdma, name), "presence", missing)
+        yield cleared(aspect="presence")  # of a device that a shape names only in its other build
         yield from (about("count", each) for each in _count(reading, expected))
         for each in reading.fabric:
             yield from _port(reading, each, expected, limits)
@@ -54,10 +55,10 @@ def _possible_rails(reading: Reading, expected: ExpectedRdma) -> Iterator[Findin
     for each in () if expected.devices else other_ports(reading):
         port = each.port
         if (port.link_layer, each.model) in kinds and (each.is_infiniband or not expected.ports):
-            if port.active is False and port.physical_state != "Disabled":
+            if port.active is False and not port.is_off:
                 yield warning(f"{_state(each)}, and may be a rail", "check-link", each.entity)
             elif each.is_slower_than(expected.rate_gbps) and not expected.ports:
-                yield warning(f"runs at {port.rate_gbps:g} Gb/s, and may be a rail", "check-link", each.entity)
+                yield warning(f"runs at {port.total_gbps:g} Gb/s, and may be a rail", "check-link", each.entity)
 
 
 def _declared_entity(declared: str) -> Entity:
@@ -71,18 +72,30 @@ def _port(reading: Reading, each: FabricPort, expected: ExpectedRdma, limits: Li
     if port.active is None:
         yield unknown("its state can't be read", entity)
     elif not port.active:
-        if port.physical_state == "Disabled" and not is_declared(expected):
+        if port.is_off and not is_declared(expected):
             yield skipped("ports are disabled, and none is declared")
         else:
             yield _down(_state(each), each, expected)
     else:
         link = reading.links.get(entity, Link())
         yield passed(entity)
+        yield from _members(each)
+        yield from judge_slot(reading, each)
         yield from (about("rate", found) for found in _rate(reading, each, expected))
         yield from (about("width", found) for found in _width(reading, each, link.width, limits))
         yield from judge_signal(link, entity, limits, is_declared(expected))
         read = {"rate": port.rate_gbps, "width": link.width}
         yield from (cleared(entity, aspect) for aspect, value in read.items() if value is not None)
+
+
+def _members(each: FabricPort) -> Iterator[Finding]:
+    """The port works without them. Whether it is still fast enough is a matter of its rate."""
+    for member in each.port.members:
+        if member.state is None:
+            yield about("rate", unknown(f"the state of its link {member.name} can't be read", each.entity))
+        elif member.state != "up":
+            trouble = "is down" if member.state == "down" else "is left out by LACP"
+            yield warning(f"its link {member.name} {trouble}", "check-link", each.entity)
 
 
 def _state(each: FabricPort) -> str:
@@ -95,7 +108,7 @@ def _down(message: str, each: FabricPort, expected: ExpectedRdma) -> Finding:
 
 
 def _rate(reading: Reading, each: FabricPort, expected: ExpectedRdma) -> Iterator[Finding]:
-    rate = each.port.rate_gbps
+    rate = each.port.total_gbps
     if rate is None:
         if expected.rate_gbps:
             yield unknown("its rate can't be read", each.entity)
@@ -103,10 +116,10 @@ def _rate(reading: Reading, each: FabricPort, expected: ExpectedRdma) -> Iterato
         if rate < expected.rate_gbps:
             yield fault(f"runs at {rate:g} Gb/s, not {expected.rate_gbps:g}", "check-link", each.entity)
     elif each.is_infiniband or is_declared(expected):
-        usual = _majority(peer.port.rate_gbps for peer in _peers(reading, each))
+        usual = majority(peer.port.total_gbps for peer in peers_of(reading, each))
         if rate < usual:
             message = f"runs at {rate:g} Gb/s, and its peers at {usual:g}"
-            yield (fault if expected.devices else warning)(message, "check-link", each.entity)
+            yield (fault if expected.devices and not each.port.members else warning)(message, "check-link", each.entity)
 
 
 def _width(reading: Reading, each: FabricPort, width: int | None, limits: Limits) -> Iterator[Finding]:
@@ -117,23 +130,17 @@ def _width(reading: Reading, each: FabricPort, width: int | None, limits: Limits
     elif width < limits.width:
         yield fault(f"is {width}X wide, not {limits.width}X", "check-link", each.entity)
     elif width == 1 and each.is_infiniband:
-        usual = _majority(reading.links[peer.entity].width for peer in _peers(reading, each))
+        usual = majority(reading.links[peer.entity].width for peer in peers_of(reading, each))
         if usual > 1:
             yield fault(f"is 1X wide, and its peers {usual:g}X", "check-link", each.entity)
 
 
-def _peers(reading: Reading, each: FabricPort) -> list[FabricPort]:
-    """The active ports of its kind, itself included."""
-    kind = (each.port.link_layer, each.model)
-    return [peer for peer in reading.fabric if peer.port.active and (peer.port.link_layer, peer.model) == kind]
-
-
-def _majority(values: Iterable[float | None]) -> float:
-    """The value that more than half have, or else zero."""
-    counts = Counter(values)
-    return next((value or 0 for value, count in counts.items() if 2 * count > sum(counts.values())), 0)
-
-
 CHECK = Check(
-    "RdmaLink", "All RDMA links are up", _judge, Limits(), needs=("links",), enforcing=True, waits_for_links=True
+    "RdmaLink",
+    "All RDMA links are up",
+    _judge,
+    Limits(),
+    needs=("links", "slots"),
+    enforcing=True,
+    waits_for_links=True,
 )

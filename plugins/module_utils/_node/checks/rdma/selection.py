@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Sequence
+from typing import Iterable, Sequence
 
 from ...base.ordering import grouped
 from ...base.parsing import typed_address
-from ...model.facts.rdma import RdmaFacts
+from ...model.facts.rdma import RdmaDevice, RdmaFacts
 from ...model.readings.fabric import FabricPort
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
@@ -25,7 +25,7 @@ def fabric_ports(rdma: RdmaFacts, expected: ExpectedRdma) -> tuple[FabricPort, .
     if expected.ports:
         return tuple(_counted(ports, expected.ports, expected.rate_gbps))
     if expected.rate_gbps:
-        fast = [each for each in ports if each.port.active and not each.is_slower_than(expected.rate_gbps)]
+        fast = [each for each in ports if each.port.active and _is_built_for(each, expected.rate_gbps)]
         infiniband = [each for each in ports if each.is_infiniband]
         is_roce = 2 * len(infiniband) <= len(fast) and not any(each.is_infiniband for each in fast)
         return tuple((fast if is_roce else infiniband) or ports)
@@ -55,11 +55,35 @@ def ports_named(rdma: RdmaFacts, declared: str) -> list[FabricPort]:
     return [
         FabricPort(device, port)
         for device in rdma.devices
-        # A subfunction has the address of its parent.
-        if device.name == name or (address and device.address == address != device.parent)
+        if device.name == name or (address and _is_the_function(device, address))
         for port in device.ports
         if number in ("", str(port.number))
     ]
+
+
+def peers_of(reading: Reading, each: FabricPort) -> list[FabricPort]:
+    """The fabric's active ports of its kind, itself included."""
+    kind = (each.port.link_layer, each.model)
+    return [peer for peer in reading.fabric if peer.port.active and (peer.port.link_layer, peer.model) == kind]
+
+
+def majority(values: Iterable[float | None]) -> float:
+    """The value that more than half have, or else zero."""
+    counts = Counter(values)
+    return next((value or 0 for value, count in counts.items() if 2 * count > sum(counts.values())), 0)
+
+
+def _is_the_function(device: RdmaDevice, address: str) -> bool:
+    """Subfunctions, software devices and the device that shows a port's planes all borrow a function's address."""
+    is_borrowed = device.parent == address or device.kind == "software"
+    return device.address == address and not is_borrowed and (device.kind != "management" or len(device.ports) == 1)
+
+
+def _is_built_for(each: FabricPort, gbps: float) -> bool:
+    """A port that is too slow only for want of a member is still a rail."""
+    members = each.port.members if each.port.members_add_up else ()
+    fastest = max((member.rate_gbps or 0 for member in members), default=0)
+    return not each.is_slower_than(gbps) or fastest * len(members) >= gbps
 
 
 def _least_rate(ports: Sequence[FabricPort], count: int, declared: float | None) -> float | None:

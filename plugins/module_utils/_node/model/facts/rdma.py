@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 RdmaKind = Literal["physical", "bond", "vf", "management", "software"]
+MemberState = Literal["up", "down", "idle"]
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,19 @@ class Netdev:
     name: str
     mac: str | None = None
     addresses: tuple[str, ...] | None = None
+    enabled: bool | None = None
+    carrier: bool | None = None
+    master: str | None = None  # the bond or bridge that it is part of
+
+
+@dataclass(frozen=True)
+class PortMember:
+    """One cable of a port that has several."""
+
+    name: str
+    state: MemberState | None = None
+    rate_gbps: float | None = None
+    address: str | None = None  # of its own PCI function, which an InfiniBand plane lacks
 
 
 @dataclass(frozen=True)
@@ -24,10 +38,28 @@ class RdmaPort:
     link_layer: str | None = None
     guid: str | None = None
     netdevs: tuple[Netdev, ...] = ()
+    members: tuple[PortMember, ...] = ()
+    bond_mode: str | None = None
 
     @property
     def active(self) -> bool | None:
         return None if self.state is None else self.state in ("ACTIVE", "ACTIVE_DEFER")
+
+    @property
+    def is_off(self) -> bool:
+        """Most RoCE drivers say Disabled of a dead cable too, which leaves the interface enabled."""
+        waits = any(netdev.enabled and not netdev.carrier for netdev in self.netdevs)
+        return self.physical_state == "Disabled" and not (waits and self.link_layer == "Ethernet")
+
+    @property
+    def members_add_up(self) -> bool:
+        return self.bond_mode not in ("active-backup", "broadcast")
+
+    @property
+    def total_gbps(self) -> float | None:
+        """What its members carry together. Only one that is known not to work is left out."""
+        rates = [each.rate_gbps or self.rate_gbps or 0 for each in self.members if each.state in ("up", None)]
+        return (sum(rates) if self.members_add_up else max(rates, default=0)) or self.rate_gbps
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class PlacedDevice:
     max_link_width: int | None = None
     max_link_gts: float | None = None
     link_width: int | None = None  # as negotiated; only a NIC's
+    link_gts: float | None = None  # as negotiated with its slot; only an RDMA NIC's
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,8 @@ class FabricPort(NamedTuple):
     def answers_mellanox_tools(self) -> bool:
         """They address a physical function's first port, on ConnectX-4 and later."""
         is_mlx5 = (self.device.driver or self.device.name).startswith("mlx5")
-        return is_mlx5 and self.device.kind == "physical" and self.port.number == 1
+        is_first_plane_down = bool(self.port.members) and self.port.members[0].state == "down"
+        return is_mlx5 and self.device.kind == "physical" and self.port.number == 1 and not is_first_plane_down
 
     def is_driven_by(self, driver: str) -> bool:
         """A device is named after its driver, unless someone renamed it."""
@@ -36,7 +37,8 @@ class FabricPort(NamedTuple):
 
     def is_slower_than(self, gbps: float | None) -> bool:
         """Only an active port has a rate: one that is down reports nonsense."""
-        return bool(self.port.active and gbps and self.port.rate_gbps is not None and self.port.rate_gbps < gbps)
+        total = self.port.total_gbps
+        return bool(self.port.active and gbps and total is not None and total < gbps)
 
 
 class Signal(NamedTuple):

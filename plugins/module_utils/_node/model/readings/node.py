@@ -15,6 +15,7 @@ from .fabric import FabricPort, Link, Rttcc, Supplicants
 from .gpu import Dcgm, GpuHealth, Imex, NvLinks
 from .kernel import KernelLog
 from .npu import NpuHealth
+from .slot import Slot
 
 
 class CloudAgent(NamedTuple):
@@ -42,6 +43,7 @@ class Reading(NamedTuple):
     kernel: KernelLog = KernelLog()
     counters: PortCounters = PortCounters()
     links: Mapping[Entity, Link] = {}
+    slots: Mapping[str, Slot] = {}  # by the adapter's address
     wpa: Supplicants = Supplicants()
     rttcc: Rttcc = Rttcc()
     agent: CloudAgent = CloudAgent()

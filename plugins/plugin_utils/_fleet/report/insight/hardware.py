@@ -33,6 +33,7 @@ class Part(NamedTuple):
     numa_node: int | None = None
     chip: str | None = None  # its vendor and PCI device id, which are known without a driver
     on_bus: bool | None = None
+    pcie_gts: float | None = None  # an adapter's, as negotiated
 
 
 class Hardware(NamedTuple):
@@ -111,6 +112,7 @@ def _adapter(device: RdmaDevice, placed: dict[str, PlacedDevice]) -> Part:
         pcie_width=_width(device.address, placed),
         numa_node=device.numa_node,
         chip=device.device_id and f"{device.vendor_id}:{device.device_id}",
+        pcie_gts=placed[device.address].link_gts if device.address in placed else None,
     )
 
 

@@ -98,6 +98,8 @@ def _traits(hardware: Hardware) -> dict[_Trait, list[tuple[str | None, str]]]:
                 traits["link rate", (chip, part.link_layer)].append((device, f"{part.rate_gbps:g} Gb/s"))
             if part.pcie_width:
                 traits[f"{name} PCIe width", chip].append((device, f"x{part.pcie_width}"))
+            if part.pcie_gts:
+                traits[f"{name} PCIe speed", chip].append((device, f"{part.pcie_gts:g} GT/s"))
     return traits
 
 

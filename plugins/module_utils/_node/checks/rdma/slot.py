@@ -1,0 +1,34 @@
+"""The part of RdmaLink that judges an adapter's PCIe link. Firmware settings and risers can limit one, so it warns."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...model.readings.fabric import FabricPort
+from ...model.readings.node import Reading
+from ...model.readings.slot import Slot
+from ...model.verdict import Finding
+from ..check import warning
+from .selection import majority, peers_of
+
+_FALLBACK_GTS = 2.5  # where every link starts, and stays if it fails to train
+
+
+def judge_slot(reading: Reading, each: FabricPort) -> Iterator[Finding]:
+    """Where the slot does not say what it offers, the adapter's peers do."""
+    if reading.cpu.hypervisor not in (None, "none"):  # a guest's PCIe tree is made up
+        return
+    trained, card, port = _slot(reading, each)
+    peers = [_slot(reading, peer).trained for peer in peers_of(reading, each)]
+    if trained.gts and card.gts:
+        offered = port.gts or (card.gts if trained.gts == _FALLBACK_GTS else majority(peer.gts for peer in peers))
+        if trained.gts < (gts := min(card.gts, offered)):
+            yield warning(f"its PCIe link runs at {trained.gts:g} GT/s, not {gts:g}", "inspect", each.entity)
+    if trained.lanes and card.lanes:
+        lanes = min(card.lanes, port.lanes or majority(peer.lanes for peer in peers))
+        if trained.lanes < lanes:
+            yield warning(f"its PCIe link is x{trained.lanes}, not x{lanes:g}", "inspect", each.entity)
+
+
+def _slot(reading: Reading, each: FabricPort) -> Slot:
+    return reading.slots.get(each.device.address or "", Slot())
