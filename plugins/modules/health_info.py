@@ -59,6 +59,12 @@ options:
     description: The installed checks' cache and history.
     type: path
     default: /var/lib/rackwise/health
+  history:
+    description:
+      - RV(history) from the last call. Without the C(health_checks) role a node keeps nothing, so only with this does
+        a fault outlast the kernel's log of it. It is not used after a reboot.
+    type: str
+    version_added: 0.2.0
   host_name:
     description: What warnings call the host, such as its name in the inventory. By default, the node's own name.
     type: str
@@ -131,6 +137,11 @@ labels:
   description: The node's topology labels, and the others that are allowed.
   returned: success
   type: dict
+history:
+  description: What the kernel has logged in this boot, packed for O(history).
+  returned: on a node that keeps no history, while a check that reads the log does not pass
+  type: str
+  version_added: 0.2.0
 time:
   description: When the pass began, in seconds since 1970.
   returned: success
@@ -152,6 +163,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._fact_module import warn_about_host
 from ..module_utils._node.base.errors import RackwiseError
 from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, load_config
+from ..module_utils._node.health.carrying import CarriedHistory
 from ..module_utils._node.health.refresh import inquire
 from ..module_utils._node.machine.processes import end_tools_on_signals
 from ..module_utils._node.model.verdict import plain_report
@@ -172,6 +184,7 @@ ARGUMENT_SPEC = {
     "root": {"type": "path", "default": "/"},
     "config": {"type": "path", "default": DEFAULT_CONFIG},
     "state_dir": {"type": "path", "default": DEFAULT_STATE},
+    "history": {"type": "str"},
     "host_name": {"type": "str"},
 }
 
@@ -181,14 +194,15 @@ def main() -> None:
     options, path = module.params, module.params["config"]
     overrides = {name: options[name] for name in CONFIG_OPTIONS if options[name] is not None}
     end_tools_on_signals()
+    carried = CarriedHistory(options["history"])
     try:
         config = load_config(path) if path != DEFAULT_CONFIG or os.access(path, os.R_OK) else {}
         installed = CheckRequest(options["root"], config, "config", options["state_dir"], options["max_age"])
-        result = plain_report(inquire(installed, overrides, read_only=module.check_mode))
+        result = plain_report(inquire(installed, overrides, read_only=module.check_mode, carried=carried))
     except RackwiseError as error:
         module.fail_json(msg=str(error))
     warn_about_host(module, result.pop("warnings"))
-    module.exit_json(changed=False, **result)
+    module.exit_json(changed=False, **result, **({"history": carried.packed} if carried.packed else {}))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from support.logs import logging, xid
 from support.node import NVIDIA_XML, model
 from support.playbooks import Fleet
 from support.stand_ins import LiveNode
@@ -55,6 +56,12 @@ def test_a_fault_can_fail_the_run_and_outlasts_a_failed_probe_and_a_dead_host(fl
     assert "no good reading since" in fleet.run("health", "--limit", "n1", succeeds=False).text
     fleet.unplug("n1")
     assert "min ago)" in fleet.run("health", "--limit", "n1", succeeds=False).text
+
+
+def test_a_logged_fault_outlasts_the_kernels_ring(fleet):
+    for line in (xid(48), "eth0: renamed"):
+        rebuild(fleet, "n2", logging(line))
+        assert "Xid 48" in fleet.run("health", "--limit", "n2").text
 
 
 def test_a_preview_counts_new_faults_and_check_mode_stores_nothing(fleet):

@@ -4,6 +4,7 @@ import tempfile
 from types import SimpleNamespace
 
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.cache import CheckRequest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.carrying import CarriedHistory
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refresh import refresh
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import plain_facts
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import plain_report
@@ -68,8 +69,11 @@ class PretendRun:
         if module == "node_facts":
             return {"ansible_facts": plain_facts(read_root(arguments["root"]).facts)}
         if module == "health_info":
-            config = {name: arguments[name] for name in ("expect", "checks")}
-            return plain_report(refresh(CheckRequest(arguments["root"], config)))
+            config = {name: arguments[name] for name in ("expect", "checks", "silences")}
+            carried = CarriedHistory(arguments.get("history"))
+            report = plain_report(refresh(CheckRequest(arguments["root"], config), carried=carried))
+            self.warnings += (warning for warning in report["warnings"] if "history" in warning)
+            return {**report, "history": carried.packed}
         return {}
 
     def may_be_respelt(self, number):

@@ -11,6 +11,7 @@ from ..machine.host import Host
 from ..machine.tools import LiveTools
 from ..model.verdict import Report, Verdict, plain_report, restore_report
 from .cache import VERDICTS_FILE, CheckRequest, cached_report, fresh_report, last_report
+from .carrying import CarriedHistory
 from .config import HealthConfig, longest_round, read_config, tool_budget
 from .history import restore_history
 from .known_faults import held_fault
@@ -22,13 +23,13 @@ from .state import BusyError, NodeState
 HISTORY_FILE = "history.json"
 
 
-def refresh(request: CheckRequest, *, read_only: bool = False) -> Report:
+def refresh(request: CheckRequest, *, read_only: bool = False, carried: CarriedHistory | None = None) -> Report:
     """A read-only round uses the history, and writes nothing. Without a state folder nothing is published."""
     config, asked = read_config(request.config, request.config_name), time.time()
     state = NodeState(request.state_dir, read_only=read_only)
     try:
         with state.lock(longest_round(config.timeout)):
-            return _made_meanwhile(request, asked) or _run(request, config, state, read_only)
+            return _made_meanwhile(request, asked) or _run(request, config, state, read_only, carried)
     except BusyError as error:
         last = last_report(request)
         if last is None:
@@ -36,13 +37,15 @@ def refresh(request: CheckRequest, *, read_only: bool = False) -> Report:
         return last._replace(checks={name: _outdated(verdict, str(error)) for name, verdict in last.checks.items()})
 
 
-def inquire(installed: CheckRequest, overrides: Mapping[str, object], *, read_only: bool) -> Report:
+def inquire(
+    installed: CheckRequest, overrides: Mapping[str, object], *, read_only: bool, carried: CarriedHistory | None = None
+) -> Report:
     """For Ansible. Only the installed config uses the cache: a trial must not drain a node, or set a metric."""
     name, cached = installed.config_name, cached_report(installed)
     wanted = {**as_mapping(installed.config, name), **overrides}
     if cached and read_config(wanted, name) == read_config(installed.config, name):
         return fresh_report(installed) or refresh(installed, read_only=read_only)
-    return refresh(installed._replace(config=wanted, max_age=0), read_only=True)
+    return refresh(installed._replace(config=wanted, max_age=0), read_only=True, carried=carried)
 
 
 def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:
@@ -51,14 +54,21 @@ def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:
     return last if last and asked <= last.time + last.duration <= time.time() else fresh_report(request)
 
 
-def _run(request: CheckRequest, config: HealthConfig, state: NodeState, read_only: bool) -> Report:
+def _run(
+    request: CheckRequest, config: HealthConfig, state: NodeState, read_only: bool, carried: CarriedHistory | None
+) -> Report:
     tools = LiveTools(config.timeout, budget=tool_budget(config.timeout), root=request.root)
     host = Host(request.root, config.timeout, tools)
     clock = read_clock(host, time.time(), config.boot_grace)
     history = restore_history(state.read(HISTORY_FILE), [host.root, clock.boot_id])
     cached = state.read(VERDICTS_FILE)
     before = restore_report(cached["report"]) if cached else None
+    carried = None if history.memory else carried  # the node's own history comes first
+    if carried:
+        history.memory = carried.recall(history.boot, host.warn)
     report = make_report(host, clock, config, history, before)
+    if carried:
+        carried.keep(history, report)
     state.write(HISTORY_FILE, vars(history))
     kept: dict[str, object] = {"key": request.key, "report": plain_report(report)}
     problems: list[str] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,7 +14,7 @@ from ....module_utils._node.health.known_faults import held_fault
 from ....module_utils._node.model.verdict import Identity, Verdict
 from ..inputs.decode import decode
 from ..inputs.times import now, stamp
-from .folder import State, host_file
+from .folder import DamagedFileError, State, host_file
 
 HEALTH_FILE = "health.json"
 _NO_IDENTITY = Identity()
@@ -25,6 +26,7 @@ class HealthRecord:
     node: Identity = _NO_IDENTITY
     labels: dict[str, str] = field(default_factory=dict)
     checks: dict[str, Verdict] = field(default_factory=dict)
+    history: str | None = None  # of a node that keeps none itself
 
     @property
     def provider_id(self) -> str | None:
@@ -46,6 +48,15 @@ def load_plain_verdicts(state: State, host: str) -> dict[str, Any] | None:
     return state.load(host_file(host, HEALTH_FILE), lambda data: dict(_checked(data).get("checks", {})))
 
 
+def load_history(state: State, host: str, criteria: object) -> str | None:
+    """What ``health_info`` is to be handed back. Like any known fault here, it ends with the host's criteria."""
+    with contextlib.suppress(DamagedFileError):  # the file is set aside when the new verdicts are stored
+        record = state.load(host_file(host, HEALTH_FILE), _checked) or {}
+        if record.get("criteria") == checksum(criteria):
+            return record.get("history")
+    return None
+
+
 def store_health(state: State, host: str, report: Mapping[str, Any], criteria: object) -> dict[str, Any]:
     """``report`` is what ``health_info`` returned. Gives the record as it is stored."""
     name = host_file(host, HEALTH_FILE)
@@ -56,6 +67,8 @@ def store_health(state: State, host: str, report: Mapping[str, Any], criteria: o
     earlier = before.get("checks", {})
     checks = {check: _carried(each, earlier.get(check), is_comparable) for check, each in report["checks"].items()}
     record |= {"labels": report["labels"], "checks": checks}
+    if history := report.get("history"):
+        record["history"] = history
     state.write(name, record, counts=_statuses(earlier) != _statuses(checks))
     return record
 

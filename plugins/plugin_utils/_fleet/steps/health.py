@@ -11,7 +11,7 @@ from ..inputs.hostlist import abridge, counted
 from ..report.stats import health_stats
 from ..report.summary import device_lines
 from ..state.folder import DamagedFileError
-from ..state.health import HealthRecord, load_health, store_health
+from ..state.health import HealthRecord, load_health, load_history, store_health
 from .one_node import ANSWERED, DISCOVERY, HEALTH, UNREACHABLE, ask, noting_answer, on_a_node, own_topology_labels
 from .task import Result, Task
 from .whole_fleet import counted_hosts
@@ -26,7 +26,10 @@ def record_health(task: Task) -> Result:
         return {"skipped": True, "msg": "The host is unreachable."}
     with noting_answer(task, HEALTH):
         arguments = question(task.variables, task.host, own_topology_labels(task))
-        record = store_health(task.state, task.host, ask(task, "health_info", arguments), criteria(task.variables))
+        judged_by = criteria(task.variables)
+        if history := load_history(task.state, task.host, judged_by):
+            arguments["history"] = history
+        record = store_health(task.state, task.host, ask(task, "health_info", arguments), judged_by)
         result: Result = {"answered": True, **({"record_json": json.dumps(record)} if task.state.check_mode else {})}
         if (expect := task.variables.expect_preview) is not None:
             checks = task.run_module("health_info", {**arguments, "expect": expect})["checks"]
