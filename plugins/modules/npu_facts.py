@@ -72,7 +72,10 @@ ansible_facts:
               type: str
               sample: "0000:18:00.0"
             vendor:
-              description: V(rebellions), V(intel), V(furiosa), V(huawei), V(aws), V(tenstorrent) or V(qualcomm).
+              description:
+                - V(rebellions), V(intel), V(furiosa), V(huawei), V(aws), V(tenstorrent) or V(qualcomm).
+                - On a node with none of these, other vendors' functions of PCI class 1200 are listed under their
+                  vendor's id, such as V(1e60).
               type: str
             device_id:
               description: The PCI device id.

@@ -80,6 +80,9 @@ def test_an_unreadable_governor_is_unknown_unless_its_cpu_is_offline():
     assert judge(cpu_profile.CHECK, machine, PERFORMANCE).status == "unknown"
     machine.put(CPUS, online="0,2-31")
     assert judge(cpu_profile.CHECK, machine, PERFORMANCE).status == "pass"
+    del machine.files[f"{CPUS}/online"]
+    machine.put(f"{CPUS}/cpu1", online=0)
+    assert judge(cpu_profile.CHECK, machine, PERFORMANCE).status == "pass"
 
 
 def test_virtual_machines_are_skipped():

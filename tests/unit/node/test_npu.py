@@ -169,3 +169,9 @@ def test_a_vendors_nics_are_not_npus(vendor, device_id):
 def test_kunpengs_compression_engine_is_no_npu_and_a_bound_driver_makes_one():
     assert read(on_bus("19e5", "a250")).facts.npu.on_bus == 0
     assert read(on_bus("1d0f", "7fff", pci_class="088000", driver="neuron-driver")).facts.npu.on_bus == 1
+
+
+def test_a_tenstorrent_card_that_its_driver_cannot_name_keeps_its_chips_name():
+    machine = on_bus("1e52", "b140", driver="tenstorrent")
+    machine.put("sys/class/tenstorrent/tenstorrent!0", tt_card_type="unknown")
+    assert read(machine).labels(OURS)["npu.product"] == "Blackhole"

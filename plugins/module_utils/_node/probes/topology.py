@@ -22,7 +22,7 @@ _HOST_BRIDGE = re.compile(r"pci[0-9a-f]{4,}:[0-9a-f]{2}")
 
 def probe_topology(host: Host, bus: PciBus, gpus: GpuFacts, npus: NpuFacts, rdma: RdmaFacts) -> TopologyFacts:
     kinds: dict[str, DeviceKind] = {gpu.address: "gpu" for gpu in gpus.devices}
-    kinds.update({npu.address: "npu" for npu in npus.devices})
+    kinds.update({npu.address: "npu" for npu in npus.devices if not npu.is_of_unknown_make})
     adapters = {device.address for device in rdma.devices if device.is_adapter}
     management = {device.address for device in rdma.devices if device.kind == "management"} - adapters
     devices = []

@@ -14,7 +14,13 @@ from .count import physical_npus, without_npus
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
     npus = physical_npus(reading)
-    yield from (_is_on_bus(reading, npu) for npu in npus)
+    for npu in npus:
+        found = _is_on_bus(reading, npu)
+        if npu.is_of_unknown_make and found.status == "unknown":
+            found = found._replace(status="skipped")
+        elif npu.is_of_unknown_make and found.status == "fault" and not expect.npu.count:
+            found = found._replace(status="warn", action="inspect")  # an FPGA reads so while it is programmed
+        yield found
     if not npus:
         yield without_npus(reading, expect)
     if reading.npu.on_bus is not None and expect.npu.count:

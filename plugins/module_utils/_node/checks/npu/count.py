@@ -7,7 +7,7 @@ from typing import Iterator
 from ...model.facts.npu import Npu
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
-from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, skipped, unknown
+from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
 
 
@@ -36,6 +36,12 @@ def _is_served(reading: Reading, npu: Npu) -> Finding:
     entity = accelerator(npu)
     if npu.usable or npu.address in reading.npu_health.for_guests or (npu.driver and npu.enabled_vfs):
         return passed(entity)
+    if npu.is_of_unknown_make:
+        alike = (
+            each for each in physical_npus(reading) if (each.vendor, each.device_id) == (npu.vendor, npu.device_id)
+        )
+        is_odd = any(each.usable for each in alike)
+        return warning("has no driver, unlike the others of its kind", "inspect", entity) if is_odd else passed(entity)
     if npu.driver:
         return fault("is on the bus, but its driver does not serve it", "reboot", entity)
     if reading.clock.is_booting:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from .device import Accelerator, Driver
@@ -12,6 +13,11 @@ class Npu(Accelerator):
     family: str | None = None
     names: tuple[str, ...] = ()
     card: str | None = None
+
+    @property
+    def is_of_unknown_make(self) -> bool:
+        """Its vendor is then a PCI id. It may be an FPGA or any other card, which need not even be in use."""
+        return re.fullmatch("[0-9a-f]{4}", self.vendor) is not None
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ _governor = matching(r"([a-z][a-z0-9_]*)\Z")
 def probe_governors(host: Host) -> dict[str | None, list[int]]:
     """The CPUs that have a governor, by its name. Under None are those whose governor can't be read."""
     cpus: dict[str | None, list[int]] = {}
-    for cpu in host.value(f"{CPUS}/online", cpu_list, quiet=True) or numbered(host.entries(CPUS), "cpu"):
+    online = host.value(f"{CPUS}/online", cpu_list, quiet=True)
+    for cpu in online or numbered(host.entries(CPUS), "cpu"):
         path = f"{CPUS}/cpu{cpu}/cpufreq/scaling_governor"
-        if host.exists(path):
+        # An offline CPU keeps the file, which then refuses to be read.
+        if host.exists(path) and (online or host.line(f"{CPUS}/cpu{cpu}/online", quiet=True) != "0"):
             cpus.setdefault(host.value(path, _governor), []).append(cpu)
     return cpus

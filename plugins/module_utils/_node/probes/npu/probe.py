@@ -13,12 +13,15 @@ from .neuron import NEURON
 from .qualcomm import QUALCOMM
 from .rebellions import REBELLIONS
 from .tenstorrent import TENSTORRENT
+from .unknown_make import npus_of_unknown_make
 
 VENDORS = (ASCEND, FURIOSA, GAUDI, NEURON, QUALCOMM, REBELLIONS, TENSTORRENT)
 
 
 def probe_npus(host: Host, bus: PciBus) -> NpuFacts:
     devices, drivers = probe_vendors(host, bus, {vendor.name: vendor.probe for vendor in VENDORS})
+    # Beside NPUs that we know, such a device is some other card, and must not spoil their count.
+    devices = devices or npus_of_unknown_make(bus, [vendor.vendor_id for vendor in VENDORS])
     if not devices and not bus.rules_out(ACCELERATOR_CLASS):
         return NpuFacts()
     physical = [npu for npu in devices if npu.parent is None]

@@ -55,6 +55,7 @@ class NpuVendor:
             for name in host.entries(folder):
                 address = attempt(pci_address, host.link_name(f"{folder}/{name}/device"))
                 product = host.line(f"{folder}/{name}/{product_file}", optional=True)
+                product = None if product == "unknown" else product  # a card that is newer than its driver
                 for npu in _described_by(address, npus):
                     names = (*npu.names, name) if address else npu.names
                     npus[npu.address] = replace(npu, product=product or npu.product, names=names)

@@ -38,7 +38,9 @@ def slurm_word(text: str | None) -> str:
 
 
 def accelerators(facts: NodeFacts) -> list[Accelerator]:
-    found = [*(facts.gpu.devices if facts.gpu else ()), *(facts.npu.devices if facts.npu else ())]
+    """Of a card of unknown make we can't say what a job would be given."""
+    npus = facts.npu.devices if facts.npu else ()
+    found = [*(facts.gpu.devices if facts.gpu else ()), *(npu for npu in npus if not npu.is_of_unknown_make)]
     return [device for device in found if device.parent is None]
 
 
