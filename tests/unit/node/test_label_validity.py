@@ -19,7 +19,7 @@ TEXT = st.text(max_size=90) | st.text(" ()/.-_+~@é1aZ", max_size=90)
 def assert_valid(labels):
     for key, value in labels.items():
         assert re.fullmatch(KEY, key)
-        assert re.fullmatch(NAME, value)
+        assert re.fullmatch(NAME, value) or (value == "" and key.startswith("nvidia.com/cuda.driver"))
 
 
 @settings(max_examples=60)

@@ -65,9 +65,10 @@ def test_index_and_minor_are_kept_apart():
     ]
 
 
-def test_a_two_part_version_keeps_its_text_and_has_no_revision():
-    labels = read(with_cards({"product": H100}, driver="550.120")).labels("nvidia.com/cuda.driver-version.")
-    assert labels == {"full": "550.120", "major": "550", "minor": "120"}
+def test_a_two_part_version_keeps_its_text_and_has_an_empty_revision():
+    labels = read(with_cards({"product": H100}, driver="550.120")).labels("nvidia.com/cuda.driver")
+    assert [labels[f"-version.{part}"] for part in ("full", "major", "minor")] == ["550.120", "550", "120"]
+    assert (labels["-version.revision"], labels[".rev"]) == ("", "")
 
 
 def test_versions_under_their_newer_names():
@@ -123,6 +124,22 @@ def test_the_single_strategy_describes_the_slices():
 def test_the_single_strategy_is_invalid_beside_whole_gpus():
     labels = read(model("h100_mig")).labels("nvidia.com/gpu.", mig_strategy="single")
     assert [labels[key] for key in ("product", "count", "memory")] == ["NVIDIA-H100-80GB-HBM3-MIG-INVALID", "0", "0"]
+    assert (labels["replicas"], labels["sharing-strategy"]) == ("0", "")
+
+
+@pytest.mark.parametrize("profiles", [[[]], [["1g.10gb"], []], [["1g.10gb", "1g.10gb+me"]], [["1g.10gb"], ["2g.20gb"]]])
+def test_the_single_strategy_is_invalid_with_an_empty_gpu_or_two_profiles(profiles):
+    machine = with_cards(*({"product": H100, "mig": each} for each in profiles))
+    assert read(machine).labels(mig_strategy="single")["nvidia.com/gpu.product"].endswith("-MIG-INVALID")
+
+
+@pytest.mark.parametrize(
+    ("profile", "spelt"), [("1g.24gb+me.all", "1g.24gb.me.all"), ("2g.48gb+gfx", "2g.48gb.gfx"), ("1g.24gb-me",) * 2]
+)
+def test_a_profiles_attributes_are_spelt_as_in_nvidias_labels(profile, spelt):
+    reading = read(with_cards({"product": H100, "mig": [profile]}))
+    assert reading.labels(mig_strategy="mixed")[f"nvidia.com/mig-{spelt}.count"] == "1"
+    assert reading.labels(mig_strategy="single")["nvidia.com/gpu.product"] == f"NVIDIA-H100-80GB-HBM3-MIG-{spelt}"
 
 
 def test_a_domain_is_a_cluster_and_a_clique():

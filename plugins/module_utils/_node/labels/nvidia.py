@@ -10,7 +10,7 @@ from ..model.facts.device import Driver
 from ..model.facts.gpu import Gpu, Partition
 from ..model.facts.node import NodeFacts
 from .options import LabelOptions
-from .syntax import Proposals, under, version_parts
+from .syntax import EMPTY, Proposals, under, version_parts
 
 PREFIX = "nvidia.com/"
 
@@ -89,7 +89,10 @@ def _family(capability: str | None) -> str | None:
 
 
 def _versions(driver: Driver) -> Proposals:
+    revision = EMPTY if driver.version else None  # unless the version has a third part
     return {
+        "cuda.driver-version.revision": revision,
+        "cuda.driver.rev": revision,
         "cuda.driver-version.full": driver.version,
         **version_parts("cuda.driver-version.", driver.version, ("major", "minor", "revision")),
         **version_parts("cuda.driver.", driver.version, ("major", "minor", "rev")),
@@ -126,7 +129,7 @@ def _single_strategy(gpus: Sequence[Gpu]) -> Proposals:
     if len(slices) == 1 and all(gpu.partitions for gpu in gpus):
         return under("gpu.", _mig_resource(*slices.popitem()))
     product = most_common(gpu.product for gpu in gpus if gpu.partitioned)
-    return under("gpu.", {**_resource(product and f"{product} MIG INVALID", 0, 0, 0), "sharing-strategy": None})
+    return under("gpu.", {**_resource(product and f"{product} MIG INVALID", 0, 0, 0), "sharing-strategy": EMPTY})
 
 
 def _mixed_strategy(gpus: Sequence[Gpu]) -> Proposals:

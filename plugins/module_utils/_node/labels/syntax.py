@@ -12,6 +12,13 @@ Labels = Dict[str, str]
 # What a set proposes. None stands for unknown, and gives no label.
 Proposals = Dict[str, Union[str, int, float, None]]
 
+
+class _Empty(str):
+    """A value that is meant to be empty, unlike text that merely is."""
+
+
+EMPTY = _Empty()
+
 MAX_NAME_LENGTH = 63
 MAX_PREFIX_LENGTH = 253
 
@@ -57,7 +64,7 @@ def valid_labels(proposals: Mapping[str, str | int | float | None]) -> Labels:
     for key, proposed in proposals.items():
         prefix, _slash, name = key.partition("/")
         value = "" if proposed is None else as_value(proposed)
-        if value:
+        if value or proposed is EMPTY:
             labels[f"{prefix}/{fit(name)}"] = value
     return labels
 
