@@ -49,7 +49,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
     lanes: list[Lane] = [
         {
             "gpu": lambda: facts.gpu,
-            "gpu_health": lambda: probe_gpu_health(host, facts.gpu),
+            "gpu_health": lambda: probe_gpu_health(host, facts.gpu, clock, memory),
             "nvlinks": lambda: probe_nvlinks(host, facts.gpu, _hung_gpu_tool(parts)),
             "dcgm": lambda: probe_dcgm(host, facts.gpu, _hung_gpu_tool(parts)),
             "imex": lambda: probe_imex(host, facts.gpu, expect.gpu.imex, _hung_gpu_tool(parts)),

@@ -7,9 +7,9 @@ from typing import Iterator
 from ...model.facts.gpu import Gpu
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
-from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, unknown
+from ..check import Check, NoLimits, accelerator, fault, fault_if, passed, skipped, unknown
 from ..expect import Expect
-from .selection import NEEDS, fallen_gpus, gpu_at, physical_gpus, without_gpus
+from .selection import NEEDS, POWERED_DOWN, fallen_gpus, gpu_at, physical_gpus, without_gpus
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
@@ -26,13 +26,15 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
 
 
 def _is_on_bus(reading: Reading, gpu: Gpu) -> Finding:
-    entity, answers = accelerator(gpu), reading.gpu_health.links[gpu.address].answers
-    if answers is False:
+    entity, link = accelerator(gpu), reading.gpu_health.links[gpu.address]
+    if link.answers is False:
+        if link.is_powered_down:
+            return skipped(POWERED_DOWN, entity)
         return fault("does not answer on the bus: its configuration reads as all ones", "reboot", entity)
     # In some sandboxes the driver serves GPUs and sysfs shows none of them.
     if gpu.on_bus is False and (reading.gpu.on_bus or not gpu.usable):
         return fault("has left the PCI bus", "reboot", entity)
-    if answers or (gpu.usable and (gpu.on_bus or gpu.index is not None)):
+    if link.answers or (gpu.usable and (gpu.on_bus or gpu.index is not None)):
         return passed(entity)
     return unknown("its PCI configuration can't be read", entity)
 

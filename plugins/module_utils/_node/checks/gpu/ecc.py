@@ -7,10 +7,11 @@ from typing import Iterator
 
 from ...base.settings import setting
 from ...base.values import as_int
+from ...model.facts.gpu import Gpu
 from ...model.readings.gpu import AmdHealth, Ecc
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
-from ..check import Check, about, fault, fault_if, passed, skipped, unknown, warning
+from ..check import Check, about, cleared, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
 from ..logged import judge_log
 from .selection import NEEDS, judge_each
@@ -27,13 +28,13 @@ class Limits:
 def _judge(reading: Reading, _expect: Expect, limits: Limits) -> Iterator[Finding]:
     yield from judge_each(
         reading,
-        nvidia=lambda _gpu, health: _judge_nvidia(health.ecc, limits),
+        nvidia=lambda gpu, health: _judge_nvidia(gpu, health.ecc, limits),
         amd=lambda _gpu, health: _judge_amd(health, limits),
     )
     yield from judge_log(reading, "GpuEcc")
 
 
-def _judge_nvidia(ecc: Ecc, limits: Limits) -> Iterator[Finding]:
+def _judge_nvidia(gpu: Gpu, ecc: Ecc, limits: Limits) -> Iterator[Finding]:
     worn_out = fault("SRAM errors have passed NVIDIA's threshold for replacement", "replace")
     yield from fault_if(ecc.sram_worn_out, "wear", worn_out)
     if ecc.is_wear_garbled:
@@ -41,8 +42,13 @@ def _judge_nvidia(ecc: Ecc, limits: Limits) -> Iterator[Finding]:
     if ecc.enabled is False and not any(ecc.volatile):
         yield skipped("ECC is off or not supported")
         return
-    yield from _judge_counts(ecc.volatile, limits.uncorrectable)
-    if not ecc.volatile:
+    if ecc.is_kept_back and not any(ecc.volatile) and None not in ecc.volatile:
+        yield skipped("the driver does not report the ECC errors of a GPU that is shared")
+        if gpu.partitioned:  # its MIG devices count no error, so a reset must end a fault that one had
+            yield cleared(aspect="")
+    elif ecc.volatile:
+        yield from _judge_counts(ecc.volatile, limits.uncorrectable)
+    else:
         yield unknown("its ECC counters can't be read")
     if None in ecc.aggregate:
         yield about("lifetime", unknown("its ECC counters can't be read"))

@@ -13,7 +13,7 @@ from ...model.readings.node import Reading
 from ...model.verdict import Action, Finding
 from ..check import Check, fault, fault_if, passed, skipped, unknown, warning
 from ..expect import Expect
-from .selection import NEEDS, judge_each
+from .selection import NEEDS, is_vgpu, judge_each
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ def _damage(repairs: Repairs, limits: Limits) -> Iterator[Finding]:
         (repairs.unrepairable, "has memory that can't be repaired", "replace"),
         (repairs.rows_pending, "a row remap is pending", "reset"),
         (repairs.pages_pending, "a page retirement is pending", "reset"),
+        (repairs.banks_pending, "a bank remap is pending", "reset"),
         (repairs.spare_part_pending, "a channel or TPC repair is pending", "reset"),
     ]
     for is_set, message, action in flags:
@@ -56,6 +57,8 @@ def _coverage(gpu: Gpu, health: NvidiaHealth) -> Finding:
             return skipped("the GPUs neither remap rows nor retire pages")
         if gpu.partitioned:
             return skipped("the driver does not report remapped rows in MIG mode")
+        if is_vgpu(gpu):
+            return skipped("the driver does not report remapped rows to a vGPU guest")
     return unknown("its remapped rows and retired pages can't be read")
 
 

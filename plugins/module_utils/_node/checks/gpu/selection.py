@@ -14,6 +14,7 @@ from ..check import accelerator, skipped, unknown
 
 NEEDS = ("gpu", "gpu_health")
 VENDORS = {"nvidia": "NVIDIA", "amd": "AMD"}
+POWERED_DOWN = "the GPUs are powered down"
 
 _BASEBOARD_PRODUCT = re.compile(r"SXM[3-9]|HBM3|OAM")
 
@@ -55,6 +56,11 @@ def is_on_baseboard(reading: Reading, gpu: Gpu) -> bool:
     """Unlike a card in a slot, such a GPU is always built with all its lanes and links wired."""
     health = reading.gpu_health.nvidia.get(gpu.address)
     return bool((health and health.fabric) or _BASEBOARD_PRODUCT.search(gpu.product or ""))
+
+
+def is_vgpu(gpu: Gpu) -> bool:
+    """A guest's share of an NVIDIA GPU, whose hardware only the host can see."""
+    return (gpu.virtualization or "").upper() == "VGPU"
 
 
 def awaits_driver(reading: Reading, gpu: Gpu) -> bool:

@@ -12,6 +12,8 @@ class BusLink(NamedTuple):
     width: int | None = None
     max_width: int | None = None
     slot_width: int | None = None  # the most that the port above it offers
+    is_powered_down: bool = False  # and so silent
+    is_resting: bool = False  # at a width that its driver chooses to save power
 
 
 class Ecc(NamedTuple):
@@ -22,6 +24,7 @@ class Ecc(NamedTuple):
     aggregate: tuple[int | None, ...] = ()
     sram_worn_out: bool | None = None
     is_wear_garbled: bool = False  # the driver says something of it, other than yes, no or N/A
+    is_kept_back: bool = False  # the counts of its main memory, as they can be under MIG and from a vGPU guest
 
 
 class Repairs(NamedTuple):
@@ -33,6 +36,7 @@ class Repairs(NamedTuple):
     pages_pending: bool | None = None
     pages_retired: int = 0
     spare_part_pending: bool | None = None
+    banks_pending: bool | None = None
     unrepairable: bool | None = None
 
 
@@ -77,6 +81,8 @@ class GpuHealth(NamedTuple):
     smi_trouble: SmiTrouble | None = None  # where the cause is known
     lost: tuple[str, ...] = ()
     set_aside: Mapping[str, str] = {}  # why a GPU is not this host's to compute on
+    withheld: Mapping[str, str] = {}  # of those, the ones that no guest has either, each with what is said of it
+    is_between_drivers: bool = False  # as in an upgrade
     links: Mapping[str, BusLink] = {}
     nvidia: Mapping[str, NvidiaHealth] = {}
     amd: Mapping[str, AmdHealth] = {}

@@ -49,6 +49,12 @@ def count_switches(bus: PciBus) -> int | None:
     return sum(each.vendor_id == VENDOR_ID and each.is_of_class(NVSWITCH_CLASS) for each in bus.functions.values())
 
 
+def is_excluded(host: Host, address: str) -> bool:
+    """As by the module's option ``NVreg_ExcludedGpus``."""
+    information = host.value(f"{DRIVER_GPUS}/{address}/information", _information, quiet=True) or {}
+    return information.get("GPU Excluded") == "Yes"
+
+
 def _is_gpu(function: PciFunction) -> bool:
     """The vendor also makes bridges, switches and a card's audio and USB functions."""
     if function.vendor_id == VENDOR_ID and function.pci_class:

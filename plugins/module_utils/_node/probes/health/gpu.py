@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-import posixpath
+import re
+from typing import Mapping
 
-from ...base.parsing import attempt, integer, pci_address
+from ...machine.driver_root import DRIVER_ROOTS
 from ...machine.host import Host
 from ...model.display_cards import DISPLAY_DRIVERS, VGA_CLASS
 from ...model.facts.gpu import Gpu, GpuFacts
-from ...model.readings.gpu import BusLink, GpuHealth
-from ..gpu import amd, nvidia
+from ...model.readings.clock import Clock, Memory
+from ...model.readings.gpu import GpuHealth
+from ..gpu import nvidia
 from ..gpu.nvidia_smi import FULL_QUERY, WHY_SLOW, unanswered_small_query
-from ..pci import DEVICES, PASSTHROUGH_DRIVERS, answers_on_bus
+from ..pci import DEVICES
 from .gpu_amd import read_amd
+from .gpu_link import read_link
 from .gpu_nvidia import read_answer, timeout_trouble
 
-_GUEST_DRIVERS = (*PASSTHROUGH_DRIVERS, "nvgrace_gpu_vfio_pci", "gim")
-_LINK_WIDTHS = (1, 2, 4, 8, 12, 16, 32)
+_GUEST_DRIVER = re.compile(r".*vfio[-_]pci|pci(-pf)?-stub|pciback|gim")
+_DRIVER_SEEN = "gpu_driver_seen"
 
 
-def probe_gpu_health(host: Host, gpus: GpuFacts) -> GpuHealth:
+def probe_gpu_health(host: Host, gpus: GpuFacts, clock: Clock, memory: Memory) -> GpuHealth:
     physical = [gpu for gpu in gpus.devices if gpu.parent is None]
     if _smi_was_asked(host, gpus):
         health = read_answer(host.run(*FULL_QUERY))
@@ -28,9 +31,12 @@ def probe_gpu_health(host: Host, gpus: GpuFacts) -> GpuHealth:
     listed = [gpu for gpu in gpus.devices if gpu.index is not None and gpu.vendor == "nvidia"]
     if listed and (late := unanswered_small_query(host, listed)):
         health = health._replace(smi_problem=late.problem(WHY_SLOW), smi_trouble=timeout_trouble(late))
+    withheld = {gpu.address: reason for gpu in physical if (reason := _why_withheld(host, gpu))}
     return health._replace(
-        set_aside={gpu.address: reason for gpu in physical if (reason := _why_set_aside(gpu))},
-        links={gpu.address: _read_link(host, gpu) for gpu in physical},
+        set_aside={gpu.address: reason for gpu in physical if (reason := _why_set_aside(gpu, withheld))},
+        withheld=withheld,
+        is_between_drivers=_is_between_drivers(host, gpus, clock, memory),
+        links={gpu.address: read_link(host, gpu) for gpu in physical},
         amd={gpu.address: read_amd(host, gpu) for gpu in physical if gpu.vendor == "amd" and gpu.usable and gpu.on_bus},
     )
 
@@ -43,32 +49,29 @@ def _smi_was_asked(host: Host, gpus: GpuFacts) -> bool:
     return may_be_loaded and not host.entries(DEVICES)
 
 
-def _why_set_aside(gpu: Gpu) -> str | None:
-    if gpu.driver in _GUEST_DRIVERS:
+def _why_set_aside(gpu: Gpu, withheld: Mapping[str, str]) -> str | None:
+    if gpu.driver and _GUEST_DRIVER.fullmatch(gpu.driver):
         return f"the GPUs are bound to {gpu.driver}, for guests"
-    if gpu.driver in DISPLAY_DRIVERS and gpu.pci_class == VGA_CLASS:
+    if gpu.address not in withheld:
+        return None
+    if gpu.driver in DISPLAY_DRIVERS:
         return f"the GPUs are bound to {gpu.driver}, for a display"
+    return "the driver's options exclude the GPUs"
+
+
+def _why_withheld(host: Host, gpu: Gpu) -> str | None:
+    if gpu.driver in DISPLAY_DRIVERS and gpu.pci_class == VGA_CLASS:
+        return f"is bound to {gpu.driver}"
+    if gpu.vendor == "nvidia" and gpu.on_bus and gpu.usable is False and nvidia.is_excluded(host, gpu.address):
+        return "is excluded by the driver's options"
     return None
 
 
-def _read_link(host: Host, gpu: Gpu) -> BusLink:
-    folder = host.resolve(f"{DEVICES}/{gpu.address}")
-    # AMD's cards hold a switch of their own, and the link that can narrow is the one above that.
-    while (port := _port_above(folder)) and host.line(f"{port}/vendor", quiet=True) == f"0x{amd.VENDOR_ID}":
-        folder = port
-    return BusLink(
-        answers=answers_on_bus(host, gpu.address),
-        width=_width(host, f"{folder}/current_link_width"),
-        max_width=_width(host, f"{folder}/max_link_width"),
-        slot_width=_width(host, f"{port}/max_link_width") if port else None,
-    )
-
-
-def _port_above(folder: str) -> str | None:
-    parent = posixpath.dirname(folder)
-    return parent if attempt(pci_address, posixpath.basename(parent)) else None
-
-
-def _width(host: Host, path: str) -> int | None:
-    width = host.value(path, integer, quiet=True)
-    return width if width in _LINK_WIDTHS else None
+def _is_between_drivers(host: Host, gpus: GpuFacts, clock: Clock, memory: Memory) -> bool:
+    """GPU Operator unloads the driver before it builds the next. That gets as long as it does after a boot."""
+    if "nvidia" not in gpus.drivers or not any(map(host.exists, DRIVER_ROOTS)):
+        return False
+    if any(gpu.driver == nvidia.KERNEL_DRIVER for gpu in gpus.devices):
+        memory[_DRIVER_SEEN] = [clock.now, clock.uptime]
+        return False
+    return _DRIVER_SEEN in memory and clock.seconds_since(*memory[_DRIVER_SEEN]) < clock.boot_grace

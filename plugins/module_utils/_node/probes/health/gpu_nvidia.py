@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Iterable
 from xml.etree.ElementTree import Element
 
 from ...base.parsing import attempt, integer_in, pci_address
@@ -28,6 +27,7 @@ _DATA_CENTRE_PRODUCT = re.compile(
     r"\b(?:[PV]100S?|T4G?|A(?:2|10G?|16|30|40|100|800)|L(?:4|20|40S?)|G?H(?:20|100|200|800)|G?B[123]00)\b"
 )
 _SRAM_WEAR = "ecc_errors/aggregate/sram_threshold_exceeded"
+_MIG_SRAM_ERRORS = "ecc_error_count/volatile_count/sram_uncorrectable"
 
 _lanes = integer_in(r"([1-9][0-9]?)x\Z")
 
@@ -80,14 +80,7 @@ def _read_gpu(gpu: Element) -> NvidiaHealth:
         for kind in ("current", "max")
     )
     return NvidiaHealth(
-        ecc=Ecc(
-            enabled=_is_ecc_enabled(gpu),
-            volatile=tuple(_uncorrectable(gpu, "ecc_errors/volatile")),
-            aggregate=tuple(_uncorrectable(gpu, "ecc_errors/aggregate")),
-            sram_worn_out=_flag(gpu, _SRAM_WEAR),
-            is_wear_garbled=gpu.find(_SRAM_WEAR) is not None
-            and _words(gpu, _SRAM_WEAR) not in (*_FLAGS, *_UNSUPPORTED),
-        ),
+        ecc=_read_ecc(gpu),
         repairs=_read_repairs(gpu),
         slowdown=_read_slowdown(gpu),
         fabric=_read_fabric(gpu),
@@ -98,22 +91,39 @@ def _read_gpu(gpu: Element) -> NvidiaHealth:
     )
 
 
-def _is_ecc_enabled(gpu: Element) -> bool | None:
-    """A data-centre GPU always has ECC, so its N/A is no answer. A guest with a share of one may not be shown it."""
+def _read_ecc(gpu: Element) -> Ecc:
+    """A data-centre GPU always has ECC, so its N/A is no answer, except to a guest with a share of it or under MIG."""
+    is_guest = _words(gpu, "gpu_virtualization_mode/virtualization_mode").upper() == "VGPU"
+    must_have_ecc = bool(_DATA_CENTRE_PRODUCT.search(_words(gpu, "product_name"))) and not is_guest
+    is_shared = is_guest or _words(gpu, "mig_mode/current_mig") == "Enabled"
+    may_lack = ("sram", "dram", "total") if is_shared else () if must_have_ecc else ("sram",)
+    volatile, aggregate = (_uncorrectable(gpu, period, may_lack) for period in ("volatile", "aggregate"))
+    is_kept_back = is_shared and gpu.find("ecc_errors") is not None and all(tag.startswith("sram") for tag in volatile)
+    # A MIG device counts its own SRAM errors, which the GPU's counts may or may not include.
+    devices = gpu.findall("mig_devices/mig_device")
+    in_devices = max((_count(each, _MIG_SRAM_ERRORS) or 0 for each in devices), default=0)
+    if in_devices and not any(count for tag, count in volatile.items() if tag.startswith("sram")):
+        volatile["mig"] = in_devices
     mode = _words(gpu, "ecc_mode/current_ecc")
-    if mode not in _UNSUPPORTED:
-        return _ECC_MODES.get(mode)
-    is_share = _words(gpu, "gpu_virtualization_mode/virtualization_mode").upper() == "VGPU"
-    return None if _DATA_CENTRE_PRODUCT.search(_words(gpu, "product_name")) and not is_share else False
+    return Ecc(
+        enabled=False if mode in _UNSUPPORTED and not must_have_ecc else _ECC_MODES.get(mode),
+        volatile=tuple(volatile.values()),
+        aggregate=tuple(aggregate.values()),
+        sram_worn_out=_flag(gpu, _SRAM_WEAR),
+        is_wear_garbled=gpu.find(_SRAM_WEAR) is not None and _words(gpu, _SRAM_WEAR) not in (*_FLAGS, *_UNSUPPORTED),
+        is_kept_back=is_kept_back and mode == "Enabled",
+    )
 
 
-def _uncorrectable(gpu: Element, period: str) -> Iterable[int | None]:
+def _uncorrectable(gpu: Element, period: str, may_lack: tuple[str, ...]) -> dict[str, int | None]:
     """Before Turing there is one total. Later drivers count SRAM and DRAM, and later still split SRAM in two."""
-    for counter in gpu.findall(f"{period}/*"):
-        if counter.tag == "double_bit":
-            yield _count(counter, "total")
-        elif "uncorrectable" in counter.tag:
-            yield _count(counter, ".")
+    counters = [each for each in gpu.findall(f"ecc_errors/{period}/*") if "uncorrectable" in each.tag]
+    counters += gpu.findall(f"ecc_errors/{period}/double_bit/total")
+    return {
+        each.tag: _count(each, ".")
+        for each in counters
+        if not (each.tag.startswith(may_lack) and _words(each, ".") in _UNSUPPORTED)
+    }
 
 
 def _read_repairs(gpu: Element) -> Repairs:
@@ -125,6 +135,7 @@ def _read_repairs(gpu: Element) -> Repairs:
         pages_pending=_flag(gpu, "retired_pages/pending_retirement", "retired_pages/pending_blacklist"),
         pages_retired=sum(_count(gpu, f"retired_pages/{cause}/retired_count") or 0 for cause in causes),
         spare_part_pending=_flag(gpu, "ecc_errors/channel_repair_pending", "ecc_errors/tpc_repair_pending"),
+        banks_pending=_flag(gpu, "remapped_banks/bank_remapper_pending"),
         unrepairable=_flag(gpu, "ecc_errors/unrepairable_memory"),
     )
 
