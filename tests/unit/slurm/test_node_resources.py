@@ -48,11 +48,16 @@ def test_other_processors_keep_all_their_cpus():
     assert shape(with_cores([1] * 6, RAPTOR_LAKE)) == [6, 1, 6, 1]
 
 
-def memory_gib(machine):
+def memory_gib(machine, total_gib=1152):
     """Of a machine with 1024 GiB beside its processors, and two nodes of 64 GiB that have no CPUs."""
     for node in (2, 3):
         machine.put(f"sys/devices/system/node/node{node}", cpulist="", meminfo=f"Node {node} MemTotal: {2**26} kB")
+    machine.put("proc", meminfo=f"MemTotal: {total_gib * 2**20} kB")
     return int(plan(machine).nodes["n"].fields["RealMemory"]) // GIB
+
+
+def test_a_line_never_claims_more_than_the_kernels_total():
+    assert memory_gib(model("cpu"), total_gib=1100) == 1089
 
 
 def test_memory_without_cpus_counts_unless_it_can_be_a_gpus():

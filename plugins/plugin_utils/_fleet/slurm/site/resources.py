@@ -45,5 +45,7 @@ def real_memory(cpu: CpuFacts, gpus: GpuFacts | None) -> int | None:
     total = sum(size or 0 for size in sizes) if sizes and None not in sizes else cpu.memory_mib
     if not total:
         return None
+    if cpu.memory_mib and total * 99 // 100 > cpu.memory_mib:  # an old kernel's nodes include what it has reserved
+        total = cpu.memory_mib
     step = 1024 if total >= 32 * 1024 else 64
     return total * 99 // 100 // step * step
