@@ -12,6 +12,7 @@ from support.node import folder_of, remove
 from examples.simulated_fleet.adapters import add_connectx, add_rdma_device
 from examples.simulated_fleet.machine import Machine
 from examples.simulated_fleet.oracle import answer_mlxlink, answer_wpa_cli
+from examples.simulated_fleet.roce import add_bond, add_roce, add_switchdev_rail
 
 RAIL = "0000:14:00.0"
 FRONT_END = "0000:0b:00.0"
@@ -300,3 +301,29 @@ def test_a_guest_that_is_refused_its_counters_goes_by_the_log():
     del machine.files[counter]
     machine.put(counter, unreadable="")
     assert judge(CHECK, machine).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("lines", "status"),
+    [
+        (flap("0002:03:00.2", "rdma_p2_rail0")[::3], "fault"),
+        ([f"mlx5_core 0002:03:00.0 rdma_rail0: Port: 2 Link {state}" for state in ("DOWN", "ACTIVE")], "pass"),
+        (flap("0000:0c:00.1", "ens0f1")[::3], "fault"),
+        (flap("0000:0c:00.2", "eth7")[::3], "pass"),
+    ],
+    ids=["a plane", "a representor", "a bond's member", "a pod's function on the bond's card"],
+)
+def test_a_cards_cables_count_and_its_virtual_functions_do_not(lines, status):
+    machine = logging(*lines * 3)
+    add_switchdev_rail(machine, 0, "0002", 0)
+    add_bond(machine, 0, "0000:0c:00.0", (), 0)
+    machine.function("0000:0c:00.2", "15b3", "101e", "020000")
+    assert judge(CHECK, machine).status == status
+
+
+def test_broadcoms_driver_is_a_witness_too():
+    said = ("Down ", "Up, 400000 Mbps (PAM4 112Gbps) full duplex, Flow control: none")
+    machine = logging(*[f"bnxt_en 0000:50:00.0 eth0: NIC Link is {each}" for each in said] * 3)
+    function = machine.function("0000:50:00.0", "14e4", "1760", "020000", driver="bnxt_en")
+    add_roce(machine, "bnxt_re0", function, "eth0", 400)
+    assert judge(CHECK, machine)[:2] == ("fault", "NIC bnxt_re0 0000:50:00.0: the link went down 3 times within 6 h")

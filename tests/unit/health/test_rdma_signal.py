@@ -7,6 +7,7 @@ from support.checks import judge
 from examples.simulated_fleet.adapters import add_connectx
 from examples.simulated_fleet.machine import Machine
 from examples.simulated_fleet.oracle import answer_mlxlink
+from examples.simulated_fleet.roce import add_bond, add_switchdev_rail, pull_cable
 
 ADDRESS = "0000:14:00.0"
 NOISY = {"Effective Physical BER": "1E-6"}
@@ -112,3 +113,23 @@ def test_a_tool_that_is_older_than_the_adapter_leaves_it_to_sysfs():
     machine = node()
     machine.answer(query(), exit_code=1, stderr="-E- Device is not supported")
     assert judge(CHECK, machine).status == "pass"
+
+
+def test_each_member_of_a_bond_is_asked_about_unless_it_is_down():
+    machine = Machine()
+    add_bond(machine, 0, ADDRESS, (), 0)
+    answer_mlxlink(machine, ADDRESS)
+    answer_mlxlink(machine, "0000:14:00.1", NOISY)
+    message = f"NIC mlx5_bond_0 {ADDRESS}: ens0f1: its effective bit error rate is 1e-06"
+    assert judge(CHECK, machine)[:2] == ("fault", message)
+    pull_cable(machine, "ens0f1")
+    assert judge(CHECK, machine).status == "warn"
+
+
+def test_each_plane_of_a_switchdev_rail_is_asked_about_on_its_own_function():
+    machine = Machine()
+    add_switchdev_rail(machine, 0, "0002", 0)
+    for plane in range(4):
+        answer_mlxlink(machine, f"0002:03:00.{plane}", NOISY if plane == 2 else {})
+    verdict = judge(CHECK, machine)
+    assert (verdict.status, "rdma_p2_rail0: its effective" in verdict.message) == ("fault", True)

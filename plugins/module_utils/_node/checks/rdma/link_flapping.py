@@ -90,7 +90,8 @@ def _sort_events(reading: Reading) -> tuple[dict[Entity, list[LogEvent]], dict[s
     for event in reading.kernel.events:
         if event.kind in ("link-down", "link-up", "authentication-failed"):
             if port := _port_of(event, ports):
-                on_ports[port.entity].append(event)
+                if not (event.port and port.device.representors):  # such a device's ports stand for virtual functions
+                    on_ports[port.entity].append(event)
             elif event.address in reading.pci_addresses:
                 continue
             elif event.address or (event.name or "").startswith(_FABRIC_NAMES):
@@ -99,13 +100,15 @@ def _sort_events(reading: Reading) -> tuple[dict[Entity, list[LogEvent]], dict[s
 
 
 def _port_of(event: LogEvent, ports: Sequence[FabricPort]) -> FabricPort | None:
-    """The address decides, since names change. A bond stands for every function of its card."""
-    named = [each for each in ports if event.name in (each.device.name, *(netdev.name for netdev in each.port.netdevs))]
+    """The address decides, since names change. A port can have cables on the other functions of its card."""
+    named = [each for each in ports if event.name in (each.device.name, *each.interfaces)]
     if event.address:
-        card = event.address[:-1]
-        at_address = [each for each in ports if each.device.address == event.address]
-        bonds = [each for each in ports if each.device.kind == "bond" and (each.device.address or "")[:-1] == card]
-        named = [each for each in named if each.device.address in (event.address, None)] or at_address or bonds
+        on_card = [each for each in ports if (each.device.address or "")[:-1] == event.address[:-1]]
+        named = (
+            [each for each in named if each.device.address in (event.address, None)]
+            or [each for each in on_card if each.device.address == event.address]
+            or [each for each in on_card if each in named or (each.device.kind == "bond" and not each.port.members)]
+        )
     return next((each for each in named if each.port.number == event.port), named[0] if named else None)
 
 

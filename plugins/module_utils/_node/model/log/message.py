@@ -48,5 +48,6 @@ PCI = Device("pci", rf"[\w.-]+ {ADDRESS}(?::pcie[0-9a-f]+)?: (?:(?:AER|DPC|EDR|p
 FIRMWARE = Device("pci", r"\{\d+\}\[Hardware Error\]: +")
 MLX5 = Device("nic", rf"mlx5_core {ADDRESS}: (?:\S+:\d+:\(pid \d+\): )?")
 MLX5_PORT = Device("nic", rf"mlx5_core {ADDRESS}:? (?P<name>[\w.@-]+): ")
+BNXT_PORT = Device("nic", rf"bnxt_en {ADDRESS} (?P<name>[\w.@-]+): ")
 NETWORKD = Device("nic", r"(?:systemd-networkd(?:\[\d+\])?: )?(?P<name>ib[\w.-]+): ", is_kernels=False)
 SUPPLICANT = Device("nic", r"wpa_supplicant(?:\[\d+\])?: (?P<name>[\w.-]+): ", is_kernels=False)

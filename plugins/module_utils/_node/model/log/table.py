@@ -5,6 +5,7 @@ from __future__ import annotations
 from .message import (
     ADDRESS,
     AMDGPU,
+    BNXT_PORT,
     FABRIC_MANAGER,
     FIRMWARE,
     MLX5,
@@ -139,6 +140,8 @@ MESSAGES = (
     Message("link-up", MLX5_PORT, r"Link up\Z", "net/ethernet/mellanox/mlx5/core/en_main.c", _FLAP, "netdev"),
     Message("link-down", MLX5_PORT, r"Port: (?P<port>\d{1,4}) Link DOWN\Z", "infiniband/core/cache.c", _FLAP, "port"),
     Message("link-up", MLX5_PORT, r"Port: (?P<port>\d{1,4}) Link ACTIVE\Z", "infiniband/core/cache.c", _FLAP, "port"),
+    Message("link-down", BNXT_PORT, "NIC Link is Down", "net/ethernet/broadcom/bnxt/bnxt.c", _FLAP, "netdev"),
+    Message("link-up", BNXT_PORT, "NIC Link is Up", "net/ethernet/broadcom/bnxt/bnxt.c", _FLAP, "netdev"),
     Message("link-down", NETWORKD, r"(?i:lost carrier)\Z", "systemd: networkd-link.c", _FLAP, "carrier"),
     Message("link-up", NETWORKD, r"(?i:gained carrier)\Z", "systemd: networkd-link.c", _FLAP, "carrier"),
     Message("authentication-failed", SUPPLICANT, "CTRL-EVENT-EAP-FAILURE", "wpa_supplicant: eap.c", _FLAP, "802.1X"),

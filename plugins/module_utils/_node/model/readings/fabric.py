@@ -25,11 +25,10 @@ class FabricPort(NamedTuple):
         return self.device.device_id or self.device.hca_type
 
     @property
-    def answers_mellanox_tools(self) -> bool:
-        """They address a physical function's first port, on ConnectX-4 and later."""
-        is_mlx5 = (self.device.driver or self.device.name).startswith("mlx5")
-        is_first_plane_down = bool(self.port.members) and self.port.members[0].state == "down"
-        return is_mlx5 and self.device.kind == "physical" and self.port.number == 1 and not is_first_plane_down
+    def interfaces(self) -> list[str]:
+        """With those of its members, which a bond or a switchdev card keeps on other functions."""
+        members = () if self.is_infiniband else self.port.members
+        return list(dict.fromkeys([*(each.name for each in self.port.netdevs), *(each.name for each in members)]))
 
     def is_driven_by(self, driver: str) -> bool:
         """A device is named after its driver, unless someone renamed it."""

@@ -65,7 +65,7 @@ def _roce_samples(host: Host, each: FabricPort) -> Iterator[PortCounter]:
         text = host.value(f"{DEVICES}/{each.device.name}/ports/{each.port.number}/hw_counters/{name}", str, quiet=True)
         if text is not None:
             yield PortCounter(name, attempt(natural, text), kind=kind)
-    for interface in () if each.device.kind == "vf" else _interfaces(each):
+    for interface in () if each.device.kind == "vf" else each.interfaces:
         # A bond only adds up its members, and a VLAN counts nothing.
         is_physical = interface in host.entries(f"{DEVICES}/{each.device.name}/device/net")
         if is_physical or host.link_name(f"sys/class/net/{interface}/device"):
@@ -76,7 +76,7 @@ def _roce_samples(host: Host, each: FabricPort) -> Iterator[PortCounter]:
 
 def _carrier_samples(host: Host, each: FabricPort) -> Iterator[PortCounter]:
     """Kernels before 4.16 only count changes, of which a flap makes two."""
-    for interface in _interfaces(each):
+    for interface in each.interfaces:
         for name, per_flap in (("carrier_down_count", 1), ("carrier_changes", 2)):
             text = _interface_file(host, each, interface, name)
             if text is not None:
@@ -93,10 +93,6 @@ def _tool_samples(link: Link, each: FabricPort, history: Memory) -> Iterator[Por
             values[f"{_TOOLS_DOWNS} of {signal.member}" if signal.member else _TOOLS_DOWNS] = signal.downs
     for name, value in values.items():
         yield PortCounter(name, value, each.is_infiniband and value == 2 ** _DOWNS["link_downed"] - 1)
-
-
-def _interfaces(each: FabricPort) -> list[str]:
-    return [netdev.name for netdev in each.port.netdevs]
 
 
 def _interface_file(host: Host, each: FabricPort, interface: str, name: str) -> str | None:

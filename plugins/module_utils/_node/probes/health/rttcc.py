@@ -31,8 +31,10 @@ def probe_rttcc(host: Host, machine: Machine, fabric: Sequence[FabricPort], decl
     tool = MellanoxTool(host, "mlxreg", "mstreg")
     found: list[PortRttcc] = []
     for each in fabric:
-        for address in () if each.is_infiniband else functions_behind(host, each).values():
+        for member, address in () if each.is_infiniband else functions_behind(host, each).items():
             answer = tool.ask(each, address, _QUERY)
+            if member and answer.result.status == "unknown":  # an older capture, which did not ask about members
+                continue
             if answer.is_missing and not found:
                 return Rttcc(problem=answer.problem())
             found.append(_read(each, answer))

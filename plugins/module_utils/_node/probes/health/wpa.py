@@ -20,7 +20,7 @@ def probe_wpa(host: Host, fabric: Sequence[FabricPort], declared: int | None) ->
     """With nothing declared, only active Ethernet ports are asked about."""
     found: list[Supplicant] = []
     for each in fabric if declared != 0 else ():
-        interfaces = [netdev.name for netdev in each.port.netdevs]
+        interfaces = each.interfaces
         if interfaces and (declared or (each.port.active and not each.is_infiniband)):
             # A port's other interfaces are bonds and VLANs.
             interface = min(interfaces, key=lambda name: not host.exists(f"{_SOCKETS}/{name}"))
