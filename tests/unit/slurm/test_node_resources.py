@@ -48,6 +48,13 @@ def test_other_processors_keep_all_their_cpus():
     assert shape(with_cores([1] * 6, RAPTOR_LAKE)) == [6, 1, 6, 1]
 
 
+def test_offline_cpus_are_left_out_without_the_kernels_list():
+    machine = with_cores([2, 2, 2])
+    del machine.files[f"{CPUS}/online"]
+    machine.put(f"{CPUS}/cpu5", online=0)
+    assert shape(machine) == [5]
+
+
 def memory_gib(machine, total_gib=1152):
     """Of a machine with 1024 GiB beside its processors, and two nodes of 64 GiB that have no CPUs."""
     for node in (2, 3):

@@ -27,7 +27,13 @@ class _Core(NamedTuple):
 
 
 def online_cpus(host: Host, processors: list[Processor]) -> list[int]:
-    return host.value(f"{CPUS}/online", cpu_list) or numbered(cpu.get("processor", "") for cpu in processors)
+    listed = (cpu.get("processor", "") for cpu in processors)
+    return host.value(f"{CPUS}/online", cpu_list) or without_offline(host, numbered(listed))
+
+
+def without_offline(host: Host, cpus: list[int]) -> list[int]:
+    """For where the kernel's list of online CPUs is missing."""
+    return [cpu for cpu in cpus if host.line(f"{CPUS}/cpu{cpu}/online", quiet=True) != "0"]
 
 
 def with_core_counts(host: Host, facts: CpuFacts, cpus: list[int], processors: list[Processor]) -> CpuFacts:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...base.parsing import cpu_list, matching, numbered
 from ...machine.host import Host
-from ..cpu.layout import CPUS
+from ..cpu.layout import CPUS, without_offline
 
 _governor = matching(r"([a-z][a-z0-9_]*)\Z")
 
@@ -13,9 +13,8 @@ def probe_governors(host: Host) -> dict[str | None, list[int]]:
     """The CPUs that have a governor, by its name. Under None are those whose governor can't be read."""
     cpus: dict[str | None, list[int]] = {}
     online = host.value(f"{CPUS}/online", cpu_list, quiet=True)
-    for cpu in online or numbered(host.entries(CPUS), "cpu"):
+    for cpu in online or without_offline(host, numbered(host.entries(CPUS), "cpu")):
         path = f"{CPUS}/cpu{cpu}/cpufreq/scaling_governor"
-        # An offline CPU keeps the file, which then refuses to be read.
-        if host.exists(path) and (online or host.line(f"{CPUS}/cpu{cpu}/online", quiet=True) != "0"):
+        if host.exists(path):
             cpus.setdefault(host.value(path, _governor), []).append(cpu)
     return cpus
