@@ -57,7 +57,7 @@ def test_a_log_gives_its_verdict_and_no_other_check_alarms(samples, answers, nam
 @pytest.mark.parametrize(
     ("name", "check", "words", "action"),
     [
-        ("xid119.ctime.log", XID, r"GPU 0000:9b:00.0 \(serial \d+\): Xid 119 .*, 5 times$", "reset"),
+        ("xid119.ctime.log", XID, r"GPU 0000:9b:00.0 \(serial \d+\): Xid 119 .*, 5 times$", "reboot"),
         ("xid79-sxid20034.log", XID, r"GPU 0000:91:00.0 \(serial \d+\): Xid 79 [^;]*; NVSwitch", "reboot"),
         ("sxid22013.log", XID, r"NVSwitch 0000:08:00.0: SXid 22013 \([^;]*\)$", "watch"),
         ("amdgpu-mi300x-uncorrectable.log", XID, r"GPU 0000:68:00.0: uncorrectable[^;]*$", "reset"),

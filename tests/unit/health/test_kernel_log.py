@@ -4,11 +4,14 @@ import json
 import os
 import shutil
 import subprocess
+import tracemalloc
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli.capturing.recorder import RecordingHost
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.readings.clock import Clock
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.readings.kernel import occurrences
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_tally
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health.kernel import (
     JOURNAL_QUERY,
     probe_kernel,
@@ -77,6 +80,65 @@ def test_memory_is_bounded_and_a_flood_does_not_push_a_fault_out(read):
     assert len(remembered) <= 1024
 
 
+CORRECTED = "pcieport 0000:10:01.0: PCIe Bus Error: severity=Corrected, type=Physical Layer"
+
+
+def flooded(tmp_path, first, last):
+    """Records ``first`` to ``last``, four a second. Amid two floods lie a fault and 40 flaps."""
+    rare = {100: xid(48), **{200 + n: f"mlx5_core 0000:14:00.0 eth0: Link {('down', 'up')[n % 2]}" for n in range(80)}}
+    (tmp_path / "dev").mkdir(exist_ok=True)
+    with open(tmp_path / "dev/kmsg", "w") as log:
+        for number in range(first, last):
+            message = rare.get(number) or (CORRECTED if number % 2 else xid(13, f"warp {number}"))
+            log.write(f"4,{number},{number * 250_000 + 1},-;{message}\n")
+    return Host(str(tmp_path)), Clock(NOW + last / 4, last / 4)
+
+
+def test_memory_stays_flat_however_long_a_flood_is(tmp_path, monkeypatch):
+    monkeypatch.setattr(log_tally, "_MOST_WAITING", 2048)
+    peaks = []
+    for count in (4000, 16000):
+        host, clock = flooded(tmp_path, 0, count)
+        tracemalloc.start()
+        probe_kernel(host, clock, {})
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < min(1.3 * peaks[0], 4 * 2**20)
+
+
+def test_a_flood_spoils_no_count_while_the_ring_wraps(tmp_path):
+    memory = {}
+    for first, last in ((0, 12000), (0, 12000), (10000, 16000), (16000, 20000)):
+        events = probe_kernel(*flooded(tmp_path, first, last), memory).events
+        memory = json.loads(json.dumps(memory))
+        assert occurrences(each for each in events if each.code == 48) == 1
+        assert occurrences(each for each in events if each.code == 13) == last // 2 - 41
+        assert sum(each.kind == "link-down" for each in events) == 40
+    recent = occurrences(each for each in events if each.kind == "pcie-corrected" and each.age < 3600)
+    assert recent == pytest.approx(2 * 3600, abs=2 * 120)
+
+
+def test_one_error_from_thousands_of_devices_does_not_push_a_fault_out(read):
+    slots = (f"{number:04x}:13:00" for number in range(1, 9000))
+    assert 48 in read(kmsg(xid(48), *(xid(13, slot=slot) for slot in slots), at=0))
+
+
+def test_a_pcie_error_that_the_last_release_remembers_is_kept(tmp_path):
+    event = {"kind": "pcie-error", "address": "0000:10:01.0", "detail": "fatal"}
+    memory = {"kernel": {"time": NOW, "uptime": 86400, "events": [event]}}
+    assert [each.kind for each in probe_kernel(Host(str(tmp_path)), CLOCK, memory).events] == ["pcie-fatal"]
+
+
+def test_a_log_that_breaks_off_is_not_taken_as_whole(tmp_path, monkeypatch):
+    def rows(*_arguments):
+        yield from kmsg(xid(48), xid(13)).splitlines()
+        raise OSError(5, "Input/output error")
+
+    monkeypatch.setattr(Host, "_read_log", rows)
+    log = probe_kernel(Host(str(tmp_path)), CLOCK, {})
+    assert (log.events[0].code, log.problem) == (48, "/dev/kmsg can't be read to its end")
+
+
 def test_the_device_is_read_past_lost_records_until_it_has_no_more(tmp_path, monkeypatch):
     os.mkfifo(tmp_path / "kmsg")
     answers = [b"first\n", BrokenPipeError(), b"second\n", BlockingIOError()]
@@ -121,6 +183,9 @@ def test_a_capture_keeps_the_events_and_nothing_of_jobs(tmp_path):
         "NVRM: GPU at PCI:0000:13:00: GPU-00000000-1111-2222-3333-444444444444",
         "NVRM: GPU Board Serial Number: 1234509876",
         xid(119, job="a, secret"),
+        "{1}[Hardware Error]:  Error 0, type: fatal",
+        "{1}[Hardware Error]:   section_type: PCIe error",
+        "{1}[Hardware Error]:   device_id: 0000:10:01.0",
         "NVRM: API mismatch: the client 'secret' (pid 7)\\x0aNVRM: has the version 1.2, but this kernel module has 1.1",
     )
     machine.answer(JOURNAL_QUERY, "[ 900.0] node systemd-networkd[7]: ib0: Lost carrier\n[ 901.0] node a[7]: secret\n")
@@ -131,7 +196,7 @@ def test_a_capture_keeps_the_events_and_nothing_of_jobs(tmp_path):
     assert "secret" not in kept
     assert "1234509876" not in kept
     replayed = probe_kernel(Host(str(tmp_path / "capture")), CLOCK, {})
-    assert [event.kind for event in live.events] == ["gpu-serial", "xid", "api-mismatch", "link-down"]
+    assert [event.kind for event in live.events] == ["gpu-serial", "xid", "pcie-fatal", "api-mismatch", "link-down"]
     assert replayed.events[1:] == live.events[1:]
 
 

@@ -1,9 +1,11 @@
 """NodeHasPcieErrors, on synthetic logs."""
 
+import json
+
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.node.pcie_errors import CHECK
 from support.checks import judge
-from support.logs import logging, running
+from support.logs import kmsg, logging, running, wait
 
 PORT = "pcieport 0001:10:01.0: "
 DEVICE = "0001:13:00.0"
@@ -22,6 +24,17 @@ CORRECTED = (
         (f"nvidia {DEVICE}: AER: PCIe Bus Error: severity=Uncorrectable (Fatal), type=Inaccessible", "fault"),
         (f"pcieport {DEVICE}: DPC: unmasked uncorrectable error detected", "fault"),
         (f"{PORT}AER: Uncorrected (Non-Fatal) error received: {DEVICE}", "warn"),
+        (f"pcieport {DEVICE}: DPC: ERR_FATAL detected", "fault"),
+        (f"dpc {DEVICE}:pcie008: DPC ERR_FATAL detected, remove downstream devices", "fault"),
+        (f"pcieport {DEVICE}: DPC: containment event, status:0x1f01: unmasked uncorrectable error detected", "fault"),
+        (f"{PORT}DPC: containment event, status:0x1f05, ERR_FATAL received from {DEVICE}", "fault"),
+        (f"{PORT}DPC: containment event, status:0x1f03, ERR_NONFATAL received from {DEVICE}", "warn"),
+        (f"pcieport {DEVICE}: DPC: RP PIO error detected", "warn"),
+        (f"pcieport {DEVICE}: DPC: containment event, status:0x1f27: software trigger detected", "warn"),
+        (f"pcieport {DEVICE}: EDR: EDR event received", "warn"),
+        (f"pcieport {DEVICE}: AER: subordinate device reset failed", "fault"),
+        (f"cxl_pci {DEVICE}: CXL Bus Error: severity=Uncorrectable (Fatal), type=Transaction Layer", "fault"),
+        (f"nvidia {DEVICE}: AER: aer_uncor_severity: 0x00462030", "warn"),
     ],
 )
 def test_the_kernels_own_wording_is_matched_and_the_sender_named(message, status):
@@ -49,3 +62,134 @@ def test_an_unreadable_log_is_unknown():
     machine = running()
     del machine.files["dev/kmsg"]
     assert judge(CHECK, machine).status == "unknown"
+
+
+def test_messages_of_a_healthy_boot_are_no_errors():
+    messages = (f"{PORT}AER: enabled with IRQ 24", f"{PORT}DPC: error containment capabilities: Int Msg #0, RPExt+")
+    assert judge(CHECK, logging(*messages, f"{PORT}pciehp: Slot(3): Card not present")).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("error", "status"),
+    [
+        (f"{PORT}DPC: containment event, status:0x1f03, ERR_NONFATAL received from {DEVICE}", "fault"),
+        (f"{PORT}AER: Uncorrected (Non-Fatal) error received: {DEVICE}", "warn"),  # the link was never down
+    ],
+)
+def test_a_failed_recovery_is_a_fault_after_containment(error, status):
+    assert judge(CHECK, logging(error, f"{PORT}AER: device recovery failed")).status == status
+
+
+def record(*sections, number="{1}"):
+    """The firmware's, as the kernel prints it. A section is a severity, a type and a device."""
+    fields = ["Hardware error from APEI Generic Hardware Error Source: 4", "event severity: recoverable"]
+    for place, (severity, kind, device) in enumerate(sections):
+        fields += [f" Error {place}, type: {severity}", " fru_text: slot", f"  section_type: {kind} error"]
+        fields += ["  port_type: 4, root port", f"  device_id: {device}", "  vendor_id: 0x1, device_id: 0x2"] * bool(
+            device
+        )
+    return [f"{number}[Hardware Error]: {field}" for field in fields]
+
+
+@pytest.mark.parametrize(
+    ("messages", "status", "addresses"),
+    [
+        (record(("fatal", "PCIe", DEVICE)), "fault", [DEVICE]),
+        (record(("fatal", "PCIe", None)), "fault", []),
+        (record(("recoverable", "PCIe", DEVICE)), "warn", [DEVICE]),
+        (record(("corrected", "PCIe", DEVICE)) * 10, "pass", []),
+        (record(("corrected", "PCIe", DEVICE)) * 11, "warn", [DEVICE]),
+        (record(("fatal", "memory", None), ("corrected", "PCIe", DEVICE)), "pass", []),
+        (record(("corrected", "PCIe", "0000:01:00.0"), ("fatal", "PCIe", DEVICE)), "fault", [DEVICE]),
+        ([each for field in record(("fatal", "PCIe", DEVICE)) for each in (field, "eth0: up")], "fault", [DEVICE]),
+        (["BERT: Error records from previous boot:", *record(("fatal", "PCIe", DEVICE), number="")], "pass", []),
+    ],
+)
+def test_the_firmwares_records_are_read_by_section(messages, status, addresses):
+    verdict = judge(CHECK, logging(*messages, at=85000))
+    assert (verdict.status, [device.address for device in verdict.entities]) == (status, addresses)
+
+
+CONTAINED = (
+    f"{PORT}DPC: unmasked uncorrectable error detected",
+    f"{PORT}PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer, (Receiver ID)",
+    f"{PORT}AER: subordinate device reset failed",
+    f"{PORT}AER: device recovery failed",
+)
+EMPTY, DOWN = (f"{PORT}pciehp: Slot(7): {what}" for what in ("Card not present", "Link Down"))
+
+
+@pytest.mark.parametrize(
+    ("log", "status"),
+    [
+        (kmsg(*CONTAINED, EMPTY), "warn"),
+        (kmsg(EMPTY, *CONTAINED), "warn"),
+        (kmsg(*CONTAINED, "nvme nvme2: frozen state error detected, reset controller", DOWN), "warn"),
+        (kmsg(*CONTAINED, DOWN), "fault"),
+        (kmsg(*CONTAINED, EMPTY, "NVRM: GPU 0001:13:00.0: GPU has fallen off the bus."), "fault"),
+        (kmsg(*CONTAINED, EMPTY.replace("10:01.0", "10:02.0")), "fault"),
+        (kmsg(EMPTY, at=5000) + kmsg(*CONTAINED), "fault"),
+    ],
+)
+def test_pulling_a_drive_is_no_fault(log, status):
+    machine = running()
+    machine.files["dev/kmsg"] = log
+    assert judge(CHECK, machine).status == status
+
+
+GPU = "0000:13:00.0"
+
+
+def counting(machine, fatal=0, non_fatal=0, corrected=0, cause="DLP"):
+    machine.put(
+        machine.links[f"sys/bus/pci/devices/{GPU}"],
+        aer_dev_fatal=f"Undefined 0\n{cause} {fatal}\nTOTAL_ERR_FATAL {fatal}",
+        aer_dev_nonfatal=f"Unsupported Request {non_fatal}\nTOTAL_ERR_NONFATAL {non_fatal}",
+        aer_dev_correctable=f"RxErr {corrected}\nTOTAL_ERR_COR {corrected}",
+    )
+    return machine
+
+
+@pytest.mark.parametrize(
+    ("counts", "status"),
+    [
+        ({}, "pass"),
+        ({"fatal": 1}, "fault"),
+        ({"fatal": 1, "cause": "SDES"}, "fault"),
+        ({"non_fatal": 1}, "warn"),
+        ({"corrected": 100}, "pass"),  # in a day
+        ({"corrected": 1000}, "warn"),
+        ({"fatal": "x"}, "unknown"),
+    ],
+)
+def test_counters_tell_what_the_log_has_forgotten(counts, status):
+    assert judge(CHECK, counting(running(), **counts)).status == status
+
+
+def test_a_counted_fault_needs_no_log():
+    machine = counting(running(), fatal=1)
+    del machine.files["dev/kmsg"]
+    assert judge(CHECK, machine).message == f"PCI device {GPU}: fatal PCIe error"
+
+
+@pytest.mark.parametrize(("cause", "status"), [("SDES", "warn"), ("MalfTLP", "fault")])
+def test_a_hot_plug_slot_counts_each_pulled_drive_as_fatal(cause, status):
+    machine = counting(running(), fatal=2, cause=cause)
+    machine.put(f"{machine.links[f'sys/bus/pci/devices/{GPU}']}/{GPU}:pcie204", uevent="DRIVER=pciehp")
+    assert judge(CHECK, machine).status == status
+
+
+def test_an_error_that_is_logged_and_counted_counts_once():
+    error = f"nvidia {GPU}: PCIe Bus Error: severity=Corrected, type=Physical Layer"
+    machine = counting(logging(*[error] * 10, at=700), corrected=10)
+    machine.put("proc", uptime="800 0")
+    assert judge(CHECK, machine).status == "pass"
+
+
+def test_counted_corrected_errors_warn_for_an_hour():
+    machine, memory, statuses = running(), {}, []
+    for count, seconds in ((5, 0), (16, 300), (16, 3000), (16, 1000)):
+        wait(machine, seconds)
+        statuses.append(judge(CHECK, counting(machine, corrected=count), memory=memory).status)
+        memory = json.loads(json.dumps(memory))
+    assert statuses == ["pass", "warn", "warn", "pass"]

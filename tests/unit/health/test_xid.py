@@ -1,5 +1,6 @@
 """GpuXid, on synthetic logs."""
 
+import json
 import re
 
 import pytest
@@ -7,12 +8,18 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors i
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.settings import read_settings
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.gpu.xid import CHECK
 from support.checks import judge
-from support.logs import kmsg, logging, running, xid
+from support.logs import kmsg, logging, running, wait, xid
 from support.node import NVIDIA_XML
+
+from examples.simulated_fleet.kernel import UPTIME
 
 GPU = "0000:13:00.0"
 AMDGPU = f"amdgpu {GPU}: amdgpu: "
 UNCORRECTABLE = f"{AMDGPU}uncorrectable hardware error(ERREVENT_ATHUB_INTERRUPT) detected!"
+REFUSAL = (
+    "NVRM: nvAssertOkFailedNoLog: Assertion failed: Reset required [NV_ERR_RESET_REQUIRED] (0x00000062) "
+    "returned from status @ file.c:1"
+)
 LOST = [
     f"NVRM: The NVIDIA GPU {GPU}",
     "NVRM: (PCI ID: 10de:2330) installed in this system has",
@@ -24,8 +31,17 @@ def recovery(before, after, **fields):
     return xid(154, f"GPU recovery action changed from 0x1 ({before}) to 0x2 ({after})", **fields)
 
 
+def asking(action, machine):
+    call = machine.calls[NVIDIA_XML]
+    call["stdout"] = re.sub(r"(?<=<gpu_recovery_action>)[^<]*", action, call["stdout"])
+    return machine
+
+
 def nvlink(severity, **fields):
     return xid(145, f"RLW_RXPIPE {severity} XC0 i0 Link 03 (0x00000004 0x00000000)", **fields)
+
+
+ASKS = recovery("None", "GPU Reset Required")
 
 
 def sxid(code, text):
@@ -35,9 +51,11 @@ def sxid(code, text):
 @pytest.mark.parametrize(
     ("messages", "status", "action"),
     [
-        *(([xid(code)], "pass", "none") for code in (13, 31, 43, 68, 137)),
+        *(([xid(code)], "pass", "none") for code in (13, 31, 39, 43, 68, 83, 106, 135, 137, 162)),
         *(([xid(code)], "warn", "watch") for code in (45, 63, 92, 121, 999)),
         *(([xid(code)], "fault", "reset") for code in (46, 48, 62, 74, 95, 109, 119, 120, 140, 143, 158)),
+        *(([xid(code)], "fault", "reset") for code in (167, 169, 173)),
+        *(([xid(code)], "warn", "inspect") for code in (165, 168, 175, 176)),
         ([xid(94)], "warn", "restart-job"),
         ([xid(54)], "fault", "inspect"),
         ([xid(64)], "fault", "replace"),
@@ -59,11 +77,18 @@ def sxid(code, text):
         (["\\x0a".join(LOST)], "fault", "reboot"),
         ([sxid(11012, "Non-fatal, Link 2 single bit ECC")], "pass", "none"),
         ([sxid(12028, "Non-fatal, Link 2 egress error")], "warn", "watch"),
-        ([sxid(11001, "Fatal, Link 2 ingress invalid command")], "fault", "reset"),
+        ([sxid(11001, "Fatal, Link 2 ingress invalid command")], "fault", "reboot"),
+        ([sxid(10006, "TSENSE OVERT Threshold reached. Shutting Down")], "fault", "reboot"),
+        ([sxid(26006, "SOE HALTED")], "fault", "reboot"),
+        ([sxid(29001, "Non-fatal, Link 2 MC TS tag store single-bit threshold")], "pass", "none"),
         ([sxid(23001, "Fatal, Link 2 buffer overflow")], "fault", "reboot"),
         ([sxid(20034, "Severity 1 Engine instance 2"), sxid(20034, "Data {0x1}")], "pass", "none"),
-        ([UNCORRECTABLE], "fault", "reset"),
-        ([f"{AMDGPU}2 uncorrectable hardware errors detected in umc block"], "fault", "reset"),
+        ([REFUSAL], "warn", "reset"),
+        ([REFUSAL.replace("NVRM: nvAssertOk", "NVRM: GPU3 nvCheckOk").replace("Assertion", "Check")], "warn", "reset"),
+        (["NVRM: nvAssertOkFailedNoLog: Assertion failed: Out of memory [NV_ERR_NO_MEMORY] (0x51)"], "pass", "none"),
+        ([f"NVRM: GPU {GPU}: RmInitAdapter failed! (0x62:0x40:1860)"], "warn", "inspect"),
+        ([f"{AMDGPU}device lost from bus!"], "fault", "reboot"),
+        ([f"{AMDGPU}GPU reset end with ret = -62"], "fault", "reboot"),
         ([f"{AMDGPU}0 uncorrectable hardware errors detected in umc block"], "pass", "none"),
         ([f"{AMDGPU}2 correctable hardware errors detected in umc block"], "pass", "none"),
         ([f"{AMDGPU}GPU reset begin!"], "warn", "watch"),
@@ -72,8 +97,17 @@ def sxid(code, text):
     ],
 )
 def test_each_error_has_its_status_and_action(messages, status, action):
-    verdict = judge(CHECK, logging(*messages))
+    machine = logging(*messages)
+    verdict = judge(
+        CHECK, asking("Reset", machine) if (status, action) == ("fault", "reset") else asking("N/A", machine)
+    )
     assert (verdict.status, verdict.action) == (status, action)
+    assert verdict.codes or (status, action) != ("fault", "reset")
+
+
+@pytest.mark.parametrize("message", [UNCORRECTABLE, f"{AMDGPU}2 uncorrectable hardware errors detected in umc block"])
+def test_amdgpu_logs_its_resets_so_one_will_do(message):
+    assert judge(CHECK, logging(message))[:3:2] == ("fault", "reset")
 
 
 def test_a_fault_names_the_gpu_and_its_code():
@@ -120,7 +154,7 @@ def test_only_a_reset_of_that_gpu_clears_and_only_what_a_reset_cures(messages, s
     ],
 )
 def test_a_jobs_name_neither_fakes_nor_hides_a_fault(message, status):
-    assert judge(CHECK, logging(message)).status == status
+    assert judge(CHECK, asking("N/A", logging(message))).status == status
 
 
 def test_only_the_kernel_can_raise_a_fault():
@@ -144,19 +178,45 @@ def test_fabric_managers_log_counts_for_this_boot_only(date, status):
         ("Reset", [], "fault", "reset"),
         ("Reboot", [], "fault", "reboot"),
         ("Drain and Reset", [xid(94)], "fault", "reset"),
-        ("None", [xid(119)], "fault", "reset"),
+        ("None", [xid(119)], "fault", "reboot"),
+        ("N/A", [xid(95)], "fault", "reboot"),
+        ("N/A", [xid(95), ASKS], "fault", "reboot"),
+        ("Reset", [xid(95), ASKS], "fault", "reset"),
+        ("None", [xid(95), ASKS], "pass", "none"),
+        ("None", [xid(119), ASKS, xid(45), xid(119), REFUSAL], "pass", "none"),
+        ("None", [xid(95), ASKS, xid(48)], "fault", "reboot"),
+        ("None", [xid(64), ASKS], "fault", "replace"),
+        ("None", [xid(79), ASKS], "fault", "reboot"),
+        ("None", [xid(95), recovery("None", "GPU Reset Required", slot="0000:2b:00")], "fault", "reboot"),
+        ("None", [recovery("None", "Node Reboot Required")], "fault", "reboot"),
+        ("None", [recovery("None", "Recover IMEX Domain")], "pass", "none"),
+        ("Unknown Error", [xid(95), ASKS], "fault", "reset"),
         ("None", [], "pass", "none"),
         ("N/A", [], "pass", "none"),
         ("Unknown Error", [], "unknown", "none"),
     ],
 )
-def test_the_drivers_recovery_field_can_add_a_fault_but_clears_none(asked, messages, status, action):
-    machine = logging(*messages)
-    call = machine.calls[NVIDIA_XML]
-    others = re.sub(r"<gpu_recovery_action>.*?</gpu_recovery_action>", "", call["stdout"])
-    call["stdout"] = others.replace("</gpu>", f"<gpu_recovery_action>{asked}</gpu_recovery_action></gpu>")
-    verdict = judge(CHECK, machine)
+def test_the_recovery_field_clears_only_what_the_driver_had_asked_a_reset_for(asked, messages, status, action):
+    verdict = judge(CHECK, asking(asked, logging(*messages)))
     assert (verdict.status, verdict.action) == (status, action)
+
+
+def test_a_reset_is_seen_from_round_to_round_and_remembered():
+    machine, memory = asking("Reset", logging(xid(95))), {}
+
+    def next_round():
+        wait(machine, 300)
+        verdict = judge(CHECK, machine, memory=memory)
+        memory.update(json.loads(json.dumps(memory)))
+        return verdict.status, verdict.action
+
+    assert next_round() == ("fault", "reset")
+    asking("None", machine)
+    assert next_round() == ("pass", "none")
+    machine.answer(NVIDIA_XML, timed_out=True)
+    assert next_round() == ("unknown", "none")
+    machine.files["dev/kmsg"] += kmsg(xid(95), at=UPTIME + 1000)
+    assert next_round() == ("fault", "reboot")
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def judge_log(reading: Reading, check: str) -> Iterator[Finding]:
         if own := events_for(check, events):
             device = device_of(reading, own[0])
             yield cleared(device, _ASPECT)
-            for meaning in dict.fromkeys(filter(None, (meaning_for(check, each) for each in not_ended(events)))):
+            for meaning in dict.fromkeys(filter(None, (meaning_for(check, each.kind) for each in not_ended(events)))):
                 yield Finding(meaning.status, meaning.words, meaning.action, device, aspect=_ASPECT)
 
 
@@ -29,8 +29,8 @@ def events_for(check: str, events: Iterable[LogEvent]) -> list[LogEvent]:
     return [event for event in events if event.kind in KINDS and check in KINDS[event.kind].meanings]
 
 
-def meaning_for(check: str, event: LogEvent) -> Meaning | None:
-    return KINDS[event.kind].meanings.get(check) if event.kind in KINDS else None
+def meaning_for(check: str, kind: str) -> Meaning | None:
+    return KINDS[kind].meanings.get(check)
 
 
 def not_ended(events: list[LogEvent]) -> list[LogEvent]:

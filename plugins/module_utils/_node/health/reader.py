@@ -25,6 +25,8 @@ from ..probes.health.kernel import probe_kernel
 from ..probes.health.links import probe_links
 from ..probes.health.npu import probe_npu_health
 from ..probes.health.nvlink import probe_nvlinks
+from ..probes.health.pcie_errors import probe_pcie_errors
+from ..probes.health.resets import probe_resets
 from ..probes.health.rttcc import probe_rttcc
 from ..probes.health.wpa import probe_wpa
 from ..probes.pci import DEVICES as PCI_DEVICES
@@ -65,6 +67,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
         {
             "kernel": lambda: probe_kernel(host, clock, memory),
             "slots": lambda: probe_slots(host, fabric),
+            "pcie_errors": lambda: probe_pcie_errors(host, clock, memory),
             "pci_addresses": lambda: frozenset(host.entries(PCI_DEVICES)),
             "governors": lambda: probe_governors(host),
         },
@@ -80,6 +83,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
 
     with ThreadPoolExecutor(len(lanes)) as pool:
         pool.map(run, lanes)
+    run({"resets": lambda: probe_resets(parts["kernel"], parts["gpu_health"].recovery_action, clock, memory)})
     return overlook_display_cards(Reading(clock, cpu, rdma, fabric, crashes=crashes, **parts))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Iterable, Iterator, Mapping, cast
+from typing import Iterator, Mapping, cast
 
 from ...base.ordering import grouped
 from ...base.settings import setting
@@ -15,12 +15,11 @@ from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding, Status
 from ..check import Check, about, accelerator, passed, skipped, unknown
 from ..expect import Expect
-from ..logged import device_of, events_for, meaning_for
-from .xid_table import OTHER_SXID, SXIDS, UNLISTED, XIDS, recovery_meaning
+from ..logged import device_of, events_for, meaning_for, not_ended
+from .recovery import CLEANUP, RECOVERY, outstanding, would_show_a_reset
+from .xid_table import CORRECTED_SXID, OTHER_SXID, SXIDS, UNLISTED, XIDS, recovery_meaning
 
 _NAME = "GpuXid"
-_CLEANUP = 45
-_RECOVERY = 154
 _RECOVERY_ASPECT = "recovery"
 
 
@@ -54,7 +53,7 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
     for address, events in logged.items():
         device = device_of(reading, events[0])
         device = device and device._replace(serial=device.serial or serials.get(address))
-        yield from _judge_device(device, outstanding_events(events, limits), limits)
+        yield from _judge_device(reading, device, events, limits)
     yield from _judge_recovery_field(reading, gpus)
 
 
@@ -72,42 +71,28 @@ def judge_recovery_action(action: str, gpu: Entity) -> Finding:
     return Finding(meaning.status, meaning.words, meaning.action, gpu, aspect=_RECOVERY_ASPECT)
 
 
-def outstanding_events(events: Iterable[LogEvent], limits: Limits) -> list[LogEvent]:
-    """Of one device. Leaves out what a later reset cured, and the driver's verdicts that it has since changed."""
-    outstanding: list[LogEvent] = []
-    for event in events:
-        if _shows_a_reset(event):
-            outstanding = [each for each in outstanding if _meaning(each, limits).action != "reset"]
-        if event.code == _RECOVERY or event.kind == "amdgpu-recovered":
-            outstanding = [each for each in outstanding if each.code != _RECOVERY and each.kind != "amdgpu-reset"]
-        outstanding.append(event)
-    return outstanding
-
-
-def _shows_a_reset(event: LogEvent) -> bool:
-    """Only the driver's word on this very GPU. That it was loaded anew, or that the GPU answers, shows nothing."""
-    before, __, after = (event.detail or "").partition(" to ")
-    return event.kind == "amdgpu-recovered" or (event.code == _RECOVERY and "reset" in before and after == "none")
-
-
-def _judge_device(device: Entity | None, events: list[LogEvent], limits: Limits) -> Iterator[Finding]:
+def _judge_device(reading: Reading, device: Entity | None, logged: list[LogEvent], limits: Limits) -> Iterator[Finding]:
+    events = outstanding(reading, not_ended(logged), lambda event: _meaning(event, limits).action == "reset")
     has_cause = any(XIDS.get(event.code or 0, UNLISTED).action == "restart-job" for event in events)
+    has_xid_79 = any(event.code == 79 for event in events)
     alike = defaultdict(list)
     for event in events:
-        follows_a_job = event.code == _CLEANUP and has_cause and _CLEANUP not in limits.xids
-        repeats_an_xid = event.kind == "gpu-lost" and not event.code and any(each.code == 79 for each in events)
+        follows_a_job = event.code == CLEANUP and has_cause and CLEANUP not in limits.xids
+        repeats_an_xid = event.kind == "gpu-lost" and not event.code and has_xid_79
         if not (follows_a_job or repeats_an_xid):
             alike[event.kind, event.code, _meaning(event, limits)].append(event)
-    for (kind, code, meaning), same in alike.items():
+    for (kind, code, (status, action, words)), same in alike.items():
         count = occurrences(same)
-        message = f"{'SXid' if kind == 'sxid' else 'Xid'} {code} ({meaning.words})" if code else meaning.words
+        message = f"{'SXid' if kind == 'sxid' else 'Xid'} {code} ({words})" if code else words
         message += f", {count} times" if code and count > 1 else ""
-        yield Finding(meaning.status, message, meaning.action, device, str(code) if code else None)
+        # A reset that we can't see would leave the fault standing.
+        is_unseen = code and (status, action) == ("fault", "reset") and not would_show_a_reset(reading, same[0].address)
+        yield Finding(status, message, "reboot" if is_unseen else action, device, str(code) if code else None)
 
 
 def _meaning(event: LogEvent, limits: Limits) -> Meaning:
     if event.code is None:
-        return meaning_for(_NAME, event) or UNLISTED
+        return meaning_for(_NAME, event.kind) or UNLISTED
     is_switch = event.kind == "sxid"
     meaning = (_sxid_meaning if is_switch else _xid_meaning)(event.code, event.detail or "")
     status = (limits.sxids if is_switch else limits.xids).get(event.code, meaning.status)
@@ -117,7 +102,7 @@ def _meaning(event: LogEvent, limits: Limits) -> Meaning:
 
 
 def _xid_meaning(code: int, detail: str) -> Meaning:
-    if code == _RECOVERY:
+    if code == RECOVERY:
         action = detail.partition(" to ")[2]
         return recovery_meaning(action) or Meaning("warn", "inspect", f"the driver asks for {action or 'recovery'}")
     meaning = XIDS.get(code, UNLISTED)
@@ -125,10 +110,10 @@ def _xid_meaning(code: int, detail: str) -> Meaning:
 
 
 def _sxid_meaning(code: int, detail: str) -> Meaning:
-    meaning = SXIDS.get(code, OTHER_SXID)
+    meaning = SXIDS.get(code, CORRECTED_SXID if detail == "correctable" else OTHER_SXID)
     if detail == "fatal" and meaning.status != "fault":
         return Meaning("fault", "reset", f"{meaning.words}, fatal")
     return meaning
 
 
-CHECK = Check(_NAME, "No GPU Xid errors detected", judge, Limits(), needs=("kernel", "gpu", "gpu_health"))
+CHECK = Check(_NAME, "No GPU Xid errors detected", judge, Limits(), needs=("kernel", "gpu", "gpu_health", "resets"))

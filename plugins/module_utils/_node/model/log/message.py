@@ -46,6 +46,7 @@ AMDGPU = Device("gpu", rf"amdgpu {ADDRESS}: (?:amdgpu: )?(?:\[drm\] )?(?:\*ERROR
 PCI = Device("pci", rf"[\w.-]+ {ADDRESS}(?::pcie[0-9a-f]+)?: (?:(?:AER|DPC|EDR|pciehp):? +)?")
 # A record of the last boot, from the BERT table, has no number in braces.
 FIRMWARE = Device("pci", r"\{\d+\}\[Hardware Error\]: +")
+NVME = Device("pci", r"nvme nvme\d+: ")
 MLX5 = Device("nic", rf"mlx5_core {ADDRESS}: (?:\S+:\d+:\(pid \d+\): )?")
 MLX5_PORT = Device("nic", rf"mlx5_core {ADDRESS}:? (?P<name>[\w.@-]+): ")
 BNXT_PORT = Device("nic", rf"bnxt_en {ADDRESS} (?P<name>[\w.@-]+): ")

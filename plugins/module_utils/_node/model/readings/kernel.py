@@ -28,6 +28,13 @@ class KernelLog(NamedTuple):
     journal_problem: str | None = None  # why a journal that is there, with no syslog beside it, gave no answer
 
 
+class ResetRequest(NamedTuple):
+    """The NVIDIA driver's latest, for one GPU."""
+
+    asked: float  # seconds since it was last known to stand
+    met: float | None = None  # seconds since a round first found it gone
+
+
 def occurrences(events: Iterable[LogEvent]) -> int:
     """How often something happened, however many lines told of each time."""
     counts: Counter[str] = Counter()

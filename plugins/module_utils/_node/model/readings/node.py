@@ -13,8 +13,9 @@ from .clock import Clock
 from .counters import PortCounters
 from .fabric import FabricPort, Link, Rttcc, Supplicants
 from .gpu import Dcgm, GpuHealth, Imex, NvLinks
-from .kernel import KernelLog
+from .kernel import KernelLog, ResetRequest
 from .npu import NpuHealth
+from .pcie import PcieErrors
 from .slot import Slot
 
 
@@ -41,6 +42,8 @@ class Reading(NamedTuple):
     imex: Imex = Imex()
     npu_health: NpuHealth = NpuHealth()
     kernel: KernelLog = KernelLog()
+    resets: Mapping[str, ResetRequest] = {}  # by PCI address, as is the next
+    pcie_errors: Mapping[str, PcieErrors] = {}
     counters: PortCounters = PortCounters()
     links: Mapping[Entity, Link] = {}
     slots: Mapping[str, Slot] = {}  # by the adapter's address
