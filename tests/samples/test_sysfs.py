@@ -6,7 +6,9 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma import link
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.topology import affinity
+from support.checks import judge
 from support.node import NFD, OURS, read, read_root
 
 from examples.simulated_fleet.machine import Machine
@@ -138,6 +140,11 @@ def test_gb300_tray_gives_nvidias_own_affinity_matrix(samples):
     assert rates == {(800, "InfiniBand"): 4, (400, "Ethernet"): 2}
     labels = reading.labels(OURS)
     assert (labels["gpu.on-bus"], labels["gpu-nic-affinity"], labels["rdma.rate-gbps"]) == ("4", "NODE", "800")
+
+
+@pytest.mark.parametrize("rdma", [{}, {"ports": 4}, {"rate_gbps": 800}, {"devices": ["0000:03:00.0", "mlx5_1"]}])
+def test_gb300_tray_has_its_links_up(samples, rdma):
+    assert judge(link.CHECK, gb300_tray(samples / "sysfs/gb300-tray"), {"rdma": rdma}).status == "pass"
 
 
 @pytest.mark.parametrize(("name", "gpus", "nvswitches", "nics"), [("a100x8-vm", 8, 6, 9), ("a10", 1, 0, 1)])

@@ -1,13 +1,19 @@
 """RoCE ports, bonds and planes, whose cables only their interfaces or a second device show."""
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma import ip_address, link
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma import (
+    ip_address,
+    link,
+    link_flapping,
+    rttcc,
+    wpa_auth,
+)
 from support.checks import judge
 from support.node import OURS, folder_of, model, read, remove
 
 from examples.simulated_fleet.adapters import add_connectx, add_rdma_device
 from examples.simulated_fleet.machine import Machine
-from examples.simulated_fleet.oracle import answer_ip
+from examples.simulated_fleet.oracle import answer_ip, answer_mlxreg, answer_wpa_cli
 from examples.simulated_fleet.roce import (
     NO_LINK,
     add_bond,
@@ -82,6 +88,32 @@ def test_a_shape_with_planes_still_has_all_its_rails():
     machine = tray()
     remove(machine, "infiniband/rdma_rail3")
     assert outcome(machine, SHAPE) == ("fault", "rdma_rail3")
+
+
+def test_a_shape_with_planes_is_known_before_its_rails_are_renamed():
+    machine = tray()
+    for rail, name in enumerate(RAILS):
+        machine.link(f"sys/class/infiniband/mlx5_bond_{rail}", machine.links.pop(f"sys/class/infiniband/{name}"))
+    assert outcome(machine, SHAPE) == ("pass",)
+
+
+def test_on_a_shape_with_planes_each_plane_is_authenticated():
+    machine = tray()
+    for rail in range(4):
+        answer_mlxreg(machine, f"rdma_rail{rail}")
+        for plane in range(4):
+            answer_wpa_cli(machine, f"rdma_p{plane}_rail{rail}")
+    assert [outcome(machine, SHAPE, each.CHECK) for each in (wpa_auth, rttcc)] == [("pass",)] * 2
+    answer_wpa_cli(machine, "rdma_p3_rail2", "HELD")
+    assert outcome(machine, SHAPE, wpa_auth.CHECK) == ("fault", "rdma_rail2")
+
+
+def test_a_plane_that_flaps_is_its_rails():
+    machine = tray()
+    for number, state in enumerate(["down", "up"] * 3):
+        line = f"mlx5_core 0002:03:00.2 rdma_p2_rail1: Link {state}"
+        machine.files["dev/kmsg"] += f"6,{number + 2},{85_000 + 100 * number}000000,-;{line}\n"
+    assert outcome(machine, rdma(ports=4), link_flapping.CHECK) == ("fault", "rdma_rail1")
 
 
 def test_an_active_representor_is_no_evidence_of_an_uplink():

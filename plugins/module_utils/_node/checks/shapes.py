@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from ..base.parsing import cpu_list
@@ -60,16 +59,18 @@ SHAPES = {
     "VM.GPU.A100.80G.1": _shape(1, nvlinks=(12, 25)),
 }
 
-# These shapes are also built with several planes. Each GPU then has one rail, which Oracle's agent renames.
+# These shapes are also built with several planes. Each GPU then has one rail, which newer agents rename.
 _RAILS_WITH_PLANES = {SHAPES[name].rdma.devices: SHAPES[name].gpu.count for name in ("BM.GPU.B300.8", "BM.GPU.GB300.4")}
 
 
 def as_cabled(expect: Expect, rdma: RdmaFacts) -> Expect:
     """The node shows only which of a shape's two builds it is. The number of its rails is still the shape's."""
     rails = _RAILS_WITH_PLANES.get(expect.rdma.devices)
-    if not rails or not any(re.fullmatch(r"rdma_rail[0-9]+", device.name) for device in rdma.devices):
+    stems = {device.name.rstrip("0123456789") for device in rdma.devices if device.representors}
+    stem = next((each for each in ("rdma_rail", "mlx5_bond_") if each in stems), None)
+    if not (rails and stem):
         return expect
-    return replace(expect, rdma=replace(expect.rdma, devices=tuple(f"rdma_rail{rail}" for rail in range(rails))))
+    return replace(expect, rdma=replace(expect.rdma, devices=tuple(f"{stem}{rail}" for rail in range(rails))))
 
 
 def read_expect(value: object, where: str) -> Expect:

@@ -60,7 +60,7 @@ def with_planes(devices: Sequence[RdmaDevice]) -> list[RdmaDevice]:
     infiniband = [each for each in devices if each.ports and each.ports[0].link_layer == "InfiniBand"]
     rails = {each.address: each for each in infiniband if each.address and each.is_adapter and len(each.ports) == 1}
     for planes in infiniband:
-        if len(planes.ports) > 1 and (rail := rails.get(planes.address)):
+        if len(planes.ports) > 1 and (rail := rails.get(planes.address or "")):
             members = tuple(_plane(planes.name, port) for port in planes.ports)
             found[planes.name] = replace(planes, kind="management")
             found[rail.name] = replace(rail, ports=(replace(rail.ports[0], members=members),))

@@ -22,12 +22,13 @@ def probe_wpa(host: Host, fabric: Sequence[FabricPort], declared: int | None) ->
     for each in fabric if declared != 0 else ():
         interfaces = each.interfaces
         if interfaces and (declared or (each.port.active and not each.is_infiniband)):
-            # A port's other interfaces are bonds and VLANs.
-            interface = min(interfaces, key=lambda name: not host.exists(f"{_SOCKETS}/{name}"))
-            result = host.run("wpa_cli", "status", "-i", interface)
-            if result.status in ("absent", "unknown") and not found:
-                return Supplicants(problem=f"wpa_cli {result.problem()}")
-            found.append(_read(each.entity, result))
+            # Each plane has a supplicant. A port's other interfaces are bonds and VLANs.
+            planes = [member.name for member in each.port.members if each.device.representors]
+            for interface in planes or [min(interfaces, key=lambda name: not host.exists(f"{_SOCKETS}/{name}"))]:
+                result = host.run("wpa_cli", "status", "-i", interface)
+                if result.status in ("absent", "unknown") and not found:
+                    return Supplicants(problem=f"wpa_cli {result.problem()}")
+                found.append(_read(each.entity, result))
         elif declared:
             found.append(Supplicant(each.entity, problem="it has no network interface to ask about"))
     return Supplicants(tuple(found))
