@@ -183,9 +183,6 @@ ansible_facts:
                     rate_gbps:
                       description: Its rate.
                       type: float
-                    address:
-                      description: The PCI address of its interface.
-                      type: str
 """
 
 from ansible.module_utils.basic import AnsibleModule

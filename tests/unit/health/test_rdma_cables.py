@@ -61,7 +61,6 @@ def test_a_switchdev_rail_is_one_active_port_with_its_planes():
     (port,) = next(device for device in facts.devices if device.name == "rdma_rail0").ports
     planes = [f"rdma_p{plane}_rail0" for plane in range(4)]
     assert [each.name for each in port.members] == [each.name for each in port.netdevs] == planes
-    assert [each.address for each in port.members] == [f"0000:03:00.{plane}" for plane in range(4)]
     assert reading.labels(f"{OURS}rdma.") == {"active-ports": "5", "link-layer": "Ethernet", "rate-gbps": "200"}
     assert reading.warnings == []
 

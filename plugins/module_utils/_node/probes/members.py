@@ -34,8 +34,7 @@ def uplinks(interfaces: Sequence[Interface]) -> list[Interface]:
 
 def with_members(port: RdmaPort, interfaces: Sequence[Interface]) -> RdmaPort:
     members = tuple(
-        PortMember(each.name, _state(each, port), each.gbps if each.carrier else None, each.address)
-        for each in interfaces
+        PortMember(each.name, _state(each, port), each.gbps if each.carrier else None) for each in interfaces
     )
     return replace(port, members=members) if len(members) > 1 and any(each.state for each in members) else port
 

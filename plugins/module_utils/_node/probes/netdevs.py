@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import ipaddress
 import json
-import posixpath
 from functools import cached_property
 from typing import Any, Sequence
 
 from ..base.ordering import natural_key
-from ..base.parsing import attempt, hexadecimal, integer, numbered, pci_address
+from ..base.parsing import attempt, hexadecimal, integer, numbered
 from ..machine.host import Host
 from ..model.facts.rdma import Netdev, RdmaPort
 
@@ -29,13 +28,6 @@ class Interface:
 
     def line(self, file: str) -> str | None:
         return next(filter(None, (self._host.line(f"{each}/{file}", quiet=True) for each in self._folders)), None)
-
-    @property
-    def address(self) -> str | None:
-        """Its PCI function's."""
-        places = (place for each in self._folders for place in (f"{each}/device", posixpath.dirname(each) + "/.."))
-        names = (posixpath.basename(self._host.resolve(place)) for place in places)
-        return next(filter(None, (attempt(pci_address, name) for name in names)), None)
 
     @property
     def is_representor(self) -> bool:

@@ -26,7 +26,6 @@ class PortMember:
     name: str
     state: MemberState | None = None
     rate_gbps: float | None = None
-    address: str | None = None  # of its own PCI function, which an InfiniBand plane lacks
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,8 @@ class RdmaPort:
     link_layer: str | None = None
     guid: str | None = None
     netdevs: tuple[Netdev, ...] = ()
-    members: tuple[PortMember, ...] = ()
     bond_mode: str | None = None
+    members: tuple[PortMember, ...] = ()
 
     @property
     def active(self) -> bool | None:
