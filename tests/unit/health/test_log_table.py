@@ -2,7 +2,7 @@
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.log.message import MLX5, Meaning, Message
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.log.message import MLX5, Meaning, Row
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.log.table import KINDS, MESSAGES
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_events
 from support.checks import judge
@@ -24,7 +24,7 @@ def test_rows_of_one_kind_agree_and_name_checks_that_read_the_log():
 
 @pytest.mark.parametrize("check", sorted({name for row in MESSAGES for name, said in row.meanings.items() if said}))
 def test_a_new_message_takes_one_row(monkeypatch, check):
-    row = Message("new", MLX5, "is on fire", "new.c", {check: Meaning("fault", "replace", "it burns")})
+    row = Row("new", MLX5, "is on fire", "new.c", {check: Meaning("fault", "replace", "it burns")})
     monkeypatch.setitem(KINDS, row.kind, row)
     monkeypatch.setitem(log_events._ROWS, MLX5, [row])
     for name in ("_rows_of", "_recognise"):
@@ -55,6 +55,8 @@ def test_a_gpu_with_too_many_bad_pages_must_be_replaced(message, status, action)
     ("messages", "status"),
     [
         ([COMPROMISED], "fault"),
+        ([COMPROMISED.replace("(pid 0):", "")], "fault"),
+        ([COMPROMISED.replace("poll_health:800:(pid 0): ", "")], "fault"),
         ([f"{NIC}: poll_health:803:(pid 0): Fatal error 1 detected"], "fault"),
         ([f"{NIC}: poll_health:803:(pid 0): Fatal error 3 detected"], "pass"),
         ([COMPROMISED, f"{NIC}: health recovery succeeded"], "warn"),

@@ -22,7 +22,7 @@ class Device(NamedTuple):
     is_kernels: bool = True  # or else a daemon tells of it
 
 
-class Message(NamedTuple):
+class Row(NamedTuple):
     """A job chooses its own name, and the kernel prints it in many messages. So a pattern follows the device's start
     at once, and never skips text in which a name could stand.
 
@@ -47,7 +47,7 @@ PCI = Device("pci", rf"[\w.-]+ {ADDRESS}(?::pcie[0-9a-f]+)?: (?:(?:AER|DPC|EDR|p
 # A record of the last boot, from the BERT table, has no number in braces.
 FIRMWARE = Device("pci", r"\{\d+\}\[Hardware Error\]: +")
 NVME = Device("pci", r"nvme nvme\d+: ")
-MLX5 = Device("nic", rf"mlx5_core {ADDRESS}: (?:\S+:\d+:\(pid \d+\): )?")
+MLX5 = Device("nic", rf"mlx5_core {ADDRESS}: (?:\S+:\d+:(?:\(pid \d+\):)? )?")
 MLX5_PORT = Device("nic", rf"mlx5_core {ADDRESS}:? (?P<name>[\w.@-]+): ")
 BNXT_PORT = Device("nic", rf"bnxt_en {ADDRESS} (?P<name>[\w.@-]+): ")
 NETWORKD = Device("nic", r"(?:systemd-networkd(?:\[\d+\])?: )?(?P<name>ib[\w.-]+): ", is_kernels=False)

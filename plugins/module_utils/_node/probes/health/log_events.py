@@ -12,7 +12,7 @@ from typing import Mapping, Pattern
 
 from ...base.ordering import grouped
 from ...base.parsing import pci_address
-from ...model.log.message import Device, Message
+from ...model.log.message import Device, Row
 from ...model.log.table import MESSAGES
 from ...model.readings.kernel import LogEvent
 from .log_lines import Line
@@ -59,12 +59,12 @@ def _recognise(message: str, is_kernels: bool) -> LogEvent | None:
 
 
 @lru_cache(maxsize=None)
-def _rows_of(device: Device) -> list[tuple[Pattern[str], Message]]:
+def _rows_of(device: Device) -> list[tuple[Pattern[str], Row]]:
     """Compiled when first needed, since a node has few of the devices."""
     return [(re.compile(row.pattern, _FLAGS), row) for row in _ROWS[device]]
 
 
-def _event(row: Message, found: Mapping[str, str], message: str, end: int) -> LogEvent:
+def _event(row: Row, found: Mapping[str, str], message: str, end: int) -> LogEvent:
     code, port = (int(found[name]) if found.get(name) else None for name in ("code", "port"))
     address, name = _full_address(found.get("address")), found.get("name")
     detail = (found.get("detail") or "").lower() or None
@@ -73,10 +73,13 @@ def _event(row: Message, found: Mapping[str, str], message: str, end: int) -> Lo
     if code is not None and row.device.kind == "gpu":
         said = " ".join(_JOB.sub("", message[end:], count=1).split())
         message, detail = message[:end] + said, _xid_detail(code, said)
-    text = " ".join(_CLIENT.sub("", message).split())[:_LONGEST_TEXT]
+    elif "(pid " in message:
+        message = _CLIENT.sub("", message)
+    text = " ".join(message.split())[:_LONGEST_TEXT]
     return LogEvent(row.kind, address, text, code, detail, name, port, row.witness)
 
 
+@lru_cache(maxsize=128)
 def _full_address(address: str | None) -> str | None:
     return address and pci_address(address if "." in address else f"{address}.0")
 
