@@ -36,6 +36,7 @@ def h100(machine: Machine, mig_gpus: int = 0) -> None:
     add_connectx(machine, "mlx5_8", "0000:0b:00.0", ethernet=True)
     for switch in range(4):
         machine.function(f"0000:{5 + switch:02x}:00.0", "10de", "22a3", "068000", driver="nvidia-nvswitch")
+    machine.link("run/systemd/units/invocation:nvidia-fabricmanager.service", f"run/systemd/units/{'0' * 32}")
     machine.function("0000:02:00.0", "1a03", "2000", "030000", driver="ast")
 
 

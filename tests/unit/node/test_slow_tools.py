@@ -44,13 +44,13 @@ def test_a_tool_that_dies_when_killed_was_only_slow(tmp_path):
 
 def test_a_tool_that_survives_its_kill_is_stuck(freezing_tool):
     environment, __ = freezing_tool
-    assert LiveTools(1, environment).run(["held-tool"]).survived_kill
+    assert LiveTools(4, environment).run(["held-tool"]).survived_kill
 
 
 def test_a_tool_has_some_time_to_die(freezing_tool):
     environment, thaw = freezing_tool
-    threading.Timer(4, thaw).start()
-    assert LiveTools(3, environment).run(["held-tool"]) == ToolResult("unresponsive", timeout=3)
+    threading.Timer(5, thaw).start()
+    assert LiveTools(4, environment).run(["held-tool"]) == ToolResult("unresponsive", timeout=4)
 
 
 def test_a_tool_that_the_round_had_no_time_for_is_not_stuck():

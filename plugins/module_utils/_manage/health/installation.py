@@ -37,6 +37,8 @@ ExecStart={command}
 # A fault or an unknown verdict is an answer.
 SuccessExitStatus=1 2
 TimeoutStartSec={seconds}
+# A tool that is stuck in a driver never ends, and each wait for it delays the next start.
+TimeoutStopSec=5
 SyslogIdentifier=rackwise-health
 
 # Vendor tools need devices, capabilities and the shared /tmp, for their locks and for wpa_cli's socket.

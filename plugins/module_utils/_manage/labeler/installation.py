@@ -25,13 +25,15 @@ RequiresMountsFor={folder}
 ExecStartPre={command} --oneshot
 ExecStart={command}
 TimeoutStartSec={start_seconds}
+# A tool that is stuck in a driver never ends, and each wait for it delays the next start.
+TimeoutStopSec=5
 Restart=always
 RestartSec=10
 SyslogIdentifier=rackwise-labeler
 Nice=10
 
 # Vendor tools open devices and may make their nodes, which rules out PrivateDevices and ProtectClock.
-CapabilityBoundingSet=CAP_DAC_OVERRIDE CAP_MKNOD
+CapabilityBoundingSet=CAP_CHOWN CAP_DAC_OVERRIDE CAP_MKNOD
 NoNewPrivileges=yes
 ProtectSystem=strict
 ReadWritePaths={folder}

@@ -8,7 +8,7 @@ from typing import Callable, Generic, Iterable, Iterator, TypeVar
 from ..model.facts.device import Accelerator
 from ..model.facts.gpu import Gpu
 from ..model.readings.node import Reading
-from ..model.verdict import EVERY_ASPECT, Action, Entity, Finding
+from ..model.verdict import EVERY_ASPECT, PASS_WORDING, Action, Entity, Finding
 from .expect import Expect
 
 Limits = TypeVar("Limits")
@@ -37,6 +37,11 @@ class Check(Generic[Limits]):
 
 def passed(entity: Entity | None = None) -> Finding:
     return Finding("pass", entity=entity)
+
+
+def if_passing(message: str) -> Finding:
+    """Replaces the check's usual message, where that would claim more than was read."""
+    return Finding("pass", message, aspect=PASS_WORDING, only_clears=True)
 
 
 def skipped(reason: str, entity: Entity | None = None) -> Finding:

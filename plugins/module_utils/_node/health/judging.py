@@ -10,7 +10,7 @@ from ..checks.check import Check, about, accelerator, cleared, unknown
 from ..checks.expect import Expect
 from ..checks.shapes import as_cabled
 from ..model.readings.node import Reading
-from ..model.verdict import WORST_FIRST, Action, Finding, Verdict
+from ..model.verdict import PASS_WORDING, WORST_FIRST, Action, Finding, Verdict
 
 _LONGEST_MESSAGE = 1000
 _MOST_NAMED = 4
@@ -36,6 +36,7 @@ def examine(check: Check[Any], reading: Reading, expect: Expect, limits: object)
 
 
 def sum_up(findings: Sequence[Finding], healthy: str) -> Verdict:
+    healthy = next((each.message for each in findings if each.aspect == PASS_WORDING), healthy)
     findings = [each for each in findings if not each.only_clears] or [unknown("there was nothing to judge")]
     status = min((each.status for each in findings), key=WORST_FIRST.index)
     if status == "pass":

@@ -18,6 +18,7 @@ from ..probes.gather import Probes
 from ..probes.health.agent import probe_agent
 from ..probes.health.counters import probe_counters
 from ..probes.health.dcgm import probe_dcgm
+from ..probes.health.fabric_manager import probe_fabric_manager
 from ..probes.health.governors import probe_governors
 from ..probes.health.gpu import probe_gpu_health
 from ..probes.health.imex import probe_imex
@@ -55,6 +56,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
             "nvlinks": lambda: probe_nvlinks(host, facts.gpu, _hung_gpu_tool(parts)),
             "dcgm": lambda: probe_dcgm(host, facts.gpu, _hung_gpu_tool(parts)),
             "imex": lambda: probe_imex(host, facts.gpu, expect.gpu.imex, _hung_gpu_tool(parts)),
+            "fabric_manager": lambda: probe_fabric_manager(host, facts.gpu, expect.gpu.fabric_manager),
         },
         {"npu": lambda: facts.npu, "npu_health": lambda: probe_npu_health(host, facts.npu)},
         {

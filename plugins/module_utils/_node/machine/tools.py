@@ -99,7 +99,7 @@ class LiveTools:
         return ToolResult("unresponsive", timeout=timeout, survived_kill=is_stuck)
 
     def _stays(self, is_alive: Callable[[], bool]) -> bool:
-        """Whether a killed tool outlasts the time that it has to die. If the budget ends first, a later run will tell."""
+        """Whether a killed tool outlasts the time that it has to die. If the budget ends first, it does not."""
         enough = time.monotonic() + min(self._timeout, _SECONDS_TO_DIE)
         while is_alive() and time.monotonic() < self._deadline:
             if time.monotonic() >= enough:

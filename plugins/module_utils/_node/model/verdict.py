@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 NPD_MESSAGE_BYTES = 512
 EVERY_ASPECT = "*"
+PASS_WORDING = "wording"  # the aspect of a finding that only words a pass
 
 Status = Literal["pass", "warn", "fault", "unknown", "skipped"]
 # Unknown outranks warn and pass: a device that gave no answer may be the broken one.

@@ -19,6 +19,8 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     if not (expect.gpu.imex or imex.is_running):
         # Many sites start it for each job, or in a pod.
         yield skipped("the node is not declared to run IMEX")
+    elif imex.problem and imex.is_outside_unit:  # a pod has a network of its own
+        yield skipped(f"IMEX runs outside its service, and can't be asked there: {imex.problem}")
     elif imex.problem:
         yield unknown(imex.problem)
     elif not imex.is_running:

@@ -10,10 +10,10 @@ from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedGpus
-from .selection import NEEDS, is_on_baseboard, no_answer, own_gpus, without_gpus
+from .nvlink_wiring import has_all_links_wired, wired_links
+from .selection import NEEDS, no_answer, own_gpus, without_gpus
 
 _SLOW_SHARE = 0.9  # of the fastest link of the same model, where no speed is declared
-_LARGEST_MESH = 4  # GPUs that are wired to each other without a switch
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
@@ -49,6 +49,8 @@ def _judge_unlisted(reading: Reading, gpu: Gpu, declared: ExpectedGpus) -> Findi
         return no_answer(reading, gpu)
     if gpu.partitioned:
         return skipped("MIG turns NVLink off")
+    if (gpu.virtualization or "").upper() == "VGPU" and not (declared.nvlinks or nvlinks.trouble):
+        return skipped("the vGPU has no NVLink")
     if nvlinks.problem:
         return unknown(f"nvidia-smi nvlink {nvlinks.problem}", accelerator(gpu))
     if declared.nvlinks or declared.nvlink_gbytes or any(each.product == gpu.product for each in nvlinks.gpus):
@@ -61,16 +63,17 @@ def _judge_links(reading: Reading, gpu: Gpu, links: GpuLinks, declared: Expected
         yield skipped("MIG turns NVLink off")
         return
     alike = [each.speeds for each in reading.nvlinks.gpus if each.product == links.product]
-    least = declared.nvlink_gbytes or _SLOW_SHARE * max((speed for each in alike for speed in each.values()), default=0)
-    if slow := {link: speed for link, speed in links.speeds.items() if 0 < speed < least}:
+    fastest = max((speed or 0 for each in alike for speed in each.values()), default=0)
+    least = declared.nvlink_gbytes or _SLOW_SHARE * fastest
+    if slow := {link: speed for link, speed in links.speeds.items() if speed and speed < least}:
         yield fault(f"slow NVLinks: {_numbers(slow)}, down to {min(slow.values()):g} GB/s", "check-link")
     if not links.is_whole:
         yield unknown("its list of NVLinks is cut short or garbled")
     if declared.nvlinks:
         yield _judge_count(links, declared.nvlinks)
-    elif _has_all_links_wired(reading, gpu, links):
-        yield _judge_count(links, max(map(len, alike)))
-    elif not any(links.speeds.values()):
+    elif has_all_links_wired(reading, gpu):
+        yield _judge_count(links, wired_links(gpu, max(map(len, alike))))
+    elif not links.active:
         yield skipped("the GPUs have no NVLink in use")
     elif inactive := _inactive(links):
         yield warning(f"inactive NVLinks: {_numbers(inactive)}, which may not be wired", "check-link")
@@ -81,8 +84,7 @@ def _judge_links(reading: Reading, gpu: Gpu, links: GpuLinks, declared: Expected
 def _judge_count(links: GpuLinks, wanted: int) -> Finding:
     if links.all_inactive:
         return fault("all its NVLinks are inactive", "reset")
-    inactive = _inactive(links)
-    active = len(links.speeds) - len(inactive)
+    inactive, active = _inactive(links), links.active
     if active and active >= wanted:
         return passed()
     if inactive:
@@ -92,19 +94,8 @@ def _judge_count(links: GpuLinks, wanted: int) -> Finding:
     return unknown("its list of NVLinks is cut short or garbled")
 
 
-def _has_all_links_wired(reading: Reading, gpu: Gpu, links: GpuLinks) -> bool:
-    """A card may lack its bridges, a guest's only GPU has no peer, and in a mesh a peer in MIG mode drops its end."""
-    gpus, health = own_gpus(reading, "nvidia"), reading.gpu_health.nvidia.get(gpu.address)
-    if len(gpus) == 1 and links.gpu_index == 0:
-        return False
-    is_mesh = len(gpus) <= _LARGEST_MESH and not (health and health.fabric)
-    if is_mesh and any(each.partitioned for each in gpus):
-        return False
-    return bool(reading.gpu.nvswitches) or is_on_baseboard(reading, gpu)
-
-
 def _inactive(links: GpuLinks) -> list[int]:
-    return [link for link, speed in links.speeds.items() if not speed]
+    return [link for link, speed in links.speeds.items() if speed == 0]
 
 
 def _numbers(links: Iterable[int]) -> str:

@@ -17,15 +17,22 @@ def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Fin
     return judge_each(reading, _judge_nvidia, _judge_amd)
 
 
-def _judge_nvidia(_gpu: Gpu, health: NvidiaHealth) -> Iterator[Finding]:
+def _judge_nvidia(gpu: Gpu, health: NvidiaHealth) -> Iterator[Finding]:
     slowdown = health.slowdown
     causes = {"heat": slowdown.hardware_thermal, "the power brake": slowdown.power_brake}
     named = " and ".join(cause for cause, is_active in causes.items() if is_active)
-    if named or slowdown.hardware:
+    if slowdown.hardware and slowdown.idle and not named:  # the driver also says so while it changes the clocks
+        yield warning("hardware slowdown while idle, with no cause given")
+    elif named or slowdown.hardware:
         yield fault(f"hardware slowdown, from {named}" if named else "hardware slowdown", "inspect")
     if slowdown.software_thermal:
         yield warning("the driver is slowing it down for heat")
-    yield unknown("its reasons for slowing down can't be read") if slowdown.hardware is None else passed()
+    if slowdown.hardware is not None:
+        yield passed()
+    elif (gpu.virtualization or "").upper() == "VGPU":
+        yield skipped("a vGPU's guest is not shown its clocks")
+    else:
+        yield unknown("its reasons for slowing down can't be read")
 
 
 def _judge_amd(_gpu: Gpu, health: AmdHealth) -> Iterator[Finding]:

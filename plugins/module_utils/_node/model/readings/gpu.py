@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, Mapping, NamedTuple
 
 SmiTrouble = Literal["slow", "hung", "mismatch", "no-driver", "no-devices"]
+DcgmCause = Literal["link-down", "fabric", "imex", "mild", "other"]
 
 
 class BusLink(NamedTuple):
@@ -47,6 +48,7 @@ class Fabric(NamedTuple):
     status: str
     summary: str | None = None
     bandwidth: str | None = None
+    is_route_unhealthy: bool = False  # drivers before 580 give no summary
 
 
 class Slowdown(NamedTuple):
@@ -54,6 +56,7 @@ class Slowdown(NamedTuple):
     hardware_thermal: bool | None = None
     power_brake: bool | None = None
     software_thermal: bool | None = None
+    idle: bool | None = None
 
 
 class NvidiaHealth(NamedTuple):
@@ -93,9 +96,14 @@ class GpuLinks(NamedTuple):
     gpu_index: int
     product: str
     uuid: str
-    speeds: Mapping[int, float] = {}  # GB/s by link number, 0 for an inactive link
+    speeds: Mapping[int, float | None] = {}  # GB/s by link number: 0 if it is inactive, None if it is asleep
     all_inactive: bool = False  # the tool then lists none
     is_whole: bool = True
+
+    @property
+    def active(self) -> int:
+        """A link that sleeps to save power is up, and wakes for traffic."""
+        return sum(speed != 0 for speed in self.speeds.values())
 
 
 class NvLinks(NamedTuple):
@@ -108,6 +116,7 @@ class DcgmIncident(NamedTuple):
     is_failure: bool  # else a warning
     text: str
     gpu_index: int | None = None
+    causes: tuple[DcgmCause, ...] = ("other",)  # DCGM joins all of a system's messages, under the worst result
 
 
 class Dcgm(NamedTuple):
@@ -125,3 +134,4 @@ class Imex(NamedTuple):
     is_running: bool | None = None
     state: str | None = None
     problem: str | None = None
+    is_outside_unit: bool = False  # as in a container

@@ -40,6 +40,7 @@ class Reading(NamedTuple):
     nvlinks: NvLinks = NvLinks()
     dcgm: Dcgm = Dcgm()
     imex: Imex = Imex()
+    fabric_manager: bool | None = None  # whether it runs
     npu_health: NpuHealth = NpuHealth()
     kernel: KernelLog = KernelLog()
     resets: Mapping[str, ResetRequest] = {}  # by PCI address, as is the next

@@ -8,12 +8,29 @@ from typing import Any, Iterator
 
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
-from ...model.readings.gpu import Dcgm, DcgmIncident
+from ...model.readings.gpu import Dcgm, DcgmCause, DcgmIncident
 
 HEALTH_QUERY = ("dcgmi", "health", "-c", "-j")
 
 _OVERALL = "Overall Health"
 _RESULTS = ("Healthy", "Warning", "Failure")
+# Where one message ends and the next begins. Wrapping can drop the comma between them.
+_BOUNDARY = re.compile(
+    r"(?<=\.), |(?=GPU [0-9]+'s NvLink link|GPU [0-9]+: Fabric State|Detected |IMEX \w+ status)"
+    r"|(?= [0-9.]+ \S+ NvLink errors found)"
+)
+# From DCGM 4.6's health module. The first match counts, and any other message is as bad as DCGM says.
+_CAUSES: tuple[tuple[DcgmCause, str], ...] = (
+    ("link-down", r"NvLink link [0-9]+ is currently down"),
+    ("imex", r"(?i)imex"),
+    ("fabric", r"Fabric State is (?:Not Started|Failed)"),
+    ("mild", r"Fabric State is"),  # in progress, or a state that DCGM can't read
+    ("mild", r"Fabric Health: (?:Bandwidth Degraded|Route Recovery|Access Timeout Recovery)"),
+    ("mild", r"effective BER"),  # errors that the link then mends; the symbol rate has those that remain
+    ("mild", r"CPU_POWER_WATTS"),  # a processor at its power cap
+    # DCGM only warns of these, though they may share a text with a failure.
+    ("mild", r"which exceeds threshold|recovery successful|XID (?:67|73|121|137)\b"),
+)
 
 
 def probe_dcgm(host: Host, gpus: GpuFacts, hung_tool: str | None) -> Dcgm:
@@ -26,6 +43,8 @@ def probe_dcgm(host: Host, gpus: GpuFacts, hung_tool: str | None) -> Dcgm:
         return Dcgm(unused="dcgmi is not installed")
     if "Health watches not enabled" in result.stdout + result.stderr:
         return Dcgm(unused="DCGM's health watches are off")
+    if re.search("(?i)unable to (connect to host engine|establish a connection)", result.stdout + result.stderr):
+        return Dcgm(unused="DCGM's host engine is not running")
     try:
         return Dcgm(_read_report(json.loads(result.stdout)["body"]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -53,4 +72,10 @@ def _incidents(branches: Any, path: tuple[str, ...]) -> Iterator[DcgmIncident]:
             gpu = re.match(r"GPU (?:ID: )?([0-9]{1,4})\b ?", place)
             said = " ".join(branch.get("overflow") or [branch["value"]])
             text = ": ".join(filter(None, (place[gpu.end() :] if gpu else place, said)))
-            yield DcgmIncident(branch["value"] == "Failure", text, int(gpu.group(1)) if gpu else None)
+            causes = tuple(dict.fromkeys(_cause(each) for each in _BOUNDARY.split(said) if each.strip(" ,.")))
+            index = int(gpu.group(1)) if gpu else None
+            yield DcgmIncident(branch["value"] == "Failure", text, index, causes or ("other",))
+
+
+def _cause(message: str) -> DcgmCause:
+    return next((cause for cause, pattern in _CAUSES if re.search(pattern, message)), "other")

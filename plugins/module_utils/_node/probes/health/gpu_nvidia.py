@@ -149,6 +149,7 @@ def _read_slowdown(gpu: Element) -> Slowdown:
         hardware_thermal=is_active("hw_thermal_slowdown"),
         power_brake=is_active("hw_power_brake_slowdown"),
         software_thermal=is_active("sw_thermal_slowdown"),
+        idle=is_active("gpu_idle"),
     )
 
 
@@ -157,7 +158,8 @@ def _read_fabric(gpu: Element) -> Fabric | None:
     if gpu.find("fabric/state") is None or state in _UNSUPPORTED:
         return None
     summary, bandwidth = (text_at(gpu, f"fabric/health/{name}") for name in ("summary", "bandwidth"))
-    return Fabric(state, _words(gpu, "fabric/status"), summary, bandwidth)
+    is_route_unhealthy = _words(gpu, "fabric/health/route_unhealthy") == "True"
+    return Fabric(state, _words(gpu, "fabric/status"), summary, bandwidth, is_route_unhealthy)
 
 
 def _recovery_action(gpu: Element) -> str | None:

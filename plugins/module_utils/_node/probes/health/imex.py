@@ -7,6 +7,7 @@ import re
 from ...machine.host import Host
 from ...model.facts.gpu import GpuFacts
 from ...model.readings.gpu import Imex
+from .services import has_process
 
 SERVICE_QUERY = ("systemctl", "is-active", "--quiet", "nvidia-imex.service")
 STATE_QUERY = ("nvidia-imex-ctl", "-q")
@@ -17,9 +18,15 @@ def probe_imex(host: Host, gpus: GpuFacts, expected: bool | None, hung_tool: str
         return Imex()
     service = host.run(*SERVICE_QUERY)
     if service.status == "failed" and not service.stderr.strip():
-        return Imex(is_running=False)
+        if not (expected and has_process(host, "nvidia-imex")):
+            return Imex(is_running=False)
+        return _ask(host, hung_tool)._replace(is_outside_unit=True)
     if service.status != "ok":
         return Imex(problem=f"systemctl {service.problem()}")
+    return _ask(host, hung_tool)
+
+
+def _ask(host: Host, hung_tool: str | None) -> Imex:
     if hung_tool:
         return Imex(is_running=True, problem=f"{hung_tool} is unresponsive, so nvidia-imex-ctl was not run")
     result = host.run(*STATE_QUERY)

@@ -13,7 +13,9 @@ from .gpu_nvidia import timeout_trouble
 STATUS_QUERY = ("nvidia-smi", "nvlink", "-s")
 
 _HEADING = re.compile(r"^GPU ([0-9]{1,4}): (.*) \(UUID: (\S+)\)[ \t\r]*$", re.MULTILINE)
-_LINK = re.compile(r"Link ([0-9]{1,3}): (?:([0-9]{1,6}(?:\.[0-9]+)?) GB/s|<inactive>)")
+_LINK = re.compile(
+    r"Link ([0-9]{1,3}): (?:([0-9]{1,6}(?:\.[0-9]+)?) GB/s|<?inactive>?|(?:.*\W)?(sleep(?:ing)?)\W?)", re.IGNORECASE
+)
 
 
 def probe_nvlinks(host: Host, gpus: GpuFacts, hung_tool: str | None) -> NvLinks:
@@ -39,7 +41,7 @@ def _read_gpu(index: str, product: str, uuid: str, body: str) -> GpuLinks:
     if "does not have or support" in body:
         return GpuLinks(int(index), product, uuid)
     links = [_LINK.fullmatch(row.strip()) for row in body.splitlines() if row.strip()]
-    speeds = {int(link.group(1)): float(link.group(2) or 0) for link in links if link}
+    speeds = {int(link.group(1)): None if link.group(3) else float(link.group(2) or 0) for link in links if link}
     return GpuLinks(int(index), product, uuid, speeds, is_whole=all(links))
 
 
