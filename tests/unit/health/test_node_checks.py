@@ -72,7 +72,8 @@ def test_a_governor_that_saves_power():
     message = "the governor is powersave, not performance, on CPU 1-2"
     assert judge(cpu_profile.CHECK, machine, PERFORMANCE)[:3] == ("fault", message, "reconfigure")
     assert judge(cpu_profile.CHECK, with_governors("powersave")).status == "warn"
-    assert judge(cpu_profile.CHECK, with_governors("powersave"), {"cpu": {"governor": "powersave"}}).status == "pass"
+    declared = judge(cpu_profile.CHECK, with_governors("powersave"), {"cpu": {"governor": "powersave"}})
+    assert declared[:2] == ("pass", "CPU profile is set to powersave")
 
 
 def test_an_unreadable_governor_is_unknown_unless_its_cpu_is_offline():

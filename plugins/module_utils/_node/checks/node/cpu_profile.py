@@ -7,7 +7,7 @@ from typing import Iterator
 from ...base.parsing import fold_cpus
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
-from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
+from ..check import Check, NoLimits, fault, if_passing, passed, skipped, unknown, warning
 from ..expect import Expect
 
 
@@ -22,7 +22,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
         if governor is None:
             yield unknown(f"the governor of CPU {fold_cpus(cpus)} can't be read")
         elif governor == wanted:
-            yield passed()
+            yield from (passed(), if_passing(f"CPU profile is set to {wanted}"))
         else:
             message = f"the governor is {governor}, not {wanted}, on CPU {fold_cpus(cpus)}"
             yield (fault if expect.cpu.governor else warning)(message, "reconfigure")
