@@ -2,7 +2,7 @@
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.log.message import MLX5, Meaning, Row
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.log.message import MLX5, LogRow, Meaning
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.log.table import KINDS, MESSAGES
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.health import log_events
 from support.checks import judge
@@ -24,7 +24,7 @@ def test_rows_of_one_kind_agree_and_name_checks_that_read_the_log():
 
 @pytest.mark.parametrize("check", sorted({name for row in MESSAGES for name, said in row.meanings.items() if said}))
 def test_a_new_message_takes_one_row(monkeypatch, check):
-    row = Row("new", MLX5, "is on fire", "new.c", {check: Meaning("fault", "replace", "it burns")})
+    row = LogRow("new", MLX5, "is on fire", "new.c", {check: Meaning("fault", "replace", "it burns")})
     monkeypatch.setitem(KINDS, row.kind, row)
     monkeypatch.setitem(log_events._ROWS, MLX5, [row])
     for name in ("_rows_of", "_recognise"):

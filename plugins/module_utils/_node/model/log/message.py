@@ -22,7 +22,7 @@ class Device(NamedTuple):
     is_kernels: bool = True  # or else a daemon tells of it
 
 
-class Row(NamedTuple):
+class LogRow(NamedTuple):
     """A job chooses its own name, and the kernel prints it in many messages. So a pattern follows the device's start
     at once, and never skips text in which a name could stand.
 

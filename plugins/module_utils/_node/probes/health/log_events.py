@@ -12,7 +12,7 @@ from typing import Mapping, Pattern
 
 from ...base.ordering import grouped
 from ...base.parsing import pci_address
-from ...model.log.message import Device, Row
+from ...model.log.message import Device, LogRow
 from ...model.log.table import MESSAGES
 from ...model.readings.kernel import LogEvent
 from .log_lines import Line
@@ -59,12 +59,12 @@ def _recognise(message: str, is_kernels: bool) -> LogEvent | None:
 
 
 @lru_cache(maxsize=None)
-def _rows_of(device: Device) -> list[tuple[Pattern[str], Row]]:
+def _rows_of(device: Device) -> list[tuple[Pattern[str], LogRow]]:
     """Compiled when first needed, since a node has few of the devices."""
     return [(re.compile(row.pattern, _FLAGS), row) for row in _ROWS[device]]
 
 
-def _event(row: Row, found: Mapping[str, str], message: str, end: int) -> LogEvent:
+def _event(row: LogRow, found: Mapping[str, str], message: str, end: int) -> LogEvent:
     code, port = (int(found[name]) if found.get(name) else None for name in ("code", "port"))
     address, name = _full_address(found.get("address")), found.get("name")
     detail = (found.get("detail") or "").lower() or None
