@@ -46,7 +46,7 @@ class DamagedHost(Host):
         return self._texts[resolved].encode() if resolved in self._texts else super()._read(resolved, *most)
 
     def _read_log(self, resolved, most):
-        return self._read(resolved, most)
+        return iter(self._read(resolved, most).decode("utf-8", "replace").split("\n"))
 
     def run(self, *argv):
         result = super().run(*argv)
