@@ -15,7 +15,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base import b
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.features import files as features
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health import cache
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine import host, tools
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine import host, processes
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.recorded_tools import (
     MANIFEST_NAME,
     RecordedTools,
@@ -64,7 +64,7 @@ STATED = {  # by a few words of each row, in the page's order
     "last block size": sizes.MAX_WIDTH,
     "Blocks": positions.MAX_BLOCKS,
     "/sys": host.MAX_FILE_BYTES,
-    "output": tools.MAX_OUTPUT_BYTES,
+    "output": processes.MAX_OUTPUT_BYTES,
     "NPD's release": npd_release.MAX_BYTES,
     "deadline": host.MAX_TIMEOUT,
     "CPUs": parsing.MAX_CPUS,
