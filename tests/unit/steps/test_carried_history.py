@@ -59,14 +59,15 @@ def test_a_reset_in_the_log_ends_it(node):
 
 
 @pytest.mark.parametrize(
-    "variables",
+    ("variables", "status"),
     [
-        {"health_checks": {"GpuXid": {"xids": {48: "pass"}}}},
-        {"health_silences": [{"check": "GpuXid", "reason": "known", "until": "2099-01-01"}]},
+        ({"health_checks": {"GpuXid": {"xids": {48: "pass"}}}}, "pass"),
+        ({"health_silences": [{"check": "GpuXid", "reason": "known", "until": "2099-01-01"}]}, "warn"),
+        ({"health_checks": {"GpuXid": "enforcing"}}, "fault"),
     ],
 )
-def test_other_criteria_end_it(node, variables):
-    assert (node.check(DOUBLE_BIT_ERROR), node.check(**variables)) == ("fault", "pass")
+def test_other_criteria_judge_it_as_if_it_were_still_in_the_log(node, variables, status):
+    assert (node.check(DOUBLE_BIT_ERROR), node.check(**variables)) == ("fault", status)
 
 
 @pytest.mark.parametrize("damage", [lambda text: text[:-8], lambda text: text[::-1], lambda __: "\N{SNOWMAN}"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -48,13 +47,12 @@ def load_plain_verdicts(state: State, host: str) -> dict[str, Any] | None:
     return state.load(host_file(host, HEALTH_FILE), lambda data: dict(_checked(data).get("checks", {})))
 
 
-def load_history(state: State, host: str, criteria: object) -> str | None:
-    """What ``health_info`` is to be handed back. Like any known fault here, it ends with the host's criteria."""
-    with contextlib.suppress(DamagedFileError):  # the file is set aside when the new verdicts are stored
-        record = state.load(host_file(host, HEALTH_FILE), _checked) or {}
-        if record.get("criteria") == checksum(criteria):
-            return record.get("history")
-    return None
+def load_history(state: State, host: str) -> str | None:
+    """What ``health_info`` is to be handed back. It holds what was logged, which other criteria judge anew."""
+    try:
+        return (load_health(state, host) or HealthRecord()).history
+    except DamagedFileError:  # the file is set aside when the new verdicts are stored
+        return None
 
 
 def store_health(state: State, host: str, report: Mapping[str, Any], criteria: object) -> dict[str, Any]:

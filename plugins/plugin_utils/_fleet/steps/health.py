@@ -26,10 +26,9 @@ def record_health(task: Task) -> Result:
         return {"skipped": True, "msg": "The host is unreachable."}
     with noting_answer(task, HEALTH):
         arguments = question(task.variables, task.host, own_topology_labels(task))
-        judged_by = criteria(task.variables)
-        if history := load_history(task.state, task.host, judged_by):
+        if history := load_history(task.state, task.host):
             arguments["history"] = history
-        record = store_health(task.state, task.host, ask(task, "health_info", arguments), judged_by)
+        record = store_health(task.state, task.host, ask(task, "health_info", arguments), criteria(task.variables))
         result: Result = {"answered": True, **({"record_json": json.dumps(record)} if task.state.check_mode else {})}
         if (expect := task.variables.expect_preview) is not None:
             checks = task.run_module("health_info", {**arguments, "expect": expect})["checks"]
