@@ -13,7 +13,7 @@ releases:
     changes:
       release_summary: >-
         Every variable is declared and checked, the playbooks follow Ansible's habits, and the manual starts with a
-        walkthrough.
+        walkthrough. The health checks are right on more kinds of real hardware.
       minor_changes:
         - >-
           site playbook - the tags ``discover``, ``topology``, ``labels``, ``health``, ``slurm``, ``kubernetes`` and
@@ -42,6 +42,18 @@ releases:
           inventory name.
         - >-
           The manual has a walkthrough and a glossary.
+        - >-
+          The health checks read more: PCIe errors from containment, the firmware and sysfs; mlx5's firmware health;
+          RoCE's error counters; the members of bonds; and adapters' PCIe links. They can use mstflint's tools, and
+          the ``nvidia-smi`` of GPU Operator.
+        - >-
+          New facts - ``rackwise_gpu.display_cards``, ``rackwise_cpu.efficiency_cores``, an RDMA port's ``members`` and
+          ``bond_mode``, an interface's ``enabled``, ``carrier`` and ``master``, and a NIC's ``link_gts``.
+        - >-
+          health_info - the option ``history`` lets a logged fault outlast the kernel's ring buffer on a node without
+          the role. The playbooks use it.
+        - >-
+          Accelerators of an unknown vendor count as NPUs. After the upgrade, the report shows each once as a new part.
       breaking_changes:
         - >-
           If two hosts give different values to a variable of the fleet, the run stops and names both. Before, the order
@@ -50,6 +62,20 @@ releases:
           All the hosts of a run must agree on ``rackwise_fleet_hosts``, as on ``rackwise_state_dir``. Set it on the
           group ``all``, or with ``-e``.
       bugfixes:
+        - >-
+          These no longer make a healthy node faulty - tuning with ``ethtool``, RoCE rails in switchdev mode, a console
+          card, a slow ``nvidia-smi``, unused NVLinks that DCGM reports, and errors that an InfiniBand link corrects.
+        - >-
+          These no longer pass - a RoCE rail without carrier, a stopped Fabric Manager, an AMD GPU at its threshold of
+          bad pages or behind a narrow link, and the fatal Xids of newer drivers.
+        - >-
+          An Xid's fault ends with the reset that the driver asked for. Where no reset can be seen, its action is
+          ``reboot``.
+        - >-
+          Slurm's node lines count a Xeon Max's HBM, and only the cores that ``slurmd`` finds on a hybrid processor.
+        - >-
+          LLDP joins a switch that sends another chassis id on each port, and no source takes a placeholder such as
+          ``sonic`` for a name.
         - >-
           Network devices in the inventory are skipped, and the summary names them. Before, the control node's hardware
           could be recorded under a switch's name.
