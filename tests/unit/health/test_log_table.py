@@ -11,6 +11,7 @@ from support.logs import logging
 AMDGPU = "amdgpu 0000:05:00.0: amdgpu: "
 NIC = "mlx5_core 0000:14:00.0"
 COMPROMISED = f"{NIC}: poll_health:800:(pid 0): device's health compromised - reached miss count"
+WATCHDOG = "NETDEV WATCHDOG: eth0 (mlx5_core): transmit queue 5 timed out"
 LEAK = "timeout. Will cause a leak of a command resource"
 
 
@@ -63,6 +64,15 @@ def test_a_gpu_with_too_many_bad_pages_must_be_replaced(message, status, action)
         ([f"{NIC}: health recovery succeeded", COMPROMISED], "fault"),
         ([COMPROMISED, "mlx5_core 0000:2c:00.0: health recovery succeeded"], "fault"),
         ([f"{NIC} eth0: TX timeout detected"], "warn"),
+        ([f"{NIC}: TX timeout detected"], "warn"),
+        ([f"{NIC} eth0: NETDEV WATCHDOG: CPU: 3: transmit queue 5 timed out 5000 ms"], "warn"),
+        ([WATCHDOG, f"{NIC} eth0: TX timeout detected"], "warn"),
+        ([f"{NIC}: wait_func_handle_exec_timeout:1:(pid 7): cmd[0]: ACCESS_REG(0x805) No done completion"], "warn"),
+        ([f"{NIC}: mlx5_load_one failed with error code -22"], "warn"),
+        ([f"{NIC}: probe_one:1:(pid 7): mlx5_init_one failed with error code -110"], "warn"),
+        ([f"{NIC}: probe_one:1:(pid 7): mlx5_init_one failed with error code -517"], "pass"),
+        ([f"{NIC}: probe with driver mlx5_core failed with error -110"], "warn"),
+        (["mlx5_core: probe of 0000:14:00.0 failed with error -22"], "warn"),
         ([f"{NIC}: wait_func:1192:(pid 7): MODIFY_CQ(0x403) {LEAK}"], "warn"),
         ([f"{NIC}: cb_timeout_handler:953:(pid 7): cmd[2]: CREATE_MKEY(0x200) Async, {LEAK}"], "warn"),
         ([f"{NIC}: mlx5_pcie_event:327:(pid 7): Detected insufficient power on the PCIe slot (27W)."], "pass"),
@@ -72,3 +82,8 @@ def test_an_adapters_failed_firmware_is_a_fault_and_timeouts_warn(messages, stat
     verdict = judge(CHECKS["RdmaErrors"], logging(*messages))
     assert verdict.status == status
     assert status == "pass" or verdict.message.startswith("NIC mlx5_0 0000:14:00.0: ")
+
+
+@pytest.mark.parametrize(("driver", "status"), [("mlx5_core", "warn"), ("igb", "pass")])
+def test_an_older_kernels_watchdog_names_only_the_driver(driver, status):
+    assert judge(CHECKS["RdmaErrors"], logging(WATCHDOG.replace("mlx5_core", driver))).status == status

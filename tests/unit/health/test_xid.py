@@ -68,6 +68,8 @@ def sxid(code, text):
         ([xid(74, "NVLink: fatal error detected on link 2(0x100000, 0x0, 0x10000)")], "fault", "reset"),
         ([nvlink("Nonfatal")], "warn", "watch"),
         ([nvlink("Fatal")], "fault", "reset"),
+        ([nvlink("Link-Fatal")], "warn", "watch"),
+        ([nvlink("Link-Fatal"), ASKS], "fault", "reset"),
         ([recovery("None", "Drain and Reset")], "fault", "reset"),
         ([recovery("None", "Node Reboot Required")], "fault", "reboot"),
         ([recovery("None", "Drain P2P")], "warn", "restart-job"),
@@ -82,7 +84,16 @@ def sxid(code, text):
         ([sxid(26006, "SOE HALTED")], "fault", "reboot"),
         ([sxid(29001, "Non-fatal, Link 2 MC TS tag store single-bit threshold")], "pass", "none"),
         ([sxid(23001, "Fatal, Link 2 buffer overflow")], "fault", "reboot"),
-        ([sxid(20034, "Severity 1 Engine instance 2"), sxid(20034, "Data {0x1}")], "pass", "none"),
+        ([sxid(20034, "Severity 1 Engine instance 2"), sxid(20034, "Data {0x1}")], "warn", "watch"),
+        ([sxid(12028, "Data {0x1}")], "warn", "watch"),
+        ([sxid(99, "Correctable, Link 2"), sxid(99, "Severity 0 Engine"), sxid(99, "Data {0x1}")], "pass", "none"),
+        (["NVRM: check: Assertion failed: GPU lost from the bus [NV_ERR_GPU_IS_LOST] (0x0000000F)"], "warn", "inspect"),
+        (["NVRM: knvlinkUpdatePostRxDetectLinkMask_IMPL: Failed to update Rx Detect Link mask!"], "warn", "inspect"),
+        (
+            ["NVRM: GPU2 knvlinkDiscoverPostRxDetLinks_GH100: Getting peer1's postRxDetLinkMask failed!"],
+            "warn",
+            "inspect",
+        ),
         ([REFUSAL], "warn", "reset"),
         ([REFUSAL.replace("NVRM: nvAssertOk", "NVRM: GPU3 nvCheckOk").replace("Assertion", "Check")], "warn", "reset"),
         (["NVRM: nvAssertOkFailedNoLog: Assertion failed: Out of memory [NV_ERR_NO_MEMORY] (0x51)"], "pass", "none"),
@@ -199,6 +210,13 @@ def test_fabric_managers_log_counts_for_this_boot_only(date, status):
 def test_the_recovery_field_clears_only_what_the_driver_had_asked_a_reset_for(asked, messages, status, action):
     verdict = judge(CHECK, asking(asked, logging(*messages)))
     assert (verdict.status, verdict.action) == (status, action)
+
+
+@pytest.mark.parametrize(("seconds", "status"), [(10, "pass"), (300, "warn"), (900, "fault")])
+def test_an_error_that_may_have_come_after_the_reset_is_not_cleared(seconds, status):
+    machine = asking("None", logging(xid(95), ASKS, at=80000))
+    machine.files["dev/kmsg"] += kmsg(xid(95), at=80000 + seconds)
+    assert judge(CHECK, machine).status == status
 
 
 def test_a_reset_is_seen_from_round_to_round_and_remembered():

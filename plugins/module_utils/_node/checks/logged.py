@@ -16,8 +16,13 @@ _ASPECT = "log"
 
 
 def judge_log(reading: Reading, check: str) -> Iterator[Finding]:
-    """A log that can't be read gives nothing: the check has evidence of its own."""
-    for events in grouped(reading.kernel.events, lambda event: event.address).values():
+    """A log that can't be read gives nothing: the check has evidence of its own.
+
+    A line without an address counts only if none of its kind has one.
+    """
+    placed = {event.kind for event in reading.kernel.events if event.address}
+    telling = (event for event in reading.kernel.events if event.address or event.kind not in placed)
+    for events in grouped(telling, lambda event: event.address).values():
         if own := events_for(check, events):
             device = device_of(reading, own[0])
             yield cleared(device, _ASPECT)

@@ -26,6 +26,7 @@ from ..probes.health.kernel import probe_kernel
 from ..probes.health.links import probe_links
 from ..probes.health.npu import probe_npu_health
 from ..probes.health.nvlink import probe_nvlinks
+from ..probes.health.occupants import probe_occupants
 from ..probes.health.pcie_errors import probe_pcie_errors
 from ..probes.health.resets import probe_resets
 from ..probes.health.rttcc import probe_rttcc
@@ -70,6 +71,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
             "kernel": lambda: probe_kernel(host, clock, memory),
             "slots": lambda: probe_slots(host, fabric),
             "pcie_errors": lambda: probe_pcie_errors(host, clock, memory),
+            "occupants": lambda: probe_occupants(host, facts.bus, memory),
             "pci_addresses": lambda: frozenset(host.entries(PCI_DEVICES)),
             "governors": lambda: probe_governors(host),
         },

@@ -9,7 +9,10 @@ from ...model.readings.node import Reading
 
 CLEANUP = 45
 RECOVERY = 154
-_REPEATS_FOR = 600  # seconds for which a GPU goes on logging the error that made its driver ask for a reset
+MAY_BE_CURED = "may be cured"  # an event's detail
+# Seconds after a request for a reset. A GPU can go on logging the error that caused it.
+_TOO_SOON_FOR_A_RESET = 30
+_REPEATS_FOR = 600
 
 
 def outstanding(
@@ -20,7 +23,9 @@ def outstanding(
     if address is None:  # any GPU that has had its reset may have been the cause
         met = [each.met for each in reading.resets.values() if each.met is not None]
         return [event for event in events if not (met and event.age >= min(met) and needs_reset(event))]
-    cured = _before_logged_reset(events) | _before_reset(events, reading.resets.get(address))
+    request = reading.resets.get(address)
+    cured = _before_logged_reset(events) | _up_to_request(events, request, _TOO_SOON_FOR_A_RESET)
+    in_doubt = _up_to_request(events, request, _REPEATS_FOR)
     latest = next((event for event in reversed(events) if event.code == RECOVERY), None)
     asks_for_nothing = reading.gpu_health.recovery_action.get(address, "").lower() == "none"
     standing = []
@@ -32,7 +37,8 @@ def outstanding(
         else:
             is_over = event is not latest or place in cured or asks_for_nothing
         if not is_over:
-            standing.append(event)
+            may_be_cured = place in in_doubt and event.code != RECOVERY and needs_reset(event)
+            standing.append(event._replace(detail=MAY_BE_CURED) if may_be_cured else event)
     return standing
 
 
@@ -49,13 +55,13 @@ def _before_logged_reset(events: Sequence[LogEvent]) -> set[int]:
     return set(range(max(withdrawals, default=0)))
 
 
-def _before_reset(events: Sequence[LogEvent], request: ResetRequest | None) -> set[int]:
-    """The reset came at some time after the request. Of later events, only repeats are put before it."""
+def _up_to_request(events: Sequence[LogEvent], request: ResetRequest | None, repeats_for: float) -> set[int]:
+    """The events before a request that has been met, and their repeats. The reset came at some time after it."""
     if request is None or request.met is None:
         return set()
     causes = {CLEANUP, None, *(event.code for event in events if event.age >= request.asked)}
     return {
         place
         for place, event in enumerate(events)
-        if event.age >= request.met and request.asked - event.age < (_REPEATS_FOR if event.code in causes else 1)
+        if event.age >= request.met and request.asked - event.age < (repeats_for if event.code in causes else 1)
     }

@@ -16,7 +16,7 @@ from ...model.verdict import Entity, Finding, Status
 from ..check import Check, about, accelerator, passed, skipped, unknown
 from ..expect import Expect
 from ..logged import device_of, events_for, meaning_for, not_ended
-from .recovery import CLEANUP, RECOVERY, outstanding, would_show_a_reset
+from .recovery import CLEANUP, MAY_BE_CURED, RECOVERY, outstanding, would_show_a_reset
 from .xid_table import CORRECTED_SXID, OTHER_SXID, SXIDS, UNLISTED, XIDS, recovery_meaning
 
 _NAME = "GpuXid"
@@ -75,11 +75,13 @@ def _judge_device(reading: Reading, device: Entity | None, logged: list[LogEvent
     events = outstanding(reading, not_ended(logged), lambda event: _meaning(event, limits).action == "reset")
     has_cause = any(XIDS.get(event.code or 0, UNLISTED).action == "restart-job" for event in events)
     has_xid_79 = any(event.code == 79 for event in events)
+    told_in_full = {event.code for event in events if not event.witness.endswith("sequel")}
     alike = defaultdict(list)
     for event in events:
         follows_a_job = event.code == CLEANUP and has_cause and CLEANUP not in limits.xids
         repeats_an_xid = event.kind == "gpu-lost" and not event.code and has_xid_79
-        if not (follows_a_job or repeats_an_xid):
+        adds_nothing = event.witness.endswith("sequel") and event.code in told_in_full  # it lacks the word Fatal
+        if not (follows_a_job or repeats_an_xid or adds_nothing):
             alike[event.kind, event.code, _meaning(event, limits)].append(event)
     for (kind, code, (status, action, words)), same in alike.items():
         count = occurrences(same)
@@ -96,6 +98,8 @@ def _meaning(event: LogEvent, limits: Limits) -> Meaning:
     is_switch = event.kind == "sxid"
     meaning = (_sxid_meaning if is_switch else _xid_meaning)(event.code, event.detail or "")
     status = (limits.sxids if is_switch else limits.xids).get(event.code, meaning.status)
+    if status == "fault" and event.detail == MAY_BE_CURED:
+        return Meaning("warn", "watch", f"{meaning.words}, either before or after its reset")
     if status == meaning.status:
         return meaning
     return meaning._replace(status=status, action="reset" if status == "fault" else "watch")
@@ -106,6 +110,8 @@ def _xid_meaning(code: int, detail: str) -> Meaning:
         action = detail.partition(" to ")[2]
         return recovery_meaning(action) or Meaning("warn", "inspect", f"the driver asks for {action or 'recovery'}")
     meaning = XIDS.get(code, UNLISTED)
+    if detail == "link-fatal":  # healthy trays log it too, and the driver asks for recovery if it needs any
+        return Meaning("warn", "watch", f"{meaning.words}, a link went down")
     return Meaning("warn", "watch", f"{meaning.words}, non-fatal") if detail == "non-fatal" else meaning
 
 

@@ -38,9 +38,10 @@ class Limits:
 def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]:
     """Counters at zero don't make up for a log: they miss containment, and much of what the firmware handles."""
     yield unknown(reading.kernel.problem) if reading.kernel.problem else passed()
-    events = events_for(_NAME, reading.kernel.events)
+    events = _rated(events_for(_NAME, reading.kernel.events))
     by_device = grouped(events, lambda event: event.address)
-    unplugged = _of_unplugging(reading.kernel.events)
+    errors = [event for event in events if meaning_for(_NAME, event.kind)]
+    unplugged = _of_unplugging(errors, reading)
     failures = [event for event in events if event.kind == "pcie-unrecovered"]
     for address in dict.fromkeys([*by_device, *reading.pcie_errors]):
         device = Entity("pci", address) if address else None
@@ -52,8 +53,11 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
             for event in same
             if meaning_for(_NAME, kind)
         ]
+        if not all(_is_near(failure, errors) for failure in logged.get("pcie-unrecovered", ())):
+            findings.append(warning("the recovery from a PCIe error failed", "inspect"))
         if counted.fatal > occurrences(logged.get(_FATAL, ())):
-            findings.append(_unplugged() if counted.may_be_unplugging else _finding(_FATAL, limits))
+            may_be_a_drive = counted.may_be_unplugging and address not in reading.occupants.others
+            findings.append(_unplugged() if may_be_a_drive else _finding(_FATAL, limits))
         if counted.non_fatal > occurrences(logged.get(_NON_FATAL, ())):
             findings.append(_finding(_NON_FATAL, limits))
         if counted.is_garbled:
@@ -89,17 +93,38 @@ def _stays_down(event: LogEvent, failures: Sequence[LogEvent]) -> bool:
     return event.witness.endswith("containment") and any(_at_port(event, each) for each in failures)
 
 
-def _of_unplugging(events: Sequence[LogEvent]) -> set[LogEvent]:
-    """The errors that came as a hot-plug slot lost its card. A port can't tell that from a failure of the link."""
-    drives = [event for event in events if event.kind == "nvme-cut-off"]
-    losses = [event for event in events if event.kind in _NEVER_PULLED]
-    removals = [
-        event
-        for event in events
-        if event.kind == "pcie-unplugged" or (event.kind == "pcie-slot-down" and _is_near(event, drives))
-        if not _is_near(event, losses)
-    ]
-    errors = [event for event in events_for(_NAME, events) if meaning_for(_NAME, event.kind)] if removals else []
+def _rated(events: Sequence[LogEvent]) -> list[LogEvent]:
+    """A port that contains an error of its own gives the severity on another line, if at all."""
+    mild = grouped((event for event in events if event.kind == _NON_FATAL), lambda event: event.address)
+    fatal = [event for event in events if event.kind == _FATAL]
+
+    def severity(event: LogEvent) -> str:
+        is_mild = _is_near(event, mild.get(event.address, ())) and not any(_at_port(each, event) for each in fatal)
+        return _NON_FATAL if is_mild else _FATAL
+
+    return [event._replace(kind=severity(event)) if event.kind == "pcie-unrated" else event for event in events]
+
+
+def _of_unplugging(errors: Sequence[LogEvent], reading: Reading) -> set[LogEvent]:
+    """The errors that came as a hot-plug slot lost a drive. A port can't tell that from a failure of the link."""
+    events = [event for event in reading.kernel.events if event.kind != _CORRECTED]
+    drives = [event for event in events if event.text.startswith("nvme ")]
+    surprises = [event for event in events if event.kind == "pcie-surprise-down"]
+    others = [event for event in events if event.kind in _NEVER_PULLED]
+    senders = [error for error in errors if error.address in reading.occupants.others]
+
+    def is_pulled(slot: LogEvent) -> bool:
+        if slot.address in reading.occupants.others or _is_near(slot, others):
+            return False
+        if any(_at_port(error, slot) for error in senders):
+            return False
+        if slot.address in reading.occupants.drives or _is_near(slot, drives):
+            return True
+        counted = reading.pcie_errors.get(slot.address or "", PcieErrors())
+        was_sudden = counted.may_be_unplugging or any(_at_port(each, slot) for each in surprises)
+        return slot.kind == "pcie-unplugged" and was_sudden
+
+    removals = [event for event in events if event.kind in ("pcie-unplugged", "pcie-slot-down") and is_pulled(event)]
     at_slots = [event for event in errors if any(_at_port(event, removal) for removal in removals)]
     of_devices = grouped(at_slots, lambda event: event.address)
     return {event for event in errors if _is_near(event, of_devices.get(event.address, ()))}
@@ -113,4 +138,4 @@ def _is_near(event: LogEvent, others: Sequence[LogEvent]) -> bool:
     return any(abs(event.age - other.age) <= _ONE_INCIDENT for other in others)
 
 
-CHECK = Check(_NAME, "No PCIe errors detected", judge, Limits(), needs=("kernel", "pcie_errors"))
+CHECK = Check(_NAME, "No PCIe errors detected", judge, Limits(), needs=("kernel", "pcie_errors", "occupants"))

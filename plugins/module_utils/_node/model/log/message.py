@@ -27,7 +27,8 @@ class LogRow(NamedTuple):
     at once, and never skips text in which a name could stand.
 
     The groups ``address``, ``code``, ``detail``, ``name`` and ``port`` fill the event's fields of those names.
-    ``sender``, or ``id`` in older kernels, is the device on whose behalf a PCIe port speaks.
+    ``sender``, or ``id`` in older kernels, is the device on whose behalf a PCIe port speaks. With AER's registers
+    ``status``, ``mask`` and ``severity``, their bits say whether the error is fatal.
     """
 
     kind: str  # names the event. Rows that tell of the same event share it, and its meanings
@@ -44,11 +45,13 @@ NVSWITCH = Device("nvswitch", r"nvidia-nvswitch\d*: ")
 FABRIC_MANAGER = Device("nvswitch", r"(?:\[[A-Z]+\] \[tid \d+\] )?detected NVSwitch ")
 AMDGPU = Device("gpu", rf"amdgpu {ADDRESS}: (?:amdgpu: )?(?:\[drm\] )?(?:\*ERROR\* )?(?:\{{\d+\}} ?)?")
 PCI = Device("pci", rf"[\w.-]+ {ADDRESS}(?::pcie[0-9a-f]+)?: (?:(?:AER|DPC|EDR|pciehp):? +)?")
-# A record of the last boot, from the BERT table, has no number in braces.
 FIRMWARE = Device("pci", r"\{\d+\}\[Hardware Error\]: +")
+LAST_BOOT = Device("pci", r"\[Hardware Error\]: +")  # a record from the BERT table has no number in braces
 NVME = Device("pci", r"nvme nvme\d+: ")
 MLX5 = Device("nic", rf"mlx5_core {ADDRESS}: (?:\S+:\d+:(?:\(pid \d+\):)? )?")
 MLX5_PORT = Device("nic", rf"mlx5_core {ADDRESS}:? (?P<name>[\w.@-]+): ")
+MLX5_PROBE = Device("nic", rf"mlx5_core: probe of {ADDRESS} ")
+MLX5_WATCHDOG = Device("nic", r"NETDEV WATCHDOG: (?P<name>[\w.@-]+) \(mlx5_core\): ")
 BNXT_PORT = Device("nic", rf"bnxt_en {ADDRESS} (?P<name>[\w.@-]+): ")
 NETWORKD = Device("nic", r"(?:systemd-networkd(?:\[\d+\])?: )?(?P<name>ib[\w.-]+): ", is_kernels=False)
 SUPPLICANT = Device("nic", r"wpa_supplicant(?:\[\d+\])?: (?P<name>[\w.-]+): ", is_kernels=False)

@@ -15,7 +15,7 @@ from .fabric import FabricPort, Link, Rttcc, Supplicants
 from .gpu import Dcgm, GpuHealth, Imex, NvLinks
 from .kernel import KernelLog, ResetRequest
 from .npu import NpuHealth
-from .pcie import PcieErrors
+from .pcie import Occupants, PcieErrors
 from .slot import Slot
 
 
@@ -45,6 +45,7 @@ class Reading(NamedTuple):
     kernel: KernelLog = KernelLog()
     resets: Mapping[str, ResetRequest] = {}  # by PCI address, as is the next
     pcie_errors: Mapping[str, PcieErrors] = {}
+    occupants: Occupants = Occupants()
     counters: PortCounters = PortCounters()
     links: Mapping[Entity, Link] = {}
     slots: Mapping[str, Slot] = {}  # by the adapter's address

@@ -33,7 +33,7 @@ _JOB = re.compile(r"pid=[^,]*, (?:name=(?:.{0,15}, |[^,]*(?:, |\Z)))?", re.DOTAL
 _CLIENT = re.compile(r" '.*' \(pid \d+\)", re.DOTALL)
 _CUT_SHORT = re.compile(r"(?:NVRM: |nvidia-nvswitch\d+: S)Xid \([PCI:.0-9a-f]*(?:\):? ?\d*)?")
 _XID_END = r"\.?(?: caused by previous Xid \d+)?\Z"
-_NVLINK_SEVERITY = re.compile(r".*\b(Fatal|Nonfatal)\b")
+_NVLINK_SEVERITY = re.compile(r".*\b(Link-Fatal|(?<!Link-)Fatal|Nonfatal)\b")
 _RECOVERY_CHANGE = re.compile(rf".* from 0x\w+ \(([\w ]+)\) to 0x\w+ \(([\w ]+)\){_XID_END}")
 _NVLINK_REGISTERS = re.compile(rf".*\((0x[0-9a-f]+)(?:, 0x0+)*\){_XID_END}")
 _HARMLESS_NVLINK_BITS = sum(1 << bit for bit in (0, 1, 20, 23, 30))  # to be ignored, or another error's echo
@@ -76,7 +76,15 @@ def _event(row: LogRow, found: Mapping[str, str], message: str, end: int) -> Log
     elif "(pid " in message:
         message = _CLIENT.sub("", message)
     text = " ".join(message.split())[:_LONGEST_TEXT]
-    return LogEvent(row.kind, address, text, code, detail, name, port, row.witness)
+    kind = "pcie-fatal" if _has_fatal_bits(found) else row.kind
+    return LogEvent(kind, address, text, code, detail, name, port, row.witness)
+
+
+def _has_fatal_bits(found: Mapping[str, str]) -> bool:
+    if not found.get("status"):
+        return False
+    status, mask, severity = (int(found[name], 16) for name in ("status", "mask", "severity"))
+    return bool(status & ~mask & severity)
 
 
 @lru_cache(maxsize=128)
@@ -96,7 +104,7 @@ def _xid_detail(code: int, said: str) -> str | None:
     if code == 154 and (change := _RECOVERY_CHANGE.match(said)):
         return f"{change[1]} to {change[2]}".lower()
     if 144 <= code <= 150 and (severity := _NVLINK_SEVERITY.match(said)):
-        return "fatal" if severity[1] == "Fatal" else "non-fatal"
+        return "non-fatal" if severity[1] == "Nonfatal" else severity[1].lower()
     if code == 74 and (registers := _NVLINK_REGISTERS.match(said)):
         bits = int(registers[1], 16)
         return "non-fatal" if bits and not bits & ~_HARMLESS_NVLINK_BITS else None

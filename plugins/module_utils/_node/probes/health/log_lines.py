@@ -30,7 +30,8 @@ _ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
 _SEQUEL = re.compile(r"NVRM: (?:\(PCI ID: |fallen off the bus|GPU Board Serial|has the version|this kernel module)")
 # The firmware's record of an error has a line for each field, and other messages can come between them.
 _RECORD_FIELD = re.compile(
-    r"\{\d+\}\[Hardware Error\]: +(?:(?P<start>Error \d+, type: \w+)|section_type: .*|(?P<end>device_id: \S+))"
+    r"(?:\{\d+\})?\[Hardware Error\]: +"
+    r"(?:(?P<start>(?:Error \d+, type|event severity): \w+)|section_type: .*|(?P<end>device_id: \S+))"
 )
 
 
@@ -43,7 +44,7 @@ class Line(NamedTuple):
 
 def read_lines(rows: Iterable[str]) -> Iterator[Line]:
     """A message that was printed over several lines comes as one."""
-    return _with_records_joined(_with_sequels_joined(rows))
+    return _with_registers_joined(_with_records_joined(_with_sequels_joined(rows)))
 
 
 def last_line(rows: Iterable[str]) -> Line:
@@ -65,10 +66,10 @@ def _with_sequels_joined(rows: Iterable[str]) -> Iterator[Line]:
 
 
 def _with_records_joined(lines: Iterable[Line]) -> Iterator[Line]:
-    """Of each section of a record, the severity, the type and the device."""
+    """Of each section of a record, the severity, the type and the device. The record's severity is the default."""
     section = None
     for line in lines:
-        field = line.is_kernels and line.message.startswith("{") and _RECORD_FIELD.fullmatch(line.message)
+        field = line.is_kernels and line.message.startswith(("{", "[")) and _RECORD_FIELD.fullmatch(line.message)
         if not field:
             yield line
         elif field["start"]:
@@ -82,6 +83,21 @@ def _with_records_joined(lines: Iterable[Line]) -> Iterator[Line]:
                 section = None
     if section:
         yield section
+
+
+def _with_registers_joined(lines: Iterable[Line]) -> Iterator[Line]:
+    """AER prints which errors would be fatal a few lines after it has printed which have occurred."""
+    device = status = ""
+    for line in lines:
+        if line.is_kernels and " aer_" in line.message:
+            speaker, __, said = line.message.partition(" aer_")
+            if said.startswith("status: "):
+                device, status = speaker, f"aer_{said}"
+            elif said.startswith("uncor_severity: ") and speaker == device:
+                device = ""
+                yield _continued(line, status)
+                continue
+        yield line
 
 
 def _continued(line: Line, more: str) -> Line:
