@@ -90,6 +90,13 @@ def test_a_capture_that_asked_for_the_module_too_still_replays(name):
     assert judge(CHECK, machine).status == "fault"
 
 
+@pytest.mark.parametrize("tool", ["mlxlink", "mstlink"])
+def test_a_recording_may_have_the_address_in_place_of_the_name(tool):
+    machine = node()
+    answer_mlxlink(machine, ADDRESS, NOISY, tool=tool)
+    assert judge(CHECK, machine).status == "fault"
+
+
 def test_a_renamed_device_is_asked_about_by_its_address():
     machine = node("ibp20s0")
     machine.answer(query("ibp20s0"), exit_code=1, stderr="Unable to parse device name ibp20s0")

@@ -39,9 +39,9 @@ class MellanoxTool:
         self._absent: set[str] = set()
 
     def ask(self, port: FabricPort, address: str | None, *wordings: Sequence[str]) -> Answer:
-        """Only a recording can lack an answer, so only there are the later wordings and the device's name tried."""
+        """Only a recording can lack an answer, so only there are the later wordings and the second target tried."""
         name = port.device.name if address == port.device.address else None
-        targets = [name] if name and _KNOWN_NAME.fullmatch(name) else [address, name]
+        targets = [name, address] if name and _KNOWN_NAME.fullmatch(name) else [address, name]
         tool, result = self._run([("-d", each, *words) for each in targets if each for words in wordings])
         said = result.stderr + result.stdout if result.status == "failed" else ""
         if _NO_ACCESS.search(said) and self._is_locked_down():
