@@ -3,7 +3,7 @@
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma.link import CHECK
 from support.checks import judge
-from support.node import folder_of, model, read
+from support.node import folder_of, model, read, remove
 
 from examples.simulated_fleet.adapters import add_connectx
 from examples.simulated_fleet.machine import Machine
@@ -72,3 +72,29 @@ def test_where_the_slot_is_silent_peers_decide_except_in_a_guest(name, address, 
     add_nameplates(machine)
     machine.put(folder_of(machine, address), current_link_speed=speed)
     assert judge(CHECK, machine).status == status
+
+
+@pytest.mark.parametrize(
+    ("file", "values", "problem"),
+    [
+        ("speed", [SLOWEST, *["32.0 GT/s PCIe"] * 7], "runs at 2.5 GT/s, not 32"),
+        ("speed", ["16.0 GT/s PCIe", *["32.0 GT/s PCIe"] * 7], "runs at 16 GT/s, not 32"),
+        ("speed", [SLOWEST, "32.0 GT/s PCIe"], "runs at 2.5 GT/s, not 32"),
+        ("width", [8, 16, 16], "is x8, not x16"),
+        ("width", [8, 16], None),
+        ("speed", [SLOWEST], None),
+    ],
+)
+def test_where_the_card_is_silent_too_only_peers_show_that_it_can_do_more(file, values, problem):
+    machine = Machine()
+    for number, value in enumerate(values):
+        add_connectx(machine, f"mlx5_{number}", address := f"0000:1{number}:00.0")
+        machine.put(folder_of(machine, address), **{f"current_link_{file}": value})
+    warned = ("warn", f"NIC mlx5_0 0000:10:00.0: its PCIe link {problem}")
+    assert judge(CHECK, machine)[:2] == (warned if problem else ("pass", CHECK.healthy))
+
+
+def test_a_fast_slot_does_not_show_that_its_card_can_do_more():
+    machine = in_slot(32, 16, speed=SLOWEST)
+    remove(machine, "0000:11:00.0/max_link_speed")
+    assert judge(CHECK, machine).status == "pass"

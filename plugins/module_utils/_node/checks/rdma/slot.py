@@ -15,18 +15,20 @@ _FALLBACK_GTS = 2.5  # where every link starts, and stays if it fails to train
 
 
 def judge_slot(reading: Reading, each: FabricPort) -> Iterator[Finding]:
-    """Where the slot does not say what it offers, the adapter's peers do."""
+    """Where the card or the slot does not say what it can do, the adapter's peers do."""
     if reading.cpu.hypervisor not in (None, "none"):  # a guest's PCIe tree is made up
         return
     trained, card, port = _slot(reading, each)
     peers = [_slot(reading, peer).trained for peer in peers_of(reading, each)]
-    if trained.gts and card.gts:
-        offered = port.gts or (card.gts if trained.gts == _FALLBACK_GTS else majority(peer.gts for peer in peers))
-        if trained.gts < (gts := min(card.gts, offered)):
+    if trained.gts:
+        usual = majority(peer.gts for peer in peers)
+        if trained.gts == _FALLBACK_GTS:  # any sign that the card can do more is enough
+            usual = card.gts or max((peer.gts or 0 for peer in peers), default=0)
+        if trained.gts < (gts := min(card.gts or usual, port.gts or usual)):
             yield warning(f"its PCIe link runs at {trained.gts:g} GT/s, not {gts:g}", "inspect", each.entity)
-    if trained.lanes and card.lanes:
-        lanes = min(card.lanes, port.lanes or majority(peer.lanes for peer in peers))
-        if trained.lanes < lanes:
+    if trained.lanes:
+        usual = majority(peer.lanes for peer in peers)
+        if trained.lanes < (lanes := min(card.lanes or usual, port.lanes or usual)):
             yield warning(f"its PCIe link is x{trained.lanes}, not x{lanes:g}", "inspect", each.entity)
 
 
