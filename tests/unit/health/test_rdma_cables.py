@@ -83,6 +83,26 @@ def test_a_switchdev_tray_passes_until_a_plane_or_a_rail_dies(expect, dead_plane
     assert outcome(tray(*(f"rdma_p{plane}_rail1" for plane in range(4))), expect) == (dead_rail, "rdma_rail1")
 
 
+@pytest.mark.parametrize("expect", [rdma(ports=4), rdma(ports=4, rate_gbps=200)])
+def test_the_front_end_does_not_replace_a_rail_that_vanished(expect):
+    machine = tray()
+    remove(machine, "infiniband/rdma_rail1")
+    assert judge(link.CHECK, machine, expect)[:2] == ("fault", "found 3 of the 4 fabric ports expected")
+
+
+@pytest.mark.parametrize(
+    ("missing", "rate"), [(["/speed"], 200), (["/ports/2/", "/ports/18/"], 200), (["/speed", "/ports/2/rate"], None)]
+)
+def test_a_switchdev_rail_never_takes_the_rate_of_a_disabled_port(missing, rate):
+    machine = Machine()
+    add_switchdev_rail(machine, 0, "0001", 0)
+    machine.put(port_of(machine, "rdma_rail0"), rate="40 Gb/sec (4X QDR)")
+    for each in missing:
+        remove(machine, each)
+    assert read(machine).facts.rdma.devices[0].ports[0].rate_gbps == rate
+    assert outcome(machine, rdma(ports=1, rate_gbps=800))[0] == ("pass" if rate else "unknown")
+
+
 def test_a_shape_with_planes_still_has_all_its_rails():
     machine = tray()
     remove(machine, "infiniband/rdma_rail3")
@@ -153,7 +173,7 @@ def roce_rails(vendor="15b3", driver="mlx5_core", count=8):
     return machine
 
 
-@pytest.mark.parametrize("expect", [None, rdma(rate_gbps=400)])
+@pytest.mark.parametrize("expect", [None, rdma(rate_gbps=400), rdma(ports=7)])
 @pytest.mark.parametrize(("change", "expected"), [(pull_cable, ("warn", "roce3")), (disable, ("pass",))])
 def test_the_interface_tells_a_dead_cable_from_a_port_that_is_off(expect, change, expected):
     machine = roce_rails()
@@ -162,6 +182,32 @@ def test_the_interface_tells_a_dead_cable_from_a_port_that_is_off(expect, change
     assert outcome(machine, expect) == expected
     remove(machine, "/carrier")
     assert outcome(machine, expect) == expected
+
+
+DEAD = ("warn", "NIC roce3 0000:13:00.0: is DOWN (Disabled)")
+OFF = ("pass", "All RDMA links are up")
+
+
+@pytest.mark.parametrize("expect", [None, rdma(rate_gbps=400), rdma(ports=7)])
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"flags": "0x1003", "carrier": 1}, DEAD),
+        ({"operstate": "down", "carrier": 0}, DEAD),
+        *(({"operstate": state}, DEAD) for state in ("up", "lowerlayerdown", "dormant")),
+        ({"flags": "0x1002"}, OFF),
+        ({"operstate": "down"}, OFF),
+        ({}, ("pass", "RDMA links are up, except for 1 that may be turned off or dead")),
+    ],
+)
+def test_a_disabled_port_is_off_only_if_its_interface_says_so(expect, files, expected):
+    machine = roce_rails()
+    machine.put(port_of(machine, "roce3"), **NO_LINK)
+    for name in ("flags", "carrier", "operstate"):
+        remove(machine, f"eth3/{name}")
+    machine.put(interface(machine, "eth3"), **files)
+    verdict = judge(link.CHECK, machine, expect)
+    assert (verdict.status, verdict.message.removesuffix(", and may be a rail")) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """Which ports are the fabric's, on synthetic facts."""
 
+from dataclasses import replace
+
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.expect import ExpectedRdma
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.rdma.selection import fabric_ports
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.rdma import (
+    PortMember,
     RdmaDevice,
     RdmaFacts,
     RdmaPort,
@@ -67,6 +70,34 @@ def test_without_a_rate_slower_ports_do_not_make_up_for_a_rail():
     assert chosen([*rails(ETH, 400, 400, 400, None), *front_end], ports=4) == "abcd"
     assert chosen([*rails(ETH, 400, 400, 400), *front_end], ports=4) == "abc"
     assert chosen(rails(ETH, 400, 400, 400, 100), ports=4) == "abcd"
+
+
+def with_cables(device, *states):
+    members = tuple(PortMember(f"p{number}", state, 200) for number, state in enumerate(states))
+    return replace(device, ports=(replace(device.ports[0], members=members),))
+
+
+@pytest.mark.parametrize("rate", [None, 200])
+def test_no_front_end_makes_up_for_a_rail_with_planes(rate):
+    left = [with_cables(each, "up", "up") for each in rails(ETH, 200, 200, 200)]
+    assert chosen([*(nic(name, ETH, 200) for name in "wxyz"), *left], ports=4, rate_gbps=rate) == "abc"
+    dead = with_cables(nic("d", ETH, 200), "down", "down")
+    dead = replace(dead, ports=(replace(dead.ports[0], state="DOWN"),))
+    assert chosen([nic("x", ETH, 200), *left, dead], ports=4, rate_gbps=rate) == "abcd"
+
+
+def test_representors_set_ports_apart_unless_the_others_are_built_alike():
+    switchdev = rails(ETH, 400, 400, 400, device_id="1023", representors=8)
+    assert chosen([*switchdev, nic("x", ETH, 400, device_id="1021")], ports=4) == "abc"
+    assert chosen([*switchdev, nic("d", ETH, 400, device_id="1023")], ports=4) == "abcd"
+    assert chosen([nic("x", ETH, 100, representors=8), nic("a", ETH, 400)], ports=1) == "a"
+
+
+def test_bonds_are_told_apart_by_what_their_members_can_carry_together():
+    a, b, c, d = rails(ETH, 200, 200, 200, 200, kind="bond")
+    whole = [with_cables(each, *["up"] * 4) for each in (a, b, c)]
+    front_end = with_cables(nic("x", ETH, 200, "bond"), "up", "up")
+    assert chosen([*whole, with_cables(d, "up", "up", "up", "down"), front_end], ports=4) == "abcd"
 
 
 def test_a_rate_alone_leaves_out_the_front_end():

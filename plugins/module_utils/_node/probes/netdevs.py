@@ -36,9 +36,12 @@ class Interface:
     @property
     def enabled(self) -> bool | None:
         flags = attempt(hexadecimal, self.line("flags"))
-        if flags is None:
-            return self.line("carrier") in ("0", "1") or None
-        return bool(flags & _IFF_UP)
+        if flags is not None:
+            return bool(flags & _IFF_UP)
+        state = self.line("operstate")
+        if self.line("carrier") in ("0", "1") or state in ("up", "lowerlayerdown", "dormant"):
+            return True
+        return False if state == "down" else None
 
     @cached_property
     def carrier(self) -> bool | None:

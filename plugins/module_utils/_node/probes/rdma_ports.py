@@ -62,18 +62,26 @@ class PortReader(NamedTuple):
         port = port if port.members else with_members(port, cables)
         carriers = {each.carrier for each in cables or own}
         if True in carriers:
-            return self._at_true_rate(replace(port, state="ACTIVE", physical_state="LinkUp"), cables)
+            port = replace(port, state="ACTIVE", physical_state="LinkUp", rate_gbps=self._active_rate(numbers))
+            return self._at_true_rate(port, cables or own)
         if carriers == {False}:
             return replace(port, state="DOWN", physical_state="Disabled")
-        states = (self.host.value(f"{self.device}/ports/{number}/state", _state, quiet=True) for number in numbers)
-        if port.active or all(state == "DOWN" for state in states):
+        if port.active or all(self._state_of(number) == "DOWN" for number in numbers):
             return port
         return replace(port, state=None, physical_state=None)
+
+    def _state_of(self, number: int) -> str | None:
+        return self.host.value(f"{self.device}/ports/{number}/state", _state, quiet=True)
+
+    def _active_rate(self, numbers: Sequence[int]) -> float | None:
+        """A port that is down gives a default."""
+        active = next((number for number in numbers if self._state_of(number) == "ACTIVE"), None)
+        return None if active is None else _read_port(self.host, self.device, active).rate_gbps
 
     def _at_true_rate(self, port: RdmaPort, own: Sequence[Interface]) -> RdmaPort:
         """RoCE's rate is the nearest that the kernel can name in InfiniBand's terms, which may be far off."""
         driver = (self.function and self.function.driver) or posixpath.basename(self.device)
-        is_exact = driver.startswith("mlx") and port.rate_gbps != _MLX5_DEFAULT_GBPS
+        is_exact = driver.startswith("mlx") and port.rate_gbps not in (None, _MLX5_DEFAULT_GBPS)
         if is_exact or not port.active or port.link_layer != "Ethernet":
             return port
         rates = [each.rate_gbps for each in port.members] or [each.gbps for each in own]

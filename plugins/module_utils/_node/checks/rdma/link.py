@@ -7,7 +7,7 @@ from typing import Iterator
 from ...model.readings.fabric import FabricPort, Link
 from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
-from ..check import Check, about, cleared, fault, fault_if, passed, skipped, unknown, warning
+from ..check import Check, about, cleared, fault, fault_if, if_passing, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedRdma
 from .selection import clear_other_ports, is_declared, majority, other_ports, peers_of, ports_named
 from .signal import Limits, judge_signal
@@ -30,7 +30,9 @@ def _judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding
         yield from (about("count", each) for each in _count(reading, expected))
         for each in reading.fabric:
             yield from _port(reading, each, expected, limits)
-        yield from _possible_rails(reading, expected)
+        spares = _built_like_rails(reading, expected)
+        yield from _possible_rails(spares, expected)
+        yield from _wording([*reading.fabric, *spares])
         yield from clear_other_ports(reading)
 
 
@@ -49,16 +51,29 @@ def _count(reading: Reading, expected: ExpectedRdma) -> Iterator[Finding]:
         yield cleared()
 
 
-def _possible_rails(reading: Reading, expected: ExpectedRdma) -> Iterator[Finding]:
+def _built_like_rails(reading: Reading, expected: ExpectedRdma) -> list[FabricPort]:
     """A count or a rate leaves out ports that are down or slow, and one that is built like the rails may be one."""
-    kinds = {(each.port.link_layer, each.model) for each in reading.fabric}
-    for each in () if expected.devices else other_ports(reading):
-        port = each.port
-        if (port.link_layer, each.model) in kinds and (each.is_infiniband or not expected.ports):
-            if port.active is False and not port.is_off:
-                yield warning(f"{_state(each)}, and may be a rail", "check-link", each.entity)
-            elif each.is_slower_than(expected.rate_gbps) and not expected.ports:
-                yield warning(f"runs at {port.total_gbps:g} Gb/s, and may be a rail", "check-link", each.entity)
+
+    def build(each: FabricPort) -> tuple[object, ...]:
+        return each.port.link_layer, each.model, bool(expected.ports) and each.device.kind == "bond"
+
+    builds = set(map(build, reading.fabric))
+    return [] if expected.devices else [each for each in other_ports(reading) if build(each) in builds]
+
+
+def _possible_rails(spares: list[FabricPort], expected: ExpectedRdma) -> Iterator[Finding]:
+    for each in spares:
+        if each.port.active is False and each.port.is_off is False:
+            yield warning(f"{_state(each)}, and may be a rail", "check-link", each.entity)
+        elif each.is_slower_than(expected.rate_gbps) and not expected.ports:
+            yield warning(f"runs at {each.port.total_gbps:g} Gb/s, and may be a rail", "check-link", each.entity)
+
+
+def _wording(ports: list[FabricPort]) -> Iterator[Finding]:
+    """Healthy machines have unused ports, so one that may be off or dead does not warn. Nor is it called up."""
+    unsure = sum(each.port.active is False and each.port.is_off is None for each in ports)
+    if unsure:
+        yield if_passing(f"RDMA links are up, except for {unsure} that may be turned off or dead")
 
 
 def _declared_entity(declared: str) -> Entity:
@@ -72,7 +87,7 @@ def _port(reading: Reading, each: FabricPort, expected: ExpectedRdma, limits: Li
     if port.active is None:
         yield unknown("its state can't be read", entity)
     elif not port.active:
-        if port.is_off and not is_declared(expected):
+        if port.is_off is not False and not is_declared(expected):
             yield skipped("ports are disabled, and none is declared")
         else:
             yield _down(_state(each), each, expected)

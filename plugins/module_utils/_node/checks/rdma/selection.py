@@ -82,7 +82,7 @@ def _is_the_function(device: RdmaDevice, address: str) -> bool:
 def _is_built_for(each: FabricPort, gbps: float) -> bool:
     """A port that is too slow only for want of a member is still a rail."""
     members = each.port.members if each.port.members_add_up else ()
-    fastest = max((member.rate_gbps or 0 for member in members), default=0)
+    fastest = max((member.rate_gbps or each.port.rate_gbps or 0 for member in members), default=0)
     return not each.is_slower_than(gbps) or fastest * len(members) >= gbps
 
 
@@ -90,7 +90,7 @@ def _least_rate(ports: Sequence[FabricPort], count: int, declared: float | None)
     """Where there are ports to spare and no rate is declared, the commonest tells rails from the rest."""
     if declared or len(ports) <= count:
         return declared
-    rates = Counter(each.port.rate_gbps for each in ports if each.port.active and each.port.rate_gbps)
+    rates = Counter(each.port.total_gbps for each in ports if each.port.active and each.port.total_gbps)
     return max(rates, key=lambda rate: (rates[rate], rate), default=None)
 
 
@@ -98,7 +98,8 @@ def _counted(ports: list[FabricPort], count: int, declared_rate: float | None) -
     """The ports that work, and if those are too few, the ones that are likely to be the missing rails."""
     ports = _of_one_model(_of_one_network(ports, count, declared_rate), count, declared_rate)
     rate = _least_rate(ports, count, declared_rate)
-    working = [each for each in ports if each.port.active and not each.is_slower_than(rate)]
+    fast = [each for each in ports if each.port.active and _is_built_for(each, rate or 0)]
+    working = [each for each in fast if not each.is_slower_than(declared_rate)]
     unread = [each for each in ports if each.port.active is None]
     if len(working) >= count:
         return working
@@ -114,16 +115,28 @@ def _counted(ports: list[FabricPort], count: int, declared_rate: float | None) -
 
 
 def _of_one_network(ports: list[FabricPort], count: int, rate: float | None) -> list[FabricPort]:
-    """InfiniBand, Ethernet or bonds, of which none makes up for another. InfiniBand is seldom a front end."""
+    """No kind of network makes up for another. InfiniBand and planes are seldom a front end."""
+    ethernet = [each for each in ports if not each.is_infiniband and each.device.kind != "bond"]
+    switchdev = [each for each in ethernet if each.device.representors or each.port.members]
+    builds = {(each.model, each.port.total_gbps) for each in switchdev if not each.port.members}
 
-    def fit(group: list[FabricPort]) -> tuple[bool, int, int, bool]:
+    def network(each: FabricPort) -> str:
+        if each not in ethernet:
+            return "InfiniBand" if each.is_infiniband else "bonds"
+        # Rails that are otherwise alike need not all be in switchdev mode.
+        return "switchdev" if each in switchdev or (each.model, each.port.total_gbps) in builds else "Ethernet"
+
+    def fit(kind: str) -> tuple[float, ...]:
+        group = networks[kind]
         possible = sum(not each.is_slower_than(rate) for each in group)
-        is_rails = group[0].is_infiniband and 2 * possible > count
-        return is_rails, min(len(group), count), min(possible, count), group[0].device.kind != "bond"
+        has_planes = kind == "switchdev" and any(each.port.members for each in group)
+        is_rails = (kind == "InfiniBand" and 2 * possible > count, has_planes and 2 * possible > count)
+        fastest = max((each.port.total_gbps or 0 for each in group if each.port.active), default=0)
+        return *is_rails, min(len(group), count), min(possible, count), kind != "bonds", fastest
 
-    known = [each for each in ports if each.port.link_layer]
-    networks = grouped(known, lambda each: (each.is_infiniband, each.device.kind == "bond"))
-    return max(networks.values(), key=fit, default=[]) + [each for each in ports if not each.port.link_layer]
+    networks = grouped([each for each in ports if each.port.link_layer], network)
+    best = networks[max(networks, key=fit)] if networks else []
+    return best + [each for each in ports if not each.port.link_layer]
 
 
 def _of_one_model(ports: list[FabricPort], count: int, rate: float | None) -> list[FabricPort]:

@@ -45,10 +45,15 @@ class RdmaPort:
         return None if self.state is None else self.state in ("ACTIVE", "ACTIVE_DEFER")
 
     @property
-    def is_off(self) -> bool:
-        """Most RoCE drivers say Disabled of a dead cable too, which leaves the interface enabled."""
-        waits = any(netdev.enabled and not netdev.carrier for netdev in self.netdevs)
-        return self.physical_state == "Disabled" and not (waits and self.link_layer == "Ethernet")
+    def is_off(self) -> bool | None:
+        """Most RoCE drivers say Disabled of a dead cable too. Only the interface tells, and None means it did not."""
+        is_disabled = self.physical_state == "Disabled"
+        if self.link_layer != "Ethernet":
+            return is_disabled
+        enabled = {netdev.enabled for netdev in self.netdevs}
+        if enabled == {False}:
+            return True
+        return None if is_disabled and True not in enabled else False
 
     @property
     def members_add_up(self) -> bool:
