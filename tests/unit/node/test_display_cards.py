@@ -46,6 +46,7 @@ def graphics(name, device_id):
 
 
 T400, A6000, RTX4090 = graphics("NVIDIA T400", "1fb2"), graphics("NVIDIA RTX A6000", "2230"), graphics("4090", "2684")
+A100 = H100._replace(name="NVIDIA A100 80GB PCIe", device_id="20b5")
 
 
 def beside(name, vendor, device_id, pci_class, driver):
@@ -105,9 +106,11 @@ def test_a_card_that_the_tool_lists_is_in_no_count_and_no_check(card):
         ((T400, T400), "2", "false"),
         ((RTX4090, RTX4090, T400), "2", "false"),
         ((RTX4090, A6000), "2", "true"),
-        ((H100, A6000, RTX4090), "3", "true"),
-        ((H100, graphics("NVIDIA GeForce RTX 3060", "2504")), "2", "true"),
-        ((H100, graphics("NVIDIA A16", "25b6")), "2", "true"),
+        ((A100, A6000, RTX4090), "3", "true"),
+        ((A100, graphics("NVIDIA L40", "26b5")), "2", "true"),
+        ((RTX4090, graphics("NVIDIA GeForce RTX 3060", "2504")), "2", "true"),
+        ((H100, A6000, RTX4090), "1", "false"),
+        ((A100, graphics("NVIDIA A16", "25b6")), "2", "true"),
     ],
 )
 def test_compute_cards_count_whatever_their_class(products, count, mixed):
@@ -116,7 +119,7 @@ def test_compute_cards_count_whatever_their_class(products, count, mixed):
 
 
 def test_a_compute_card_still_needs_its_driver():
-    assert verdict("GpuCount", unbind(serving(H100, A6000), 1)).status == "fault"
+    assert verdict("GpuCount", unbind(serving(RTX4090, A6000), 1)).status == "fault"
     assert read(unbind(serving(RTX4090, RTX4090), 1, "nouveau")).facts.gpu.on_bus == 2
 
 
@@ -145,3 +148,31 @@ def test_a_fault_that_was_once_pinned_on_the_card_ends(tmp_path):
     reading = take_reading(host, read_clock(host, 0, 0), NEEDS, Expect(), {})
     known = fault("is on the bus, but its driver does not serve it", "reboot", Entity("gpu", SLOT))
     assert latest_status(known, examine(check, reading, Expect(), check.limits)) == "pass"
+
+
+@pytest.mark.parametrize("device_id", ["2571", "28b0", "2184", "1eb1", "24b0", "27b0"])
+def test_a_mid_range_card_beside_headless_gpus_is_for_a_display_served_or_not(device_id):
+    machine = serving(A100, A100, graphics("NVIDIA RTX", device_id))
+    assert verdict("GpuCount", machine, count=2).status == "pass"
+    assert verdict("GpuCount", unbind(machine, 2)).status == "pass"
+
+
+def test_switches_show_a_baseboard_whatever_its_gpus_are_called():
+    machine = serving(H100._replace(name="NVIDIA Graphics Device"), A6000)
+    machine.function("0000:05:00.0", "10de", "22a3", "068000")
+    facts = read(machine).facts
+    assert [card.product for card in facts.gpu.display_cards] == [A6000.name]
+
+
+def test_an_unbound_large_card_beside_headless_gpus_is_a_fault_only_if_the_count_needs_it():
+    machine = unbind(serving(A100, A100, A6000), 2)
+    assert [verdict("GpuCount", machine, count=count).status for count in (None, 2, 3)] == ["warn", "pass", "fault"]
+    assert statuses(machine, count=2) == statuses(serving(A100, A100), count=2)
+    machine.put("proc", uptime="20 0")
+    assert verdict("GpuCount", machine, count=3).status == "unknown"
+
+
+def test_a_card_that_has_left_the_bus_does_not_make_display_cards_of_its_like():
+    machine = unplug(serving(*[graphics("NVIDIA RTX A4000", "24b0")] * 3), 2)
+    del machine.calls[("nvidia-smi", "-q", "-x")]
+    assert read(machine).facts.gpu.display_cards == ()

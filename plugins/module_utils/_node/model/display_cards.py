@@ -28,8 +28,16 @@ _SMALL_CHIPS = re.compile(
             | 69[89]. | 734. | 74[23]. )                           # Polaris 12, Navi 14 and Navi 24""",
     re.VERBOSE,
 )
-# These are fitted for either job, and a compute driver that lacks one may be too new for it, or kept from it.
-_MIDDLING_CHIPS = re.compile(r"nvidia:(1[0-9a-df]..|21..|2[58d]..)|amd:(67[a-d].|73[ef].|74[89].|759.)")
+# These are fitted for either job, so their company decides.
+_MIDDLING_CHIPS = re.compile(
+    r"""nvidia:( 13(?!f[23])[c-f]. | 1[be][89a-f]. | 1f.. | 21..    # GM204 less the Teslas, GP104, TU104 to TU116
+               | (?!25b6|27b[678])(2[47][89a-f]. | 2[58df]..)      # GA104, AD104, GB205 and below, less the A16 and L4
+               | 2c3[34] )                                         # RTX PRO 4000
+      | amd:( 67[a-d]. | 73[ef]. | 74[89]. | 759. )""",
+    re.VERBOSE,
+)
+_OLD_CHIPS = re.compile(r"nvidia:1[0-9a-d]..")  # before Turing, which the open driver lacks
+_BASEBOARD_PRODUCT = re.compile(r"SXM|HBM3|OAM|\b(G?B[123]00|G?H200|H20|MI250X?|MI3..X)\b(?! NVL)")
 
 _INTEGRATED, _DISPLAY, _COMPUTE = range(3)
 
@@ -54,12 +62,13 @@ class Chip(Protocol):
 AnyChip = TypeVar("AnyChip", bound=Chip)
 
 
-def compute_gpus(devices: Iterable[AnyChip]) -> list[AnyChip]:
+def compute_gpus(devices: Iterable[AnyChip], nvswitches: int | None) -> list[AnyChip]:
     """All but the display cards. A node keeps the best kind that it has, and any card of a model that it keeps."""
     listed = list(devices)
     physical = [each for each in listed if each.parent is None]
-    has_headless = any(each.pci_class != VGA_CLASS and not is_integrated(each) for each in physical)
-    ranks = [_rank(each, has_headless) for each in physical]
+    headless = [each for each in physical if is_headless(each)]
+    has_baseboard = any(nvswitches or _BASEBOARD_PRODUCT.search(each.product or "") for each in headless)
+    ranks = [_rank(each, bool(headless), has_baseboard) for each in physical]
     best = max(ranks, default=_COMPUTE)
     models = {_model(each) for each, rank in zip(physical, ranks) if rank == best}
     return [each for each in listed if each.parent or _model(each) in models]
@@ -69,20 +78,26 @@ def is_integrated(gpu: Chip) -> bool:
     return gpu.pci_class in (VGA_CLASS, "0380") and bool(_INTEGRATED_CHIPS.fullmatch(_model(gpu)))
 
 
+def is_headless(gpu: Chip) -> bool:
+    """A GPU that has left the bus has no class, and says nothing of the others."""
+    return gpu.pci_class not in (VGA_CLASS, None) and not is_integrated(gpu)
+
+
 def _model(gpu: Chip) -> str:
     return f"{gpu.vendor}:{gpu.device_id or gpu.product}"
 
 
-def _rank(gpu: Chip, is_beside_headless: bool) -> int:
+def _rank(gpu: Chip, is_beside_headless: bool, is_beside_baseboard: bool) -> int:
     if is_integrated(gpu):
         return _INTEGRATED
-    is_spare = is_beside_headless and gpu.driver is None and _MIDDLING_CHIPS.fullmatch(_model(gpu))
+    is_lesser = _MIDDLING_CHIPS.fullmatch(_model(gpu)) or (gpu.driver is None and _OLD_CHIPS.fullmatch(_model(gpu)))
+    is_spare = is_beside_baseboard or (is_beside_headless and is_lesser)
     is_for_display = is_spare or gpu.driver in DISPLAY_DRIVERS or _SMALL_CHIPS.fullmatch(_model(gpu))
     return _DISPLAY if gpu.product in _DISPLAY_PRODUCTS or (gpu.pci_class == VGA_CLASS and is_for_display) else _COMPUTE
 
 
 def set_display_cards_apart(facts: GpuFacts) -> GpuFacts:
-    kept = compute_gpus(facts.devices)
+    kept = compute_gpus(facts.devices, facts.nvswitches)
     if len(kept) == len(facts.devices):
         return facts
     return replace(

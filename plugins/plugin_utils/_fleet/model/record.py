@@ -34,6 +34,7 @@ class _KnownDevice(NamedTuple):
 class _Devices(NamedTuple):
     on_bus: int | None = None
     devices: tuple[_KnownDevice, ...] = ()
+    nvswitches: int | None = None
 
 
 class _KnownNetdev(NamedTuple):
@@ -94,9 +95,10 @@ class Record(NamedTuple):
 
 def digest(facts: object, seen: datetime) -> Record:
     parts = decode(_Digest, facts, "facts")
+    gpus = compute_gpus(parts.rackwise_gpu.devices, parts.rackwise_gpu.nvswitches)
     accelerators = [
         device.product or f"{device.vendor} {kind}"
-        for kind, found in (("GPU", compute_gpus(parts.rackwise_gpu.devices)), ("NPU", parts.rackwise_npu.devices))
+        for kind, found in (("GPU", gpus), ("NPU", parts.rackwise_npu.devices))
         for device in found
         if device.parent is None
     ]

@@ -36,6 +36,8 @@ def _is_on_bus(reading: Reading, gpu: Gpu) -> Finding:
         return fault("has left the PCI bus", "reboot", entity)
     if link.answers or (gpu.usable and (gpu.on_bus or gpu.index is not None)):
         return passed(entity)
+    if gpu.address in reading.gpu_health.withheld:
+        return skipped(reading.gpu_health.set_aside[gpu.address], entity)
     return unknown("its PCI configuration can't be read", entity)
 
 

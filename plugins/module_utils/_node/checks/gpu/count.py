@@ -41,6 +41,8 @@ def _against_declared(reading: Reading, declared: int) -> list[Finding]:
     reasons = reading.gpu_health.withheld
     withheld = [gpu for gpu in present if gpu.address in reasons]
     if len(present) - len(withheld) < declared:
+        if reading.clock.is_booting and all(gpu.driver is None for gpu in withheld):
+            return [_is_served(reading, gpu) for gpu in withheld]
         return [fault(reasons[gpu.address], "fix-software", accelerator(gpu)) for gpu in withheld]
     if own > declared:
         return [fault(f"Node has {own} GPUs, and {declared} are expected", "reconfigure")]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Mapping
+from typing import Mapping, Sequence
 
 from ...machine.driver_root import DRIVER_ROOTS
 from ...machine.host import Host
-from ...model.display_cards import DISPLAY_DRIVERS, VGA_CLASS
+from ...model.display_cards import DISPLAY_DRIVERS, VGA_CLASS, is_headless
 from ...model.facts.gpu import Gpu, GpuFacts
 from ...model.readings.clock import Clock, Memory
 from ...model.readings.gpu import GpuHealth
@@ -19,6 +19,7 @@ from .gpu_link import read_link
 from .gpu_nvidia import read_answer, timeout_trouble
 
 _GUEST_DRIVER = re.compile(r".*vfio[-_]pci|pci(-pf)?-stub|pciback|gim")
+_UNBOUND = "has no driver, and may be meant for a display"
 _DRIVER_SEEN = "gpu_driver_seen"
 
 
@@ -31,7 +32,7 @@ def probe_gpu_health(host: Host, gpus: GpuFacts, clock: Clock, memory: Memory) -
     listed = [gpu for gpu in gpus.devices if gpu.index is not None and gpu.vendor == "nvidia"]
     if listed and (late := unanswered_small_query(host, listed)):
         health = health._replace(smi_problem=late.problem(WHY_SLOW), smi_trouble=timeout_trouble(late))
-    withheld = {gpu.address: reason for gpu in physical if (reason := _why_withheld(host, gpu))}
+    withheld = {gpu.address: reason for gpu in physical if (reason := _why_withheld(host, gpu, physical))}
     return health._replace(
         set_aside={gpu.address: reason for gpu in physical if (reason := _why_set_aside(gpu, withheld))},
         withheld=withheld,
@@ -56,14 +57,19 @@ def _why_set_aside(gpu: Gpu, withheld: Mapping[str, str]) -> str | None:
         return None
     if gpu.driver in DISPLAY_DRIVERS:
         return f"the GPUs are bound to {gpu.driver}, for a display"
+    if withheld[gpu.address] == _UNBOUND:
+        return "the GPUs have no driver, and may be meant for a display"
     return "the driver's options exclude the GPUs"
 
 
-def _why_withheld(host: Host, gpu: Gpu) -> str | None:
+def _why_withheld(host: Host, gpu: Gpu, physical: Sequence[Gpu]) -> str | None:
     if gpu.driver in DISPLAY_DRIVERS and gpu.pci_class == VGA_CLASS:
         return f"is bound to {gpu.driver}"
     if gpu.vendor == "nvidia" and gpu.on_bus and gpu.usable is False and nvidia.is_excluded(host, gpu.address):
         return "is excluded by the driver's options"
+    is_unbound = gpu.pci_class == VGA_CLASS and gpu.on_bus and gpu.driver is None and gpu.usable is False
+    if is_unbound and any(each.usable is not False and is_headless(each) for each in physical):
+        return _UNBOUND
     return None
 
 
