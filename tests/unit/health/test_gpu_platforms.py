@@ -164,3 +164,23 @@ def test_gpu_operator_has_some_time_to_replace_the_driver(root, later, status):
     remove(unbind(machine, 0), "sys/module/nvidia")
     machine.answer(NVIDIA_XML, installed=False)
     assert judge(CHECKS["GpuCount"], machine, memory=memory, now=NOW + later).status == status
+
+
+@pytest.mark.parametrize(
+    ("root", "upper", "status"),
+    [
+        ("pci0000:00", "0000:03:00.0", "fault"),
+        ("pci0000:00", "0000:03:01.0", "fault"),
+        ("pci0000:03", "0000:03:00.0", "fault"),
+        ("pci0000:00", "0000:00:01.1", "pass"),
+        ("pci0000:00", "0000:03:01.1", "pass"),
+    ],
+)
+def test_an_amd_cards_own_switch_is_found_without_a_root_port_in_sight(root, upper, status):
+    machine, path = Machine(), [root]
+    for bridge, width in ((upper, 8), ("0000:04:00.0", 16)):
+        folder = machine.function(bridge, "1022", "1500", "060400", above=path)
+        machine.put(folder, current_link_width=width, max_link_width=16)
+        path = [*path, bridge]
+    add_mi300x(machine, GPU, path)
+    assert verdict("GpuPcie", machine, pcie_width=16).status == status

@@ -38,9 +38,17 @@ def _own_switch(host: Host, folder: str) -> str | None:
     upstream = downstream and _port_above(downstream)
     if not upstream:
         return None
-    vendors = (_AMD_GRAPHICS, _AMD) if _port_above(upstream) else (_AMD_GRAPHICS,)
+    vendors = (_AMD_GRAPHICS,) if _may_be_root_port(upstream) else (_AMD_GRAPHICS, _AMD)
     is_own = all(host.line(f"{port}/vendor", quiet=True) in vendors for port in (downstream, upstream))
     return upstream if is_own else None
+
+
+def _may_be_root_port(folder: str) -> bool:
+    """AMD's are on a root bus, and never at its 00.0, which is the root complex. An upstream port is a function 0."""
+    above, address = posixpath.split(folder)
+    if _port_above(folder) or address.endswith(":00.0"):
+        return False
+    return posixpath.basename(above) == f"pci{address[:-5]}" or not address.endswith(".0")
 
 
 def _is_powered_down(host: Host, folder: str) -> bool:
