@@ -79,6 +79,10 @@ neighbours:
       description: The speed that it states for the link, if any.
       type: int
       sample: 100000
+    chassis_id_is_port:
+      description: Whether its chassis id is the MAC address that is also its port's id.
+      type: bool
+      sample: false
 """
 
 from ansible.module_utils.basic import AnsibleModule

@@ -1,9 +1,11 @@
 """A placeholder name finds no host and joins no two devices, and a real name joins one switch's ports."""
 
+from dataclasses import asdict
 from datetime import datetime, timezone
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.filter.fabric import fabric_placements, from_ibnetdiscover
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.lldp_formats import from_plain
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.record import Record
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from unit.sources.surveys import fabrics, find, groups, member, saved
@@ -48,6 +50,14 @@ def test_a_switch_that_sends_an_id_for_each_port_is_one_switch(state, tmp_path):
     downlinks = [{**link(f"swp{n}", f"leaf{n}", "Ethernet1/49"), "chassis_id": of_the_port(n, 8)} for n in range(2)]
     found = find("lldp", HOSTS, state, lldp_files=saved(tmp_path, "spine", table(*downlinks)))
     assert set(fabrics(found).values()) == {"leaf0 spine", "leaf1 spine"}
+
+
+def test_a_chassis_id_that_is_the_ports_own_address_outweighs_equal_descriptions(state):
+    for number in range(6):
+        mac = of_the_port(*divmod(number, 3))
+        said = f"Interface: e0, via: LLDP\nChassisID: mac {mac}\nSysName: leaf{number // 3}\nPortID: mac {mac}\n"
+        record(state, f"n{number}", [asdict(each) for each in from_plain(f"{said}PortDescr: server port 1")])
+    assert groups(find("lldp", HOSTS, state, lldp=True)) == TWO_LEAVES
 
 
 def test_switches_that_share_a_real_name_stay_apart_with_a_note(state):

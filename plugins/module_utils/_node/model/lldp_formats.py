@@ -25,6 +25,7 @@ class Neighbour:
     name: str | None = None
     port: str | None = None
     speed_mbps: int | None = None
+    chassis_id_is_port: bool = False  # the port sends its own address for both ids
 
 
 def from_json(data: Any) -> list[Neighbour]:
@@ -130,4 +131,5 @@ def _neighbour(entry: dict[str, str]) -> Neighbour:
     port = (clean("port_description") if entry.get("port_type") == "mac" else None) or clean("port")
     speed = _SPEED.match(clean("medium") or "")
     speed_mbps = int(float(speed[1]) * (1000 if speed[2] else 1)) if speed else None
-    return Neighbour(interface, chassis_id.lower(), clean("name"), port, speed_mbps)
+    is_port = entry.get("port_type") == "mac" and (clean("port") or "").lower() == chassis_id.lower()
+    return Neighbour(interface, chassis_id.lower(), clean("name"), port, speed_mbps, is_port)

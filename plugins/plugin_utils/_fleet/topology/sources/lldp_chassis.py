@@ -48,6 +48,10 @@ def is_void(chassis_id: str) -> bool:
 def _are_ports_of_one(links: Sequence[Neighbour]) -> bool:
     """Not if an id comes from several ports, as a true chassis id does, nor if a port sends several ids."""
     ids = {each.chassis_id for each in links}
-    # A port may be known only by its description, which others can share.
-    ports = {(each.chassis_id, each.port) for each in links if each.port and each.port[-1].isdigit()}
+    # A port may be known only by its description, which others can share. Its own address tells it from them.
+    ports = {
+        (each.chassis_id, (each.port, each.chassis_id_is_port and each.chassis_id))
+        for each in links
+        if each.port and each.port[-1].isdigit()
+    }
     return len(ids) < 2 or len(ports) == len(dict(ports)) == len({port for __, port in ports})
