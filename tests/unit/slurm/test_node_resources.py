@@ -75,3 +75,14 @@ def test_memory_without_cpus_counts_unless_it_can_be_a_gpus():
     power9.put("proc/sys/kernel", arch="ppc64le")
     assert {memory_gib(each) for each in (model("cpu"), model("h100"), model("mi300x"), grace)} == {1152 * 99 // 100}
     assert {memory_gib(each) for each in (model("gb200"), unread, power9)} == {1024 * 99 // 100}
+
+
+def test_memory_without_cpus_counts_where_the_total_was_read_before_it_came():
+    assert memory_gib(model("cpu"), total_gib=1024) == 1152 * 99 // 100
+    assert memory_gib(model("cpu"), total_gib=1000) == 990
+
+
+def test_the_list_of_efficiency_cores_is_enough():
+    machine = with_cores([2] * 6 + [1] * 8)
+    machine.put("sys/devices/cpu_atom", cpus="12-19")
+    assert shape(machine) == [12, 1, 6, 2]

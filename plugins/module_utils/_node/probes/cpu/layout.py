@@ -80,7 +80,10 @@ def _cores_in_cpuinfo(processors: list[Processor]) -> list[_Core]:
 def count_efficiency_cores(host: Host, cpus: list[int]) -> int | None:
     """A hybrid processor lists each kind of core with its performance counters. The small kinds have one thread."""
     large = host.value("sys/devices/cpu_core/cpus", cpu_list, optional=True)
-    return len(set(cpus).difference(large)) if large else None
+    if large:
+        return len(set(cpus).difference(large))
+    small = host.value("sys/devices/cpu_atom/cpus", cpu_list, optional=True)
+    return len(set(cpus).intersection(small)) if small else None
 
 
 def read_caches(host: Host, cpus: list[int]) -> tuple[Cache, ...]:

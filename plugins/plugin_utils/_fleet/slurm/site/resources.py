@@ -45,7 +45,13 @@ def real_memory(cpu: CpuFacts, gpus: GpuFacts | None) -> int | None:
     total = sum(size or 0 for size in sizes) if sizes and None not in sizes else cpu.memory_mib
     if not total:
         return None
-    if cpu.memory_mib and total * 99 // 100 > cpu.memory_mib:  # an old kernel's nodes include what it has reserved
-        total = cpu.memory_mib
+    if cpu.memory_mib and total * 99 // 100 > cpu.memory_mib and not _total_predates_other_nodes(cpu):
+        total = cpu.memory_mib  # an old kernel's nodes include what it has reserved
     step = 1024 if total >= 32 * 1024 else 64
     return total * 99 // 100 // step * step
+
+
+def _total_predates_other_nodes(cpu: CpuFacts) -> bool:
+    """A total has all online memory, so one that equals the nodes with CPUs was read before the others came."""
+    beside_cpus = sum(node.memory_mib or 0 for node in cpu.numa_nodes if node.cpus != "")
+    return 0 <= (cpu.memory_mib or 0) - beside_cpus < len(cpu.numa_nodes)  # each size is rounded down
