@@ -82,6 +82,30 @@ def test_systemd_is_asked_where_its_files_are_out_of_sight(load, state, message)
     assert verdict("GpuFabricMgr", machine, fabric_manager=True).message == message
 
 
+@pytest.mark.parametrize("words", [("--quiet", UNIT), (UNIT,), ("--quiet", UNIT[:-8]), (UNIT[:-8],)])
+@pytest.mark.parametrize(("code", "message"), [(0, RUNNING), (3, "Fabric Manager is not running"), (4, JOINED)])
+def test_is_active_serves_where_no_unit_file_is_found_and_show_says_nothing(words, code, message):
+    machine = under_systemd(model("h100"), "other.service")
+    machine.answer(("systemctl", "is-active", *words), exit_code=code)
+    assert verdict("GpuFabricMgr", machine, fabric_manager=True).message == message
+
+
+@pytest.mark.parametrize("words", [("show", "--property=LoadState,ActiveState"), ("is-active", "--quiet")])
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ({"stderr": "Failed to connect to bus: Host is down", "exit_code": 1}, "unknown"),
+        ({"stderr": "Running in chroot, ignoring request."}, "unknown"),
+        ({"timed_out": True}, "unknown"),
+        ({"installed": False}, "pass"),
+    ],
+)
+def test_systemctl_in_trouble_is_no_evidence(words, answer, status):
+    machine = under_systemd(model("h100"), "other.service")
+    machine.answer(("systemctl", *words, UNIT), **answer)
+    assert verdict("GpuFabricMgr", machine, fabric_manager=True).status == status
+
+
 def test_a_trays_fabric_is_managed_from_the_switch():
     assert verdict("GpuFabricMgr", under_systemd(model("gb200")), fabric_manager=True)[:2] == ("pass", JOINED)
 
@@ -112,9 +136,10 @@ def test_imex_may_run_in_a_container(said, status):
     assert verdict("GpuImex", machine, imex=True).status == status
 
 
-def test_dcgmi_without_its_host_engine_watches_nothing():
+@pytest.mark.parametrize("said", ["Unable to connect to host engine.", "Host engine connection invalid/disconnected"])
+def test_dcgmi_without_its_host_engine_watches_nothing(said):
     machine = model("h100")
-    machine.answer(DCGMI, "Error: Unable to connect to host engine. Host engine connection invalid.\n", exit_code=235)
+    machine.answer(DCGMI, f"Error: {said}\n", exit_code=235)
     assert verdict("DcgmiHealth", machine).status == "skipped"
 
 
@@ -214,3 +239,21 @@ def test_an_idle_gpu_may_be_changing_its_clocks(brake, status):
         f"<clocks_event_reason_{name}>{state}</clocks_event_reason_{name}>" for name, state in reasons.items()
     )
     assert verdict("GpuThrottle", set_xml(model("h100"), 0, clocks_event_reasons=text)).status == status
+
+
+@pytest.mark.parametrize("name", ["NVIDIA H100 PCIe", "NVIDIA H100 NVL"])
+@pytest.mark.parametrize(("dead", "status"), [((), "pass"), ((0,), "warn"), ((6, 7, 8, 9), "warn")])
+def test_a_fully_bridged_h100_card_has_six_links_over(name, dead, status):
+    inactive = (4, 5, 10, 11, 16, 17, *dead)
+    body = "\n".join(f"\t Link {n}: {'<inactive>' if n in inactive else '26.562 GB/s'}" for n in range(18))
+    machine = with_links(without_fabric(name, 2), 2, body)
+    failing(machine, "GPU 0's NvLink link 4 is currently down")
+    assert [verdict(check, machine).status for check in ("NvlinkSpeed", "DcgmiHealth")] == [status] * 2
+
+
+@pytest.mark.parametrize(
+    ("count", "short", "status"), [(8, 2, "fault"), (7, 4, "fault"), (8, 8, "warn"), (4, 2, "warn")]
+)
+def test_a_board_of_eight_v100s_has_every_link_wired_if_one_gpu_shows_it(count, short, status):
+    machine = with_links(without_fabric("Tesla V100-SXM2-32GB", count), count, links(6))
+    assert verdict("NvlinkSpeed", with_links(machine, short, links(4, 2))).status == status

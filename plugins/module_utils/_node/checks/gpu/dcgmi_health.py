@@ -10,7 +10,7 @@ from ...model.readings.node import Reading
 from ...model.verdict import WORST_FIRST, Entity, Finding
 from ..check import Check, NoLimits, accelerator, fault, if_passing, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedGpus
-from .nvlink_wiring import has_all_links_wired, wired_links
+from .nvlink_wiring import has_all_links_wired, is_fully_bridged, wired_links
 from .selection import NEEDS, own_gpus, without_gpus
 
 Weight = Literal["fault", "unknown", "warn", "pass"]
@@ -71,6 +71,8 @@ def _weigh_down_link(reading: Reading, gpu: Gpu, declared: ExpectedGpus) -> Weig
         return "pass"
     links = next((each for each in reading.nvlinks.gpus if each.gpu_index == gpu.index), None)
     active, listed = (links.active, len(links.speeds)) if links else (0, 0)
+    if links and is_fully_bridged(links) and not declared.nvlinks:
+        return "pass"
     if not (declared.nvlinks or has_all_links_wired(reading, gpu)):
         return "warn" if active else "pass"
     # Enough links excuse DCGM only if the tool also shows some that are spare.

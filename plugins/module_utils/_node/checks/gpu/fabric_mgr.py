@@ -9,7 +9,7 @@ from ...model.facts.gpu import Gpu
 from ...model.readings.gpu import Fabric, NvidiaHealth
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
-from ..check import Check, NoLimits, fault, fault_if, if_passing, passed, skipped, unknown, warning
+from ..check import Check, NoLimits, about, fault, fault_if, if_passing, passed, skipped, unknown, warning
 from ..expect import Expect
 from .selection import NEEDS, judge_each, own_gpus
 
@@ -17,12 +17,14 @@ _BEFORE_HOPPER = re.compile(r"\b(?:V100S?|A100|A800)\b")  # these never report a
 
 
 def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
-    declared, is_running = expect.gpu.fabric_manager, reading.fabric_manager
+    declared, is_running = expect.gpu.fabric_manager, reading.fabric_manager.is_running
     if declared is False:
         yield skipped("the node is declared to have no Fabric Manager")
         return
     if is_running is not None and own_gpus(reading, "nvidia"):
         yield from fault_if(not is_running, "service", fault("Fabric Manager is not running", "fix-software"))
+    if reading.fabric_manager.problem and own_gpus(reading, "nvidia"):
+        yield about("service", unknown(reading.fabric_manager.problem))
     if not is_running:
         yield if_passing("The GPUs have joined their fabric")
     any_reports = any(each.fabric for each in reading.gpu_health.nvidia.values())

@@ -10,7 +10,7 @@ from ...model.readings.node import Reading
 from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedGpus
-from .nvlink_wiring import has_all_links_wired, wired_links
+from .nvlink_wiring import has_all_links_wired, is_fully_bridged, wired_links
 from .selection import NEEDS, no_answer, own_gpus, without_gpus
 
 _SLOW_SHARE = 0.9  # of the fastest link of the same model, where no speed is declared
@@ -71,6 +71,8 @@ def _judge_links(reading: Reading, gpu: Gpu, links: GpuLinks, declared: Expected
         yield unknown("its list of NVLinks is cut short or garbled")
     if declared.nvlinks:
         yield _judge_count(links, declared.nvlinks)
+    elif is_fully_bridged(links):
+        yield passed()
     elif has_all_links_wired(reading, gpu):
         yield _judge_count(links, wired_links(gpu, max(map(len, alike))))
     elif not links.active:

@@ -128,6 +128,11 @@ class Dcgm(NamedTuple):
     is_unresponsive: bool = False
 
 
+class Service(NamedTuple):
+    is_running: bool | None = None  # None where it has no unit and is not seen
+    problem: str | None = None
+
+
 class Imex(NamedTuple):
     """The service that shares GPU memory between the nodes of an NVLink domain."""
 

@@ -12,7 +12,7 @@ from ..verdict import Entity
 from .clock import Clock
 from .counters import PortCounters
 from .fabric import FabricPort, Link, Rttcc, Supplicants
-from .gpu import Dcgm, GpuHealth, Imex, NvLinks
+from .gpu import Dcgm, GpuHealth, Imex, NvLinks, Service
 from .kernel import KernelLog, ResetRequest
 from .npu import NpuHealth
 from .pcie import Occupants, PcieErrors
@@ -40,7 +40,7 @@ class Reading(NamedTuple):
     nvlinks: NvLinks = NvLinks()
     dcgm: Dcgm = Dcgm()
     imex: Imex = Imex()
-    fabric_manager: bool | None = None  # whether it runs
+    fabric_manager: Service = Service()
     npu_health: NpuHealth = NpuHealth()
     kernel: KernelLog = KernelLog()
     resets: Mapping[str, ResetRequest] = {}  # by PCI address, as is the next

@@ -13,6 +13,7 @@ from ...model.readings.gpu import Dcgm, DcgmCause, DcgmIncident
 HEALTH_QUERY = ("dcgmi", "health", "-c", "-j")
 
 _OVERALL = "Overall Health"
+_NO_ENGINE = re.compile("(?i)unable to (connect to host engine|establish a connection)|host engine connection invalid")
 _RESULTS = ("Healthy", "Warning", "Failure")
 # Where one message ends and the next begins. Wrapping can drop the comma between them.
 _BOUNDARY = re.compile(
@@ -43,7 +44,7 @@ def probe_dcgm(host: Host, gpus: GpuFacts, hung_tool: str | None) -> Dcgm:
         return Dcgm(unused="dcgmi is not installed")
     if "Health watches not enabled" in result.stdout + result.stderr:
         return Dcgm(unused="DCGM's health watches are off")
-    if re.search("(?i)unable to (connect to host engine|establish a connection)", result.stdout + result.stderr):
+    if _NO_ENGINE.search(result.stdout + result.stderr):
         return Dcgm(unused="DCGM's host engine is not running")
     try:
         return Dcgm(_read_report(json.loads(result.stdout)["body"]))
