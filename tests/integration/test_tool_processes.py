@@ -38,7 +38,9 @@ def test_a_signal_ends_the_running_tools_and_no_result_is_kept(tmp_path, name, a
     pids.touch()
     for tool in ("nvidia-smi", "wpa_cli"):
         node.replace_tool(tool, f"sleep 120 & echo $$ $! >>{pids}; wait")
-    with subprocess.Popen(command(node, name), env=node.environment, stdout=subprocess.PIPE) as program:
+    # A test run that is itself in the background would hand on its ignored signals.
+    words = ["env", "--default-signal", *command(node, name)]
+    with subprocess.Popen(words, env=node.environment, stdout=subprocess.PIPE) as program:
         wait_for(lambda: len(pids.read_text().splitlines()) == at_once)
         program.send_signal(number)
         assert program.communicate(timeout=15)[0] == b""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, Callable, Collection, Dict
 
 from ..checks.expect import Expect
@@ -35,6 +35,8 @@ from ..probes.pci import DEVICES as PCI_DEVICES
 from ..probes.slots import probe_slots
 
 Lane = Dict[str, Callable[[], Any]]
+
+_SIGNAL_SECONDS = 0.1  # a signal that lands on a lane's thread is handled only when the main thread next wakes
 
 
 def read_clock(host: Host, now: float, boot_grace: float) -> Clock:
@@ -86,7 +88,9 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
                 crashes[name] = repr(error)
 
     with ThreadPoolExecutor(len(lanes)) as pool:
-        pool.map(run, lanes)
+        running = [pool.submit(run, lane) for lane in lanes]
+        while wait(running, _SIGNAL_SECONDS).not_done:
+            pass
     run({"resets": lambda: probe_resets(parts["kernel"], parts["gpu_health"].recovery_action, clock, memory)})
     return overlook_display_cards(Reading(clock, cpu, rdma, fabric, crashes=crashes, **parts))
 

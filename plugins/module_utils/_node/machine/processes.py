@@ -35,11 +35,14 @@ def end_tools_on_signals(then: Callable[[int], NoReturn] = _end_as_usual) -> Non
 
     def end(number: int, _frame: object) -> None:
         _signals.append(number)
-        if not _starting:  # otherwise that thread sends the signal again
-            _has_ended.set()
-            for pid in tuple(_running):
-                _kill(pid)
-            then(number)
+        if threading.get_ident() in _starting:  # we interrupted that, and it will send the signal again
+            return
+        while _starting:
+            time.sleep(_POLL_SECONDS)
+        _has_ended.set()
+        for pid in tuple(_running):
+            _kill(pid)
+        then(number)
 
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
@@ -65,8 +68,8 @@ def started(argv: list[str], environment: dict[str, str]) -> Iterator[subprocess
         _running.add(process.pid)
     finally:
         _starting.discard(threading.get_ident())
-        if _signals and not _has_ended.is_set():
-            os.kill(os.getpid(), _signals[0])
+        if _signals and not _has_ended.is_set() and threading.current_thread() is threading.main_thread():
+            signal.raise_signal(_signals[0])
     try:
         yield process
     finally:
