@@ -89,13 +89,12 @@ def _family(capability: str | None) -> str | None:
 
 
 def _versions(driver: Driver) -> Proposals:
-    revision = EMPTY if driver.version else None  # unless the version has a third part
+    lacks_revision = driver.version and driver.version.count(".") < 2
     return {
-        "cuda.driver-version.revision": revision,
-        "cuda.driver.rev": revision,
         "cuda.driver-version.full": driver.version,
         **version_parts("cuda.driver-version.", driver.version, ("major", "minor", "revision")),
         **version_parts("cuda.driver.", driver.version, ("major", "minor", "rev")),
+        **dict.fromkeys(("cuda.driver-version.revision", "cuda.driver.rev") if lacks_revision else (), EMPTY),
         "cuda.runtime-version.full": driver.cuda_version,
         **version_parts("cuda.runtime-version.", driver.cuda_version, ("major", "minor")),
         **version_parts("cuda.runtime.", driver.cuda_version, ("major", "minor")),

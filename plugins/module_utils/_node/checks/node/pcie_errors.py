@@ -67,7 +67,7 @@ def judge(reading: Reading, expect: Expect, limits: Limits) -> Iterator[Finding]
 
 
 def _finding(kind: str, limits: Limits) -> Finding:
-    status, action, words = cast("Meaning", meaning_for(_NAME, kind))
+    status, action, words = cast(Meaning, meaning_for(_NAME, kind))
     return Finding(
         "fault" if kind == _NON_FATAL and limits.fail_non_fatal else status, words, action, code=_CODES.get(kind)
     )
