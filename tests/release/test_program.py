@@ -50,14 +50,6 @@ def run(program, *arguments):
     return done
 
 
-def corrected(report):
-    """The release said that Fabric Manager runs, without having looked."""
-    verdict = report["checks"]["GpuFabricMgr"]
-    if verdict["message"] == "Fabric Manager is running":
-        verdict["message"] = "The GPUs have joined their fabric"
-    return report
-
-
 def check(program, root, config, folder):
     """One pass, with the node's state and its outputs in the folder."""
     folder.mkdir(exist_ok=True)
@@ -69,7 +61,7 @@ def check(program, root, config, folder):
     metrics = re.sub(r"(?m)^(\w+_(timestamp|duration)_seconds) .*", r"\1", (folder / "metrics.prom").read_text())
     return {
         "status": done.returncode,
-        "report": without(corrected(json.loads(TIME.sub("", done.stdout))), "time", "duration"),
+        "report": without(json.loads(TIME.sub("", done.stdout)), "time", "duration"),
         "metrics": metrics.splitlines(),
         "events": [without(json.loads(line), "id") for line in TIME.sub("", events).splitlines()],
     }

@@ -66,12 +66,24 @@ def unpack(collections):
     return Version(tree, collections)
 
 
+def corrected(check, old, new):
+    """The release's verdict, less what it had wrong."""
+    messages = ("Fabric Manager is running", "The GPUs have joined their fabric")
+    if check == "GpuFabricMgr" and (old["message"], new["message"]) == messages:  # it had not looked
+        return {**old, "message": new["message"]}
+    # Without nvidia-smi, it judged the PCIe link of a GB200, which is narrow by design.
+    is_superchip = check == "GpuPcie" and new["message"] == "the GPUs reach their processors by NVLink, not PCIe"
+    return new if is_superchip and old["status"] in ("pass", "unknown") else old
+
+
 def differences(old, new, where=""):
     """Each place where two pieces of JSON data differ, since pytest's own diff of large ones is slow and cut short."""
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return [] if (type(old), old) == (type(new), new) else [f"{where}: was {old!r}, is {new!r}"]
+    if "message" in old and "message" in new:
+        old = corrected(where.rpartition("/")[2], old, new)
     return [
         *(f"{where}/{key}: is gone" for key in old if key not in new),
         *(f"{where}/{key}: is new" for key in new if key not in old and not FACTS.search(where)),
