@@ -132,8 +132,7 @@ def test_a_changed_fleet_keeps_its_blocks_history_and_known_faults(site, first_d
 def test_the_upgrade_alone_changes_nothing(site, second_day):
     again = site.outcome(CHECKOUT, "site", second_day.folder)
     assert_same(read_files(second_day.folder, ()), read_files(again.folder, ()))
-    # One verdict of nvl-c1 is corrected, and so the first host writes the report anew.
-    assert {host for host, count in again.changed.items() if count} == {"nvl-c1", "nvl-a1"}
+    assert {host for host, count in again.changed.items() if count} == {"nvl-c1"}  # whose GpuPcie is corrected
     assert set(site.outcome(CHECKOUT, "site", again.folder).changed.values()) == {0}
 
 
