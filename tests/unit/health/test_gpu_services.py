@@ -106,6 +106,14 @@ def test_systemctl_in_trouble_is_no_evidence(words, answer, status):
     assert verdict("GpuFabricMgr", machine, fabric_manager=True).status == status
 
 
+def test_a_node_with_another_init_has_no_unit():
+    machine = under_systemd(model("h100"), "other.service")
+    said = "System has not been booted with systemd as init system (PID 1). Can't operate."
+    machine.answer(("systemctl", "show", "--property=LoadState,ActiveState", UNIT), stderr=said, exit_code=1)
+    found = verdict("GpuFabricMgr", machine, fabric_manager=True)
+    assert (found.status, found.message) == ("pass", "The GPUs have joined their fabric")
+
+
 def test_a_trays_fabric_is_managed_from_the_switch():
     assert verdict("GpuFabricMgr", under_systemd(model("gb200")), fabric_manager=True)[:2] == ("pass", JOINED)
 

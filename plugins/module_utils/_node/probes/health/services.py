@@ -40,6 +40,8 @@ def read_service(host: Host, units: Sequence[str], program: str, *, may_ask: boo
 def _ask(host: Host, unit: str) -> Service:
     """``show`` comes first, since an older ``is-active`` calls a unit that does not exist stopped."""
     shown = host.run("systemctl", "show", "--property=LoadState,ActiveState", unit)
+    if "not been booted with systemd" in shown.stderr:  # so there is no unit
+        return Service()
     said = pairs(shown.stdout, "=")
     if "LoadState" in said:
         return Service(None if said["LoadState"] == "not-found" else _IS_RUNNING.get(said.get("ActiveState", "")))
