@@ -22,7 +22,7 @@ from .._fleet.steps.task import Result, UnreachableError
 from .views import TemplatedView
 
 # Of other hosts' variables only these are kept, since a large fleet's would fill the memory.
-_KEPT = (PREFIX, "ansible_connection", "ansible_network_os")
+_KEPT = (PREFIX, PREFIX.upper(), PREFIX.title(), "ansible_connection", "ansible_network_os")
 
 
 class OwnHost:
@@ -77,7 +77,7 @@ class ActionEngine(OwnHost):
             return self._plugin._templar.copy_with_new_env(available_variables=variables).template(value)
 
         given = self._all_of(host, in_task)
-        return TemplatedView({name: given[name] for name in given if str(name).lower().startswith(_KEPT)}, template)
+        return TemplatedView({name: given[name] for name in given if str(name).startswith(_KEPT)}, template)
 
     def _variables_of(self, host: str | None, in_task: bool) -> Any:
         if in_task:

@@ -71,7 +71,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
         {"agent": lambda: probe_agent(host, cpu.machine, expect.oca.version)},
         {
             "kernel": lambda: probe_kernel(host, clock, memory),
-            "slots": lambda: probe_slots(host, fabric),
+            "slots": lambda: probe_slots(host, (each.device for each in fabric)),
             "pcie_errors": lambda: probe_pcie_errors(host, clock, memory),
             "occupants": lambda: probe_occupants(host, facts.bus, memory),
             "pci_addresses": lambda: frozenset(host.entries(PCI_DEVICES)),

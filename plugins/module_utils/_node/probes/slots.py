@@ -7,7 +7,7 @@ from typing import Iterable
 
 from ..base.parsing import attempt, integer, matching, pci_address
 from ..machine.host import Host
-from ..model.readings.fabric import FabricPort
+from ..model.facts.rdma import RdmaDevice
 from ..model.readings.slot import PcieLink, Slot
 from .pci import DEVICES
 
@@ -15,9 +15,9 @@ _QEMU = "0x1b36"
 _transfer_rate = matching(r"([0-9]{1,9}(?:\.[0-9]+)?) GT/s")
 
 
-def probe_slots(host: Host, fabric: Iterable[FabricPort]) -> dict[str, Slot]:
+def probe_slots(host: Host, devices: Iterable[RdmaDevice]) -> dict[str, Slot]:
     """A virtual function has no link of its own."""
-    addresses = (each.device.address for each in fabric if each.device.kind != "vf")
+    addresses = (each.address for each in devices if each.kind != "vf")
     return {address: read_slot(host, address) for address in addresses if address}
 
 

@@ -85,6 +85,12 @@ def _ready_types(kind: Any) -> frozenset[type]:
     return frozenset(types if known is kind else [*types, NoneType])
 
 
+def _usual(kind: Any) -> frozenset[object]:
+    """Nor do the words of a literal, and an empty list."""
+    origin = typing.get_origin(known := without_none(kind))
+    return frozenset(typing.get_args(known) if origin is Literal else [()] if origin is tuple else [])
+
+
 def _tuple_decoder(kind: Any) -> Decoder:
     item, ready = _decoder(kind), _ready_types(kind)
 
@@ -105,16 +111,18 @@ def _dict_decoder(kind: Any) -> Decoder:
 
 
 def _record_decoder(record: type) -> Decoder:
-    fields = {name: (_decoder(kind), _ready_types(kind)) for name, kind in field_types(record).items()}
+    fields = [(name, _decoder(kind), _ready_types(kind), _usual(kind)) for name, kind in field_types(record).items()]
     required = {name for name, each in inspect.signature(record).parameters.items() if each.default is each.empty}
 
     def decode_record(data: object, where: str) -> object:
-        given = as_mapping(data, where)
-        values = {
-            name: value if type(value := given[name]) in ready else read(value, f"{where}.{name}")
-            for name, (read, ready) in fields.items()
-            if name in given
-        }
+        given, values = data if type(data) is dict else as_mapping(data, where), {}
+        for name, read, ready, usual in fields:
+            if name in given:
+                kind = type(value := given[name])
+                if kind in ready or (kind is str and value in usual):
+                    values[name] = value
+                else:
+                    values[name] = () if kind is list and not value and () in usual else read(value, f"{where}.{name}")
         if not required <= values.keys():
             raise RackwiseError(f"{where}.{min(required - values.keys())} is missing")
         return record(**values)

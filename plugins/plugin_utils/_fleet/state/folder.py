@@ -66,7 +66,7 @@ class State:
     """
 
     def __init__(self, folder: str, check_mode: bool = False, shown_as: str | None = None, overlay: str = "") -> None:
-        self.folder = folder
+        self.folder, self._prefix = folder, os.path.join(folder, "")
         self._shown_as = shown_as or folder
         self.check_mode = check_mode
         self._overlay = overlay
@@ -100,7 +100,7 @@ class State:
                 return
 
     def path(self, name: str) -> str:
-        return os.path.join(self.folder, name)
+        return self._prefix + name
 
     def shown(self, text: str) -> str:
         """For people, who know the state host's folder and not a run's copy of it."""
