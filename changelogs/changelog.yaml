@@ -49,6 +49,7 @@ releases:
         - >-
           New facts - ``rackwise_gpu.display_cards``, ``rackwise_cpu.efficiency_cores``, an RDMA port's ``members`` and
           ``bond_mode``, an interface's ``enabled``, ``carrier`` and ``master``, and a NIC's ``link_gts``.
+          ``lldp_info`` gives ``chassis_id_is_port``, and ``slurm_info`` gives ``allows_ecores``.
         - >-
           health_info - the option ``history`` lets a logged fault outlast the kernel's ring buffer on a node without
           the role. The playbooks use it.
