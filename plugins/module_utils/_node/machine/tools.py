@@ -16,7 +16,7 @@ from .processes import collect, started, unkillable_programs
 SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 # A healthy driver holds a killed tool too, while it finishes starting one GPU and stops the others.
 _SECONDS_TO_DIE = 10
-_KERNEL_NAME_LENGTH = 15
+KERNEL_NAME_LENGTH = 15
 
 
 class ToolResult(NamedTuple):
@@ -68,7 +68,7 @@ class LiveTools:
         self._given_up: dict[str, ToolResult] = {}
 
     def run(self, argv: Sequence[str]) -> ToolResult:
-        name = argv[0][:_KERNEL_NAME_LENGTH]
+        name = argv[0][:KERNEL_NAME_LENGTH]
         try:
             program = find_program(argv[0], self._environment["PATH"])
             launch = Launch((program,)) if program else find_in_driver_root(self._root, argv[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from functools import cached_property
 from typing import Callable, Mapping, NamedTuple, TypeVar
 
@@ -115,3 +116,9 @@ def answers_on_bus(host: Host, address: str) -> bool | None:
     """A device that is gone reads as all ones. Its ids alone won't do: a guest's virtual function can have such."""
     header = host.first_bytes(f"{DEVICES}/{address}/config", 16)
     return None if header is None or len(header) < 4 else set(header) != {0xFF}
+
+
+def port_above(folder: str) -> str | None:
+    """The bridge that a function's resolved folder lies in, if it is not on a root bus."""
+    parent = posixpath.dirname(folder)
+    return parent if attempt(pci_address, posixpath.basename(parent)) else None

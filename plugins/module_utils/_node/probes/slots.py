@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
 from typing import Iterable
 
-from ..base.parsing import attempt, integer, matching, pci_address
+from ..base.parsing import attempt, integer, matching
 from ..machine.host import Host
 from ..model.facts.rdma import RdmaDevice
 from ..model.readings.slot import PcieLink, Slot
-from .pci import DEVICES
+from .pci import DEVICES, port_above
 
 _QEMU = "0x1b36"
 _transfer_rate = matching(r"([0-9]{1,9}(?:\.[0-9]+)?) GT/s")
@@ -25,12 +24,12 @@ def read_slot(host: Host, address: str) -> Slot:
     """ConnectX-8, BlueField and Pollara cards hold a switch of their own, and their slot's link is above that."""
     card = host.resolve(f"{DEVICES}/{address}")
     vendor = _vendor(host, card)
-    while (inner := _port_above(card)) and (outer := _port_above(inner)):
+    while (inner := port_above(card)) and (outer := port_above(inner)):
         is_own_switch = _vendor(host, inner) == _vendor(host, outer) == vendor
         if not (is_own_switch and any(read_link(host, outer, "current"))):
             break
         card = outer
-    port = _port_above(card)
+    port = port_above(card)
     if port and _vendor(host, port) == _QEMU:
         return Slot()
     offered = read_link(host, port, "max") if port else PcieLink()
@@ -46,8 +45,3 @@ def read_link(host: Host, function: str, which: str) -> PcieLink:
 
 def _vendor(host: Host, function: str) -> str | None:
     return host.line(f"{function}/vendor", quiet=True)
-
-
-def _port_above(folder: str) -> str | None:
-    parent = posixpath.dirname(folder)
-    return parent if attempt(pci_address, posixpath.basename(parent)) else None

@@ -11,7 +11,7 @@ from ...model.verdict import Entity, Finding
 from ..check import Check, NoLimits, accelerator, cleared, fault, passed, skipped, unknown, warning
 from ..expect import Expect, ExpectedGpus
 from .nvlink_wiring import has_all_links_wired, is_fully_bridged, wired_links
-from .selection import NEEDS, no_answer, own_gpus, without_gpus
+from .selection import NEEDS, is_vgpu, no_answer, own_gpus, without_gpus
 
 _SLOW_SHARE = 0.9  # of the fastest link of the same model, where no speed is declared
 
@@ -49,7 +49,7 @@ def _judge_unlisted(reading: Reading, gpu: Gpu, declared: ExpectedGpus) -> Findi
         return no_answer(reading, gpu)
     if gpu.partitioned:
         return skipped("MIG turns NVLink off")
-    if (gpu.virtualization or "").upper() == "VGPU" and not (declared.nvlinks or nvlinks.trouble):
+    if is_vgpu(gpu) and not (declared.nvlinks or nvlinks.trouble):
         return skipped("the vGPU has no NVLink")
     if nvlinks.problem:
         return unknown(f"nvidia-smi nvlink {nvlinks.problem}", accelerator(gpu))

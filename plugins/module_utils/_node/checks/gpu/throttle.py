@@ -10,7 +10,7 @@ from ...model.readings.node import Reading
 from ...model.verdict import Finding
 from ..check import Check, NoLimits, fault, passed, skipped, unknown, warning
 from ..expect import Expect
-from .selection import NEEDS, judge_each
+from .selection import NEEDS, is_vgpu, judge_each
 
 
 def _judge(reading: Reading, _expect: Expect, _limits: NoLimits) -> Iterator[Finding]:
@@ -29,7 +29,7 @@ def _judge_nvidia(gpu: Gpu, health: NvidiaHealth) -> Iterator[Finding]:
         yield warning("the driver is slowing it down for heat")
     if slowdown.hardware is not None:
         yield passed()
-    elif (gpu.virtualization or "").upper() == "VGPU":
+    elif is_vgpu(gpu):
         yield skipped("a vGPU's guest is not shown its clocks")
     else:
         yield unknown("its reasons for slowing down can't be read")

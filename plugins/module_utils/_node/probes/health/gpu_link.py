@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ...base.parsing import attempt, integer, pci_address
+from ...base.parsing import integer
 from ...machine.host import Host
 from ...model.facts.gpu import Gpu
 from ...model.readings.gpu import BusLink
-from ..pci import DEVICES, answers_on_bus
+from ..pci import DEVICES, answers_on_bus, port_above
 
 _LINK_WIDTHS = (1, 2, 4, 8, 12, 16, 32)
 _AMD_GRAPHICS, _AMD = "0x1002", "0x1022"
@@ -18,7 +18,7 @@ _AMD_GRAPHICS, _AMD = "0x1002", "0x1022"
 def read_link(host: Host, gpu: Gpu) -> BusLink:
     own = host.resolve(f"{DEVICES}/{gpu.address}")
     folder = (_own_switch(host, own) if gpu.vendor == "amd" else None) or own
-    port = _port_above(folder)
+    port = port_above(folder)
     link = BusLink(
         answers=answers_on_bus(host, gpu.address),
         width=_width(host, f"{folder}/current_link_width"),
@@ -34,8 +34,8 @@ def read_link(host: Host, gpu: Gpu) -> BusLink:
 
 def _own_switch(host: Host, folder: str) -> str | None:
     """The upstream port of the switch in an AMD card, whose inner link never narrows. A root port is no such port."""
-    downstream = _port_above(folder)
-    upstream = downstream and _port_above(downstream)
+    downstream = port_above(folder)
+    upstream = downstream and port_above(downstream)
     if not upstream:
         return None
     vendors = (_AMD_GRAPHICS,) if _may_be_root_port(upstream) else (_AMD_GRAPHICS, _AMD)
@@ -46,7 +46,7 @@ def _own_switch(host: Host, folder: str) -> str | None:
 def _may_be_root_port(folder: str) -> bool:
     """AMD's are on a root bus, and never at its 00.0, which is the root complex. An upstream port is a function 0."""
     above, address = posixpath.split(folder)
-    if _port_above(folder) or address.endswith(":00.0"):
+    if port_above(folder) or address.endswith(":00.0"):
         return False
     return posixpath.basename(above) == f"pci{address[:-5]}" or not address.endswith(".0")
 
@@ -62,11 +62,6 @@ def _resting_widths(host: Host, folder: str) -> set[int]:
     levels = host.value(f"{folder}/pp_dpm_pcie", str, quiet=True) or ""
     widths = set(map(int, re.findall(r"GT/s, x([0-9]{1,2})\b", levels)))
     return widths - {max(widths, default=0)}
-
-
-def _port_above(folder: str) -> str | None:
-    parent = posixpath.dirname(folder)
-    return parent if attempt(pci_address, posixpath.basename(parent)) else None
 
 
 def _width(host: Host, path: str) -> int | None:

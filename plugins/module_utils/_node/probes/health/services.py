@@ -6,18 +6,18 @@ from typing import Sequence
 
 from ...base.parsing import pairs
 from ...machine.host import Host
+from ...machine.tools import KERNEL_NAME_LENGTH
 from ...model.readings.gpu import Service
 
 _ACTIVE_UNITS = "run/systemd/units"
 _UNIT_FOLDERS = ("etc/systemd/system", "usr/lib/systemd/system", "lib/systemd/system")
-_KERNEL_NAME_LENGTH = 15
 _IS_RUNNING = {"active": True, "reloading": True, "inactive": False, "failed": False, "activating": False}
 _IS_RUNNING_BY_EXIT_CODE = {0: True, 3: False, 4: None}  # 4: there is no such unit
 
 
 def has_process(host: Host, program: str) -> bool:
     """A capture keeps no other process's name."""
-    name = f"{program[:_KERNEL_NAME_LENGTH]}\n".encode()
+    name = f"{program[:KERNEL_NAME_LENGTH]}\n".encode()
     return any(host.mentions(f"proc/{pid}/comm", name) for pid in host.entries("proc") if pid.isdigit())
 
 
