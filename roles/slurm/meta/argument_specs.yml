@@ -248,6 +248,10 @@ argument_specs:
           the files.
         type: bool
         default: false
+      rackwise_slurm_rollback:
+        description: With C(true), the files from before the last change are installed.
+          A number goes back that many changes.
+        type: raw
       rackwise_slurm_adopt:
         description: Whether a file that this collection did not write may be replaced.
           A backup is kept.

@@ -74,7 +74,13 @@ def _as_hostlist(value: object, where: str) -> frozenset[str]:
     return as_hostlist(f"[{as_pattern(value, where)}]" if value and is_range else value, where)
 
 
+def _as_steps_back(value: object, where: str) -> int:
+    text = spelling(value).strip()
+    return as_int(value, where) if re.fullmatch(r"-?[0-9]+", text) else int(bool(text) and as_bool(value, where))
+
+
 FLAG = Kind("bool", as_bool)
+STEPS_BACK = Kind("raw", _as_steps_back, "true, false or a whole number")
 NAME = Kind("str", as_name)
 NAME_OR_BLANK = or_blank(as_name, "", "str")
 FLAG_OR_BLANK = or_blank(as_bool, "true or false")

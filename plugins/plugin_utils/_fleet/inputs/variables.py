@@ -222,6 +222,8 @@ class _SlurmRole(Section, defaults_in="slurm"):
     """Whether to try the files on a throwaway `slurmctld` first. `auto` does so where one can run."""
     slurm_reconfigure = host(FLAG, False)
     """Whether to run `scontrol reconfigure` when Slurm has not loaded the files."""
+    slurm_rollback = host(kinds.STEPS_BACK, False, defaults_in="", read_by="slurm")
+    """With `true`, the files from before the last change are installed. A number goes back that many changes."""
     slurm_adopt = host(FLAG, False, defaults_in="slurm", read_by="kubernetes")
     """Whether a file that this collection did not write may be replaced. A backup is kept."""
     slurm_max_removed_percent = host(whole(), 10, defaults_in="slurm", read_by="kubernetes")
