@@ -20,6 +20,7 @@ DROPPED = None
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.seen.append((self.path.startswith("http://"), self.headers["Proxy-Authorization"]))
+        self.server.headers = self.headers
         answer = self.server.answers.pop(0) if self.server.answers else (200, "")
         if answer is not DROPPED:
             self.send_response(answer[0])
@@ -147,3 +148,31 @@ def test_a_certificate_is_checked_unless_the_kubeconfig_says_not_to(tmp_path, pe
             with pytest.raises(api.ApiError, match=f"^no TLS connection to .*{cause}"):
                 connect(tmp_path, cluster | half).get("/api")
         assert connect(tmp_path, cluster | {"insecure-skip-tls-verify": True}).get("/api") == {}
+
+
+def test_a_kubeconfigs_token_does_not_leave_the_host_in_the_clear(tmp_path):
+    with serving((403, "")) as proxy:
+        cluster = {"server": "http://cluster.test", "proxy-url": f"http://{proxy.address}"}
+        with pytest.raises(api.ApiError, match="credentials only over https"):
+            connect(tmp_path, cluster, {"token": "hunter2", "as": "jane", "as-groups": ["a", "b"]}).get("/api")
+    assert (proxy.headers["Authorization"], proxy.headers.get_all("Impersonate-Group")) == (None, ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "seen"), [("", (True, "Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ==")), ("127.0.0.0/8", (False, None))]
+)
+def test_the_proxy_of_kubernetes_cores_variables(monkeypatch, no_proxy, seen):
+    with serving() as server:
+        given = dict.fromkeys(["HOST", "PROXY"], f"http://{server.address}")
+        given |= {"NO_PROXY": no_proxy, "PROXY_HEADERS_PROXY_BASIC_AUTH": "Aladdin:open sesame"}
+        for name, value in given.items():
+            monkeypatch.setenv(f"K8S_AUTH_{name}", value)
+        api.Api(None, None, 60).get("/api")
+    assert server.seen == [seen]
+
+
+def test_a_password_is_sent_as_basic_authentication(tmp_path):
+    with serving() as server:
+        user = {"username": "Aladdin", "password": "open sesame"}
+        connect(tmp_path, {"server": f"http://{server.address}"}, user).get("/api")
+    assert server.headers["Authorization"] == "Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ=="

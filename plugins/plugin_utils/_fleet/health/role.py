@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import fields
 
@@ -12,6 +13,7 @@ from ....module_utils._node.health.outputs.settings import OutputFiles, SlurmSet
 from ....module_utils._node.model.facts.node import plain
 from ..inputs.declaring import PREFIX
 from ..inputs.variables import Variables
+from ..kubernetes.environment import names_a_server
 from ..kubernetes.settings import is_configured
 
 _NPD = f"{PREFIX}health_npd_"
@@ -28,10 +30,16 @@ def output_sections(variables: Variables) -> dict[str, object]:
     return {"outputs": as_json(outputs), "slurm": as_json(SlurmSettings(**slurm))}
 
 
+def may_remove_conditions(variables: Variables) -> bool:
+    """A credential in the environment says which cluster, but is by itself no consent to use it."""
+    return is_configured(variables) or (variables.health_clean_conditions and names_a_server(os.environ))
+
+
 def check_health_role(variables: Variables) -> None:
-    if not is_configured(variables) and variables.health_clean_conditions:  # a bad kubeconfig is refused in any case
+    if not may_remove_conditions(variables) and variables.health_clean_conditions:
         raise RackwiseError(
-            f"{PREFIX}health_clean_conditions needs {PREFIX}kubernetes_kubeconfig or {PREFIX}kubernetes_enabled"
+            f"{PREFIX}health_clean_conditions needs {PREFIX}kubernetes_kubeconfig, {PREFIX}kubernetes_enabled "
+            "or AWX's Kubernetes credential"
         )
     if variables.health_checks_state == "present" and variables.health_npd_mode == "install":
         _check_own_npd(npd_settings(variables), variables)

@@ -160,6 +160,6 @@ def _document(data: bytes) -> Document | None:
 
 def _refusal(reply: Any, access: Access) -> ApiError:
     message = " ".join(str((_document(reply.data) or {}).get("message") or reply.reason).split())[:500]
-    if reply.status in (401, 403) and access.is_anonymous:
-        message += "; the kubeconfig gave no credentials, so its exec plugin may have failed"
+    if reply.status in (401, 403) and access.why_anonymous:
+        message += f"; {access.why_anonymous}"
     return ApiError(reply.status, f"{message} (HTTP {reply.status})")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -10,6 +11,7 @@ from ....module_utils._node.features.files import is_refused_by_nfd
 from ..health.role import check_health_role
 from ..inputs.declaring import PREFIX
 from ..inputs.variables import TABLE, Variables
+from ..kubernetes.environment import AUTH, names_a_server
 from ..kubernetes.settings import check_cluster
 from ..labels.node_labels import label_options, with_targets
 from ..labels.topology_labels import Schemes, label_schemes, refuse_taken_keys
@@ -31,6 +33,7 @@ def check_variables(task: Task) -> Result:
     read_members(task, scopes.fleet)
 
     site_keys: dict[Schemes, set[str]] = defaultdict(set)
+    has_credential = names_a_server(os.environ)
     for host in scopes.in_play:
         own = scopes.of(host)
         with errors_at(host):
@@ -38,6 +41,9 @@ def check_variables(task: Task) -> Result:
             with_targets(label_options(own))
             check_cluster(own)
             check_health_role(own)
+            if has_credential and (own.kubernetes_kubeconfig or own.kubernetes_context):
+                name = f"{PREFIX}kubernetes_{'kubeconfig' if own.kubernetes_kubeconfig else 'context'}"
+                task.warn_once(AUTH, f"{AUTH}HOST and its credentials are not used where {name} is set, as on {host}")
             site_keys[label_schemes(own)].update(label.key for label in own.site_labels)
     for schemes, keys in site_keys.items():
         refuse_taken_keys(schemes, keys, f"{PREFIX}site_labels")

@@ -9,11 +9,11 @@ from ....module_utils._manage.health.settings import is_url
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.checks.registry import CHECKS
 from ..health.helm import read_profile, record_profile
-from ..health.role import as_json, check_health_role, npd_settings, output_sections
+from ..health.role import as_json, check_health_role, may_remove_conditions, npd_settings, output_sections
 from ..health.settings import node_config
 from ..kubernetes.api import ApiError
 from ..kubernetes.conditions import remove_conditions
-from ..kubernetes.settings import is_configured, open_cluster
+from ..kubernetes.settings import open_cluster
 from ..state.npd_profiles import Profile, Profiles
 from .node_roles import install_program
 from .one_node import on_a_node, own_topology_labels
@@ -39,7 +39,7 @@ def install_health_checks(task: Task) -> Result:
     published = [] if profile is None else in_use if variables.health_npd_mode == "files" else [profile]
     suspects = CHECKS if variables.health_clean_conditions else earlier.checks if earlier else ()
     retired = set(suspects).difference(*(each.checks for each in published))
-    if retired and is_configured(variables):
+    if retired and may_remove_conditions(variables):
         _remove_conditions(task, variables.kubernetes_name or host, retired)
     with task.state.locked():  # last, so that a clean-up that failed is tried again
         record_profile(task.state, profiles, host, profile)
