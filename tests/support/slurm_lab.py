@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-OLD, NEW = "trixie", "forky"  # Slurm 24.11, and 26.05 or later
+OLDEST, OLD, NEW = "bookworm", "trixie", "forky"  # Slurm 22.05, 24.11, and 26.05 or later
 
 DEADLINE = 120
 
@@ -48,6 +48,15 @@ SlurmdParameters=config_overrides
 ProctrackType=proctrack/pgid
 """
 
+# For several daemons, each of which holds its machine against its node line.
+STRICT_SLURMD_CONF = """\
+SlurmdSpoolDir=/lab/spool-%n
+SlurmdPidFile=/lab/slurmd-%n.pid
+SlurmdLogFile=/lab/slurmd-%n.log
+ProctrackType=proctrack/pgid
+"""
+FIRST_PORT = 17001
+
 # Without a second address on the loopback, Slurm's commands hang while they look up a name.
 # The shell then waits on its input, so the lab also ends if the test process dies.
 OPEN_NAMESPACES = """
@@ -55,7 +64,9 @@ ip link set lo up
 ip addr add 127.0.0.2/8 dev lo
 hostname localhost
 mount -t proc proc "$0/proc"
-mount --rbind /dev "$0/dev"
+mount -t tmpfs -o mode=755 none "$0/dev"
+cp -a /dev/null /dev/zero /dev/random /dev/urandom /dev/fd /dev/stdin /dev/stdout /dev/stderr "$0/dev"
+mkdir -m 1777 "$0/dev/shm"
 mount -t tmpfs none "$0/tmp"
 mount -t tmpfs none "$0/run"
 mount --bind "$1" "$0/lab"
@@ -79,6 +90,15 @@ class ControllerDiedError(Exception):
     """slurmctld did not start. The message is its log."""
 
 
+def wait_for(condition, what="something"):
+    """The first true value that ``condition`` gives."""
+    deadline = time.monotonic() + DEADLINE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        time.sleep(0.05)
+    return value
+
+
 def find_root(suite):
     """The root for a Debian suite. Skips the test where labs can't run."""
     folder = os.environ.get("RACKWISE_LAB")
@@ -98,6 +118,7 @@ class SlurmLab:
     def __init__(self, suite, folder):
         self.root = find_root(suite)
         self.folder = Path(folder)
+        self._ports = {}
 
     def __enter__(self):
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -165,9 +186,82 @@ class SlurmLab:
 
     def start_slurmd(self, node, *options):
         """A real node daemon. It must be configured with ``SLURMD_CONF``, which keeps it away from cgroups."""
-        (self.folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n")
+        self._keep_from_cgroups()
         (self.folder / "spool").mkdir(exist_ok=True)
         self.run("slurmd", "-N", node, *options)
+
+    def _keep_from_cgroups(self):
+        """22.05 can't do without a plugin, but that of version 1 touches nothing until it is used."""
+        plugin = "cgroup/v1" if self.root.name.endswith(OLDEST) else "disabled"
+        (self.folder / "cgroup.conf").write_text(f"CgroupPlugin={plugin}\n")
+
+    def address(self, node):
+        """What a node's line needs for ``start_node``, as a value for ``rackwise_slurm_node_options``."""
+        port = self._ports.setdefault(node, FIRST_PORT + len(self._ports))
+        return {"NodeAddr": "127.0.0.1", "Port": str(port)}
+
+    def configure_real(self, nodes, plugin="tree", extra=""):
+        """Write slurm.conf for ``start_node``. ``nodes`` is its node lines, or an Include of them."""
+        common = re.sub(r"(?m)^(Suspend|Resume).*\n", "", SLURM_CONF).format(plugin=plugin or "", nodes=nodes)
+        (self.folder / "slurm.conf").write_text(
+            common.replace("TopologyPlugin=topology/\n", "") + STRICT_SLURMD_CONF + extra
+        )
+
+    def add_devices(self, *paths):
+        """Stand-ins for device files, which all nodes share. Each has numbers of its own, and no driver."""
+        script = (
+            'for path; do mkdir -p "${path%/*}"; [ -e "$path" ] || mknod "$path" c 240 "$(find /dev | wc -l)"; done'
+        )
+        self.run("sh", "-ec", script, "sh", *paths)
+
+    def launch_node(self, node, machine):
+        """Start a slurmd. ``machine`` is hwloc's words, as ``package:2 core:8 pu:2``, or a sysfs tree under /lab."""
+        self._keep_from_cgroups()
+        (self.folder / f"spool-{node}").mkdir(exist_ok=True)
+        is_tree = machine.startswith("/")
+        hwloc = (
+            [f"HWLOC_FSROOT={machine}", "HWLOC_COMPONENTS=linux,stop"] if is_tree else [f"HWLOC_SYNTHETIC={machine}"]
+        )
+        return self.run("env", *hwloc, "slurmd", "-N", node, check=False)
+
+    def start_node(self, node, machine):
+        """As ``launch_node``, and gives what Slurm says of the node once it has registered."""
+        launch = self.launch_node(node, machine)
+
+        def has_registered():
+            assert not launch.returncode and "fatal:" not in self.node_log(node), launch.stderr + self.node_log(node)
+            return self.show_node(node)["SlurmdStartTime"] != "None"
+
+        wait_for(has_registered, f"{node} to register")
+        return self.show_node(node)
+
+    def node_log(self, node):
+        log = self.folder / f"slurmd-{node}.log"
+        return log.read_text() if log.exists() else ""
+
+    def show_node(self, node):
+        shown = self.run("scontrol", "show", "node", node).stdout
+        return {**dict(re.findall(r"(\w+)=(\S*)", shown)), **dict(re.findall(r"(Reason)=(.*)", shown))}
+
+    def run_job(self, script, *options):
+        """What a shell script prints as a job on real nodes."""
+        return self.run("srun", "--immediate=60", *options, "sh", "-c", script).stdout
+
+    def start_job(self, *options):
+        """The number of a job that is running on real nodes, and goes on until ``finish_job``."""
+        script = "touch began-$SLURM_JOB_ID; until [ -e end-$SLURM_JOB_ID ]; do sleep 0.1; done"
+        job = self.run("sbatch", "--parsable", "--no-requeue", *options, "--wrap", script).stdout.strip()
+        wait_for((self.folder / f"began-{job}").exists, f"job {job} to start")
+        return job
+
+    def job_state(self, job):
+        return self.run("squeue", "--noheader", "--states=all", f"--jobs={job}", "--format=%T").stdout.strip()
+
+    def finish_job(self, job):
+        """Let the job end by itself, and give its last state."""
+        (self.folder / f"end-{job}").touch()
+        wait_for(lambda: self.job_state(job) not in ("RUNNING", "COMPLETING"), f"job {job} to end")
+        return self.job_state(job)
 
     def show_topology(self, *name):
         return self.run("scontrol", "show", "topology", *name).stdout
