@@ -97,7 +97,8 @@ def test_hosts_without_a_domain_are_listed():
         ({"n1": {"domain": 1}, "n2": {"domain": True}}, {}, r"placements\[n2\].domain"),
         (fleet(a=9), {"block_sizes": 4, "domain_size": 8}, "domain a takes 3 blocks of 4, so it needs at least 12"),
         (fleet(a=1), {"domain_size": 10**9}, "over 1,000,000 blocks"),
-        (fleet(a=1), {"slurm_version": "22.05"}, "no blocks before 23.11"),
+        (fleet(a=1), {"slurm_version": "22.05"}, "blocks need Slurm 24.05 or later"),
+        (fleet(a=1), {"slurm_version": "23.11.10"}, "the layout is for 23.11"),
     ],
 )
 def test_refusals_name_their_cause(placements, options, cause):

@@ -15,7 +15,7 @@ from .cells import Cell, inherit_cells
 from .inference import infer_sizes, usual_unit
 from .moves import find_moves
 from .old_slurm import compromise
-from .options import BLOCKS_SINCE, BlockOptions
+from .options import BlockOptions
 from .packing import Packer
 from .positions import arrange
 from .refusals import count_refused, refused_job_sizes
@@ -24,8 +24,12 @@ from .units import Domains, sort_into_domains
 
 def block_layout(placements: Placements, options: BlockOptions, previous: BlockLayout | None = None) -> BlockLayout:
     """Put every host that has a domain in one block, and leave it where ``previous`` has it if that can be done."""
-    if options.slurm_version is not None and options.slurm_version < BLOCKS_SINCE:
-        raise RackwiseError(f"{options.spell('slurm_version')}: Slurm has no blocks before 23.11; use a tree")
+    if options.slurm_version and not options.has_blocks:
+        year, month = options.slurm_version
+        raise RackwiseError(
+            f"blocks need Slurm 24.05 or later, and the layout is for {year}.{month:02}, which would not start with "
+            f"BlockSizes in its file; use a tree, or upgrade Slurm and any {options.spell('slurm_version')}"
+        )
     domains, left_out = sort_into_domains(placements)
     if not domains:
         raise RackwiseError("no host has an accelerator domain, so there are no blocks; give domains, or use a tree")

@@ -12,7 +12,7 @@ from ...inputs.block_sizes import read_sizes
 from ...inputs.name_pattern import NamePattern, read_name_pattern
 from ...inputs.slurm_version import Version, read_version
 
-BLOCKS_SINCE = (23, 11)
+BLOCKS_SINCE = (24, 5)  # 23.11 has blocks, but only with BlockLevels, and dies on BlockSizes
 PLACEHOLDERS_SINCE = (25, 5)
 
 
@@ -32,6 +32,10 @@ class BlockOptions(NamedTuple):
     def old_slurm(self) -> bool:
         """Whether Slurm would die on an empty or a short block."""
         return self.slurm_version is not None and self.slurm_version < PLACEHOLDERS_SINCE
+
+    @property
+    def has_blocks(self) -> bool:
+        return self.slurm_version is None or self.slurm_version >= BLOCKS_SINCE
 
     @property
     def naming(self) -> str:

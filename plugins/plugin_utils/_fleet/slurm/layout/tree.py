@@ -10,12 +10,14 @@ from dataclasses import dataclass, field
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.ordering import grouped, natural_key
 from ...inputs.hostlist import abridge, check_names, in_order
-from ...model.layout import Switch, TreeLayout
-from ...model.placement import Placements
+from ...model.layout import Switch, TreeLayout, unit_label
+from ...model.placement import Placement, Placements
 from .names import NameBook, safe_name
 from .options import TreeOptions
 
 Link = tuple[str, str]  # a switch, and the one above it
+
+_ALL_DOMAINS = "all-domains"
 
 
 @dataclass(eq=False)
@@ -64,6 +66,21 @@ def tree_layout(placements: Placements, options: TreeOptions) -> TreeLayout:
     if options.join_roots:
         roots = [_join(roots, "root", "joins fabrics that have no link between them")]
     return TreeLayout(_switches(roots), tuple(left_out), tuple(_warnings(roots, dropped, left_out, options)))
+
+
+def with_domains_as_switches(placements: Placements) -> Placements:
+    """For a Slurm without blocks, where no fabric is known. One root lets jobs span domains, as blocks would."""
+    if any(place.fabric for place in placements.values()) or not any(place.domain for place in placements.values()):
+        return placements
+    units = Counter(domain for domain, __ in {(place.domain, place.sub_domain) for place in placements.values()})
+
+    def path(place: Placement) -> tuple[str, ...]:
+        if place.domain is None:
+            return ("no-domain", _ALL_DOMAINS)
+        below = [unit_label(place.domain, place.sub_domain)] if place.sub_domain and units[place.domain] > 1 else []
+        return (*below, place.domain, _ALL_DOMAINS)
+
+    return {host: Placement(path(place)) for host, place in placements.items()}
 
 
 def _choose_parents(by_path: Mapping[tuple[str, ...], list[str]], fabrics: _Fabrics) -> tuple[dict[str, str], set[str]]:

@@ -25,7 +25,7 @@ from ..layout.options import (
     read_tree_options,
     variable_name,
 )
-from ..layout.tree import tree_layout
+from ..layout.tree import tree_layout, with_domains_as_switches
 from ..layout.write import to_topology_conf, to_topology_yaml
 
 CONF, YAML = "topology.conf", "topology.yaml"
@@ -103,13 +103,15 @@ def lay_out(
     topology: Topology, placements: Placements, previous: Layout | None, version: Version | None
 ) -> Layout | None:
     """None if the kind is left to us and no host has a place. Of two Slurm versions, the older counts."""
-    kind = topology.kind
-    if kind == "auto":
-        has_domains = any(place.domain for place in placements.values())
-        kind = "block" if has_domains else "tree" if any(place.fabric for place in placements.values()) else kind
+    oldest = min(filter(None, (topology.blocks.slurm_version, version)), default=None)
+    kind, options = topology.kind, topology.blocks._replace(slurm_version=oldest)
+    if not options.has_blocks and kind != "block":
+        placements = with_domains_as_switches(placements)
+    if kind == "auto" and options.has_blocks and any(place.domain for place in placements.values()):
+        kind = "block"
+    elif kind == "auto" and any(place.fabric for place in placements.values()):
+        kind = "tree"
     if kind == "block":
-        oldest = min(filter(None, (topology.blocks.slurm_version, version)), default=None)
-        options = topology.blocks._replace(slurm_version=oldest)
         return block_layout(placements, options, previous if isinstance(previous, BlockLayout) else None)
     if kind == "tree":
         return tree_layout(placements, topology.tree)
