@@ -14,9 +14,9 @@ from ..kubernetes.retiring import clear_nodes
 from ..kubernetes.settings import check_cluster, is_configured
 from ..report.retirement import Retirement, summarise_retirement
 from ..state.archive import archive_hosts, archives_of, host_files, last_hostname, refuse_newer_formats
-from ..state.folder import state_location
+from ..state.folder import State, state_location
 from ..state.npd_profiles import Profiles
-from ..state.placements import load_placements
+from ..state.placements import load_known_hosts, store_known_hosts
 from .node_roles import NO_LABELS
 from .one_node import ANSWERED, noting_answer, on_a_node
 from .task import ModuleFailedError, Result, Task
@@ -74,12 +74,13 @@ def retire_hosts(task: Task) -> Result:
     profiles = Profiles(state, inventory)
     for host in filter(profiles.installed_on, hosts):
         record_profile(state, profiles, host, None)
+    archived = _forget(state, hosts)
     retirement = Retirement(
         hosts=hosts,
         listed=listed,
         unreachable=[host for host in listed if task.notes.get(_CLEARING, host) != ANSWERED],
         failures={host: failure for host in listed if (failure := task.notes.get(_FAILURE, host))},
-        archived=archive_hosts(state, hosts),
+        archived=archived,
         nodes=nodes,
         kubernetes_left=[*outcome.warnings, *filter(None, [outcome.failure_message()])],
     )
@@ -88,6 +89,19 @@ def retire_hosts(task: Task) -> Result:
     if retirement.failures or outcome.failures:
         return {"failed": True, "msg": "not everything could be removed; mend the causes above, and retire again"}
     return {"summary": summary}
+
+
+def _forget(state: State, hosts: Sequence[str]) -> list[str]:
+    """Gives those that had anything to archive."""
+    places = load_known_hosts(state)
+    ledger = places.ledger
+    if absent := {host: ledger.absent[host] for host in hosts if host in ledger.absent}:
+        # Their places are archived like those of the hosts that are still here.
+        store_known_hosts(state, places._replace(ledger=ledger._replace(current={**ledger.current, **absent})))
+    archived = archive_hosts(state, hosts)
+    if ledger.known:
+        store_known_hosts(state, places.without(hosts))
+    return archived
 
 
 def _clear_kubernetes(task: Task, hosts: Sequence[str], inventory: set[str], outcome: Outcome) -> list[str]:
@@ -118,7 +132,7 @@ def _clear_kubernetes(task: Task, hosts: Sequence[str], inventory: set[str], out
 def _named_hosts(task: Task) -> list[str]:
     """``target`` is a hostlist or a list of them. Groups and wildcards could take more than the user has in mind."""
     state, groups = task.state, task.scopes.view(task.host).raw["groups"]
-    inventory, placed = set(groups["all"]), load_placements(state)
+    inventory, placed = set(groups["all"]), load_known_hosts(state).ledger.known
 
     def is_known(host: str) -> bool:
         return host in inventory or host in placed or bool(host_files(state, host) or archives_of(state, host))

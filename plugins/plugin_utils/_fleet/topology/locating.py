@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ....module_utils._node.labels.syntax import Labels
@@ -15,7 +15,7 @@ from ..model.members import Member
 from ..model.placement import Located, Placements
 from ..model.source_answer import SourceAnswer
 from ..state.folder import State
-from ..state.placements import LABELS_FILE, load_placements, store_placements
+from ..state.placements import LABELS_FILE, load_known_hosts, read_entries, store_known_hosts
 from ..state.wiring import store_wiring
 from .sources.label import AUTHORITY
 from .sources.merge import conflicts, merge, said_by
@@ -31,6 +31,8 @@ class Fleet:
     located: Mapping[str, Located]
     notes: tuple[str, ...]
     findings: Mapping[str, SourceAnswer]  # by source
+    # The last place of each host that an earlier run had, and that is neither here nor retired. By Slurm name.
+    absent: Placements = field(default_factory=dict)
 
     @cached_property
     def placements(self) -> Placements:
@@ -42,12 +44,16 @@ class Fleet:
 
 def locate_fleet(members: Sequence[Member], variables: Variables, state: State) -> Fleet:
     sources, forget = configure_sources(variables), variables.topology_forget
-    last = {host: each for host, each in load_placements(state).items() if host not in forget}
+    places, hosts = load_known_hosts(state).without(forget), {member.name for member in members}
+    last = read_entries(state, places.ledger.recall(hosts))
     index = HostIndex(member.identity() for member in members)
     findings = {name: find(Survey(members, index, state, said_by(name, last))) for name, find in sources.items()}
     located = merge((member.name for member in members), findings, last)
     notes = (*(note for finding in findings.values() for note in finding.notes), *conflicts(findings, located))
-    return Fleet(members, located, notes, findings)
+    away = read_entries(state, {host: entry for host, entry in places.ledger.known.items() if host not in hosts})
+    in_use = {member.slurm_name for member in members}
+    absent = {name: each.placement for host, each in away.items() if (name := places.slurm_name(host)) not in in_use}
+    return Fleet(members, located, notes, findings, absent)
 
 
 def labels_of(located: Located, schemes: Schemes) -> Labels:
@@ -55,7 +61,8 @@ def labels_of(located: Located, schemes: Schemes) -> Labels:
 
 
 def store_fleet(fleet: Fleet, schemes_of: Callable[[str], Schemes], forget: Set[str], state: State) -> None:
-    store_placements(state, fleet.located)
+    slurm_names = {member.name: member.slurm_name for member in fleet.members}
+    store_known_hosts(state, load_known_hosts(state).without(forget).after(fleet.located, slurm_names))
     store_wiring(state, fleet.findings, forget)
     state.write(LABELS_FILE, {"labels": fleet.labels(schemes_of)})
     state.write(GRAPH_FILE, fleet_graph(fleet.placements))

@@ -1,0 +1,68 @@
+"""What runs have found of each host, kept so that a run with the wrong inventory costs nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Set
+from typing import NamedTuple
+
+Entries = Mapping[str, object]  # by host, as they are stored
+
+MOST_DISPLACED = 8
+
+
+def shares_most(one: Set[object], other: Set[object]) -> bool:
+    """Whether two sets of hosts are one fleet. A part of a fleet is, and so is a fleet that has grown."""
+    return 2 * len(one & other) > min(len(one), len(other))
+
+
+class Displaced(NamedTuple):
+    """What a run wrote over while it lacked hosts. If most of those return, the run was a mistake."""
+
+    lacked: frozenset[str]
+    entries: Entries
+
+    def is_undone_by(self, hosts: Set[str]) -> bool:
+        return 2 * len(self.lacked.intersection(hosts)) > len(self.lacked)
+
+
+class Ledger(NamedTuple):
+    current: Mapping[str, object] = {}  # the last run's hosts
+    absent: Mapping[str, object] = {}  # earlier runs' hosts, until they are retired
+    displaced: tuple[Displaced, ...] = ()  # the newest first
+
+    @property
+    def known(self) -> dict[str, object]:
+        return {**self.absent, **self.current}
+
+    def recall(self, hosts: Set[str]) -> dict[str, object]:
+        """What a run over these hosts builds on. Another fleet's hosts are other machines, whatever they are called."""
+        known = self._restored(hosts)
+        return known if shares_most(hosts, known.keys()) else {}
+
+    def after(self, current: Entries) -> Ledger:
+        hosts = current.keys()
+
+        def still(lacked: frozenset[str], entries: Entries) -> Displaced:
+            changed = {host: entry for host, entry in entries.items() if current.get(host, entry) != entry}
+            return Displaced(lacked.difference(hosts), changed)
+
+        older = (still(*each) if each.is_undone_by(hosts) else each for each in self.displaced)
+        displaced = tuple(filter(all, (still(frozenset(self.current), self.known), *older)))
+        absent = {host: entry for host, entry in sorted(self._restored(hosts).items()) if host not in current}
+        return Ledger(current, absent, displaced[:MOST_DISPLACED])
+
+    def without(self, hosts: Collection[str]) -> Ledger:
+        gone = frozenset(hosts)
+
+        def others(entries: Entries) -> Entries:
+            return {host: entry for host, entry in entries.items() if host not in gone}
+
+        layers = (Displaced(each.lacked - gone, others(each.entries)) for each in self.displaced)
+        return Ledger(others(self.current), others(self.absent), tuple(filter(all, layers)))
+
+    def _restored(self, hosts: Set[str]) -> dict[str, object]:
+        known = self.known
+        for each in self.displaced:
+            if each.is_undone_by(hosts):
+                known.update(each.entries)
+        return known
