@@ -36,9 +36,17 @@ options:
     type: list
     elements: str
   reconfigure:
-    description: Whether to run C(scontrol reconfigure), even if no file changed.
+    description:
+      - Whether to run C(scontrol reconfigure), even if no file changed.
+      - Before Slurm 23.11 that kills the controller if the set of nodes has changed. The C(slurm) role sees to that.
     type: bool
     default: false
+  unless_busy:
+    description: Hostlists of nodes whose jobs the files would end. If one has a job, nothing is changed.
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
 attributes:
   diff_mode:
     description: Shows what has changed in diff mode.
@@ -86,6 +94,7 @@ OPTIONS = {
     "plugin": {"type": "str"},
     "nodes": {"type": "list", "elements": "str"},
     "reconfigure": {"type": "bool", "default": False},
+    "unless_busy": {"type": "list", "elements": "str", "default": []},
 }
 
 
@@ -115,6 +124,9 @@ def main() -> None:
             changes = plan_files(controller.config.folder, given["files"])
             has_work = bool(changes or given["reconfigure"])
             checked = has_work and given["check"] != "never" and check(module, controller)
+            # At the last moment, since a job may start while the files are tried.
+            if has_work and given["unless_busy"] and (busy := controller.nodes_with_jobs(*given["unless_busy"])):
+                raise RackwiseError(f"nothing was changed, since that would end jobs on {','.join(busy)}; run again")
             if has_work and not module.check_mode:
                 copies = back_up_replaced(controller.config.folder, given["backup"], changes)
                 install(controller, changes, given["reconfigure"])

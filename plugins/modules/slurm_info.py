@@ -90,12 +90,42 @@ loaded:
   description: For each name in O(show), what C(scontrol show topology) prints, or null.
   returned: success
   type: dict
+nodes_in_use:
+  description: Hostlists of what its partitions and node sets name.
+  returned: success
+  type: list
+  elements: str
+  version_added: 0.2.0
+cluster:
+  description: Its C(ClusterName).
+  returned: success
+  type: str
+  version_added: 0.2.0
+loaded_plugin:
+  description: The topology plugin that the running controller uses.
+  returned: success
+  type: str
+  version_added: 0.2.0
+loaded_nodes:
+  description: The nodes that the running controller has from its files, by their processors and C(Gres).
+  returned: success
+  type: dict
+  sample: {"CPUs=64 CoresPerSocket=32 Gres=gpu:8 Sockets=2 ThreadsPerCore=1": [gpu01, gpu02]}
+  version_added: 0.2.0
+busy:
+  description: Hostlists of the nodes that have jobs. It is null if the controller has jobs, and does not answer.
+  returned: success
+  type: list
+  elements: str
+  version_added: 0.2.0
 """
 
 import os
+import re
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._manage.slurm.controller import LoadedNodes
 from ..module_utils._manage.slurm.install import FILES, backups, files_after
 from ..module_utils._node.base.atomic import read_text
 from ..module_utils._node.base.errors import RackwiseError
@@ -110,6 +140,9 @@ def main() -> None:
         files = files_after(config.folder, {})
         paths = [os.path.join(config.folder, name) for name in files]
         kept = {name: backups(os.path.join(config.folder, name)) for name in FILES}
+        settings = controller.loaded_settings() if running else {}
+        nodes = controller.loaded_nodes() if running else LoadedNodes({}, [])
+        busy = [*nodes.allocated, *controller.nodes_with_jobs()] if running else []
         module.exit_json(
             changed=False,
             version=version,
@@ -123,10 +156,15 @@ def main() -> None:
             socket_kind=config.socket_kind,
             allows_ecores=config.allows_ecores,
             files=files,
-            not_yet_read=[os.path.basename(path) for path in controller.not_yet_read(paths)] if running else [],
+            not_yet_read=[os.path.basename(path) for path in controller.not_yet_read(paths, settings)],
             backups={name: read_text(paths[-1]) for name, paths in kept.items() if paths},
             running=running,
             loaded=controller.loaded_topologies(module.params["show"]) if running else {},
+            nodes_in_use=re.findall(r"(?<!\S)nodes=(\S+)", " ".join(config.node_users)),
+            cluster=config.cluster,
+            loaded_plugin=settings.get("TopologyPlugin", "").rpartition("/")[2] or None,
+            loaded_nodes=nodes.lines,
+            busy=None if not running and controller.may_have_jobs() else busy,
         )
     except RackwiseError as error:
         module.fail_json(msg=str(error))

@@ -1,5 +1,10 @@
+import shlex
+
 import pytest
+from support.node import install_tool
+from support.playbooks import Fleet
 from support.slurm_lab import NEW, OLD, SlurmLab
+from support.slurm_role import BY_HAND, NODES
 
 
 @pytest.fixture(params=[OLD, NEW])
@@ -11,3 +16,17 @@ def suite(request):
 def lab(suite, tmp_path):
     with SlurmLab(suite, tmp_path) as opened:
         yield opened
+
+
+@pytest.fixture
+def fleet(lab, tmp_path_factory):
+    """A controller with a file written by hand, and an inventory that knows of a third domain."""
+    lab.configure(NODES)
+    (lab.folder / "topology.conf").write_text(BY_HAND)
+    lab.start()
+    fleet = Fleet(tmp_path_factory.mktemp("fleet"))
+    install_tool(fleet.folder, "python3", f'exec {shlex.join(lab.prefix)} python3 "$@"')
+    fleet.hosts = {name: {"rackwise_domain": f"d{index // 4}"} for index, name in enumerate(NODES)}
+    fleet.hosts["controller"] = {"ansible_python_interpreter": str(fleet.folder / "python3")}
+    fleet.variables |= {"rackwise_slurm_hosts": "n*", "rackwise_slurm_check": "required"}
+    return fleet

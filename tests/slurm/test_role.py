@@ -1,32 +1,13 @@
 """The slurm role, on live controllers."""
 
 import re
-import shlex
 
 import pytest
 from support.node import install_tool
-from support.playbooks import Fleet
 from support.slurm_lab import NEW, OLD
-
-ROLE = [{"hosts": "controller", "gather_facts": False, "roles": ["rackwise.fleet.slurm"]}]
-NODES = [f"n{number:02}" for number in range(1, 13)]
-BY_HAND = "BlockName=east Nodes=n[05-08]\nBlockName=west Nodes=n[01-04]\nBlockSizes=4\n"
+from support.slurm_role import BY_HAND, NODES, ROLE
 
 new_slurm = pytest.mark.parametrize("suite", [NEW])
-
-
-@pytest.fixture
-def fleet(lab, tmp_path_factory):
-    """A controller with a file written by hand, and an inventory that knows of a third domain."""
-    lab.configure(NODES)
-    (lab.folder / "topology.conf").write_text(BY_HAND)
-    lab.start()
-    fleet = Fleet(tmp_path_factory.mktemp("fleet"))
-    install_tool(fleet.folder, "python3", f'exec {shlex.join(lab.prefix)} python3 "$@"')
-    fleet.hosts = {name: {"rackwise_domain": f"d{index // 4}"} for index, name in enumerate(NODES)}
-    fleet.hosts["controller"] = {"ansible_python_interpreter": str(fleet.folder / "python3")}
-    fleet.variables |= {"rackwise_slurm_hosts": "n*", "rackwise_slurm_check": "required"}
-    return fleet
 
 
 def loaded(lab, *name):
@@ -60,9 +41,28 @@ def test_adopting_installing_reconfiguring_and_removing(lab, fleet):
     assert loaded(lab) == {"east": "n[05-08]", "west": "n[01-04]", "block003": "n[09-12]"}
     assert fleet.run(ROLE).changed == {"controller": 0}
 
-    fleet.run(ROLE, rackwise_slurm_state="absent", rackwise_slurm_reconfigure=False)
+    assert "4 of 12 hosts would be removed" in fleet.run(ROLE, succeeds=False, rackwise_slurm_state="absent").text
+    fleet.run(ROLE, rackwise_slurm_state="absent", rackwise_slurm_reconfigure=False, rackwise_slurm_allow_removal=True)
     fleet.run(ROLE, rackwise_slurm_state="absent")
     assert (installed(lab), list(loaded(lab))) == (BY_HAND, ["east", "west"])
+
+
+@new_slurm
+def test_a_rollback_is_tried_loaded_and_confirmed(lab, fleet):
+    fleet.variables |= {"rackwise_slurm_adopt": True, "rackwise_slurm_reconfigure": True}
+    fleet.run(ROLE)
+    good = installed(lab), loaded(lab)
+    fleet.hosts["n04"], fleet.hosts["n05"] = fleet.hosts["n05"], fleet.hosts["n04"]
+    fleet.run(ROLE, rackwise_slurm_topologies={"nvlink": "block"})
+    assert loaded(lab, "nvlink") != good[1]
+
+    fleet.variables |= {"rackwise_slurm_rollback": True, "rackwise_slurm_topologies": {"nvlink": "block"}}
+    deaf = fake_slurm(lab, "scontrol", '[ "$1" = reconfigure ] && exit 0')
+    assert "Slurm has elsewhere: n[04-05]" in fleet.run(ROLE, succeeds=False, **deaf).text
+    assert "moved 2 (n[04-05])" in fleet.run(ROLE).text
+    assert (installed(lab), loaded(lab)) == good
+    assert not (lab.folder / "topology.yaml").exists()
+    assert fleet.run(ROLE).changed == {"controller": 0}
 
 
 def test_the_layout_suits_the_controllers_version_and_nodes(lab, fleet, suite):
@@ -205,7 +205,7 @@ def test_node_lines_place_jobs_by_constraint_and_gres(lab, fleet):
 
     config.write_text(config.read_text() + "PartitionName=npu Nodes=npu1\n")
     del fleet.hosts["npu1"]
-    assert "throwaway slurmctld refused" in fleet.run(ROLE, succeeds=False, rackwise_slurm_allow_removal=True).text
+    assert "would not start without npu1" in fleet.run(ROLE, succeeds=False, rackwise_slurm_allow_removal=True).text
 
 
 @new_slurm

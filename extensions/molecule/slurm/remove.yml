@@ -8,6 +8,7 @@
         name: rackwise.fleet.slurm
       vars:
         rackwise_slurm_state: absent
+        rackwise_slurm_allow_removal: true  # the file written by hand has half of the nodes
 
     - name: The file written by hand is back, and loaded
       ansible.builtin.command:

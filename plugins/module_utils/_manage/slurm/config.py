@@ -20,6 +20,8 @@ _PAIR = re.compile(r'(?<![A-Za-z0-9_])([A-Za-z0-9_]+)\s*=\s*(?:"([^"]*)"|(\S*))'
 
 class SlurmConfig(NamedTuple):
     path: str
+    cluster: str
+    state_folder: str
     topology_plugin: str | None  # block, tree and so on
     plugin_dir: str | None
     gres_types: tuple[str, ...]
@@ -46,6 +48,8 @@ def read_config(given: str | None) -> SlurmConfig:
     as_socket = re.search(r"(l3cache|numa_node)_as_socket", slurmd_parameters)
     return SlurmConfig(
         path=os.path.abspath(path),
+        cluster=settings.get("clustername", "").lower(),
+        state_folder=settings.get("statesavelocation", "/var/spool"),
         topology_plugin=settings.get("topologyplugin", "").rpartition("/")[2].lower() or None,
         plugin_dir=settings.get("plugindir"),
         gres_types=tuple(filter(None, settings.get("grestypes", "").split(","))),

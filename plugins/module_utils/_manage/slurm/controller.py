@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
-from typing import Iterable
+from typing import Iterable, NamedTuple
 
 from ..._node.base.errors import RackwiseError
 from ..._node.machine.tools import LiveTools, ToolResult, find_program
-from .config import SlurmConfig
+from .config import NODES_FILE, SlurmConfig
 
 UNNAMED = ""  # the one topology of a topology.conf
+
+_HOLDING_NODES = "RUNNING,SUSPENDED,STOPPED,CONFIGURING,COMPLETING,RESIZING,SIGNALING"
+_SIZE_FIELD = re.compile(r"(?<!\S)(NodeName|CPUTot|Sockets|CoresPerSocket|ThreadsPerCore|Gres|State)=(\S*)")
+_NO_JOBS_BYTES = 64  # a job_state with only its header is shorter, and one with a job far longer
+
+
+class LoadedNodes(NamedTuple):
+    lines: dict[str, list[str]]  # the nodes that come from its files, by those fields of their line that size them
+    allocated: list[str]
 
 
 class SlurmController:
@@ -46,12 +56,43 @@ class SlurmController:
         results = {name: self._run("scontrol", "show", "topology", *filter(None, [name])) for name in names}
         return {name: result.stdout if result.status == "ok" else None for name, result in results.items()}
 
-    def not_yet_read(self, paths: Iterable[str]) -> list[str]:
+    def loaded_nodes(self) -> LoadedNodes:
+        nodes = LoadedNodes({}, [])
+        for line in self._answer("scontrol", "--all", "--future", "--oneliner", "show", "node").splitlines():
+            fields = dict(reversed(_SIZE_FIELD.findall(line)))  # the first counts, since a reason may say anything
+            name, state = fields.pop("NodeName", None), fields.pop("State", "")
+            if name and re.search("ALLOCATED|MIXED|COMPLETING", state):
+                nodes.allocated.append(name)
+            if name and "DYNAMIC_NORM" not in state:
+                size = " ".join(f"{key}={value}" for key, value in sorted(fields.items()) if value != "(null)")
+                nodes.lines.setdefault(size.replace("CPUTot=", "CPUs="), []).append(name)
+        return nodes
+
+    def nodes_with_jobs(self, *among: str) -> list[str]:
+        """Hostlists. A node's own state does not show a suspended job."""
+        only = [f"--nodelist={','.join(among)}"] if among else []
+        listed = self._answer("squeue", "--all", "--noheader", f"--states={_HOLDING_NODES}", "--format=%N", *only)
+        return sorted(set(listed.split()))
+
+    def may_have_jobs(self) -> bool:
+        """For a controller that does not answer. Jobs run on without it."""
+        try:
+            return os.path.getsize(os.path.join(self.config.state_folder, "job_state")) > _NO_JOBS_BYTES
+        except OSError as error:
+            return not isinstance(error, FileNotFoundError)
+
+    def loaded_settings(self) -> dict[str, str]:
+        return dict(re.findall(r"(?m)^(\S+) *= *(.*)", self._run("scontrol", "show", "config").stdout))
+
+    def not_yet_read(self, paths: Iterable[str], settings: dict[str, str]) -> list[str]:
         """Those of the files that changed after slurmctld last started, which since 23.11 a reconfigure does."""
-        if self.version() < "23.11":
+        started = int(settings["BOOT_TIME"]) if settings.get("BOOT_TIME", "").isdigit() else math.inf
+        if self.version() >= "23.11":
+            return [path for path in paths if int(os.stat(path).st_mtime) > started]
+        # Before that, only its checksum of slurm.conf and the includes tells.
+        if not settings.get("HASH_VAL", "").startswith("Different"):
             return []
-        read_at = re.search(r"BOOT_TIME *= *([0-9]+)", self._run("scontrol", "show", "config").stdout)
-        return [path for path in paths if read_at and int(os.stat(path).st_mtime) > int(read_at.group(1))]
+        return [path for path in paths if os.path.basename(path) == NODES_FILE and os.stat(path).st_mtime >= started]
 
     def reconfigure(self) -> str | None:
         """What went wrong, if anything. In the foreground slurmctld dies of a bad file, yet reports success."""
@@ -59,6 +100,12 @@ class SlurmController:
         if result.status != "ok":
             return f"scontrol reconfigure {result.problem()}"
         return None if self.is_running() else "slurmctld stopped answering after scontrol reconfigure"
+
+    def _answer(self, *argv: str) -> str:
+        result = self._run(*argv)
+        if result.status != "ok":
+            raise RackwiseError(f"can't tell which nodes have jobs, because {argv[0]} {result.problem()}")
+        return result.stdout
 
     def _run(self, *argv: str) -> ToolResult:
         return LiveTools(self.timeout, self._environment).run(argv)

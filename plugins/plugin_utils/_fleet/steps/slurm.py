@@ -1,19 +1,19 @@
-"""Plans, checks, installs and confirms a Slurm controller's files."""
+"""Plans a Slurm controller's files: those that the fleet calls for, earlier ones, or none."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-
 from ....module_utils._manage.slurm.controller import UNNAMED
 from ....module_utils._node.base.errors import RackwiseError
-from ..inputs.decode import decode
-from ..inputs.hostlist import fold, in_order
-from ..slurm.site.controller import SlurmInfo
-from ..slurm.site.installation import Installation, plan_installation, plan_removal
-from ..slurm.site.node_installation import our_nodes, plan_nodes
-from ..slurm.site.topologies import YAML, placements_by_topology, read_topologies
+from ..inputs.declaring import PREFIX
+from ..inputs.hostlist import counted
+from ..slurm.site.controller import OLDEST
+from ..slurm.site.installation import Installation, plan_installation
+from ..slurm.site.node_installation import plan_nodes
+from ..slurm.site.restoring import plan_removal, plan_rollback, refuse_harm
+from ..slurm.site.topologies import YAML, Topologies, placements_by_topology, read_topologies
 from ..state.layouts import load_layout, store_layout
 from .one_node import on_a_node
+from .slurm_installer import SlurmInstaller
 from .task import Result, Task
 from .whole_fleet import keep_places, locate, one_at_a_time, slurm_hosts
 
@@ -23,66 +23,64 @@ from .whole_fleet import keep_places, locate, one_at_a_time, slurm_hosts
 def install_topology(task: Task) -> Result:
     task.scopes.act_for_the_fleet()
     variables, topologies = task.variables, read_topologies(task.variables)
-    shown = list(topologies.named) if topologies.file == YAML else [UNNAMED]
-
-    def run(module: str, **arguments: object) -> Result:
-        common = {"conf": variables.slurm_conf, "prefix": variables.slurm_prefix, "show": shown}
-        return task.run_module(module, {**common, **arguments})
-
-    controller = decode(SlurmInfo, run("slurm_info"), "slurm_info")
+    if variables.slurm_state == "absent" and variables.slurm_rollback:
+        raise RackwiseError(f"set either {PREFIX}slurm_rollback or {PREFIX}slurm_state=absent, and not both")
+    installer = SlurmInstaller(task, list(topologies.named) if topologies.file == YAML else [UNNAMED])
+    if installer.controller.release < OLDEST:
+        task.warn(f"{task.host}: Slurm {installer.controller.version} is older than 22.05, the oldest that we support")
     if variables.slurm_state == "absent":
-        return _apply(task, run, controller, plan_removal(controller))
+        return _restore(task, installer, plan_removal(installer.controller))
+    return _roll_back(task, installer) if variables.slurm_rollback else _install(task, installer, topologies)
 
+
+def _install(task: Task, installer: SlurmInstaller, topologies: Topologies) -> Result:
     task.scopes.check_names(task.scopes.fleet)
-    fleet, plan, candidate = locate(task), Installation(), controller
+    controller, variables, fleet, plan = installer.controller, task.variables, locate(task), Installation()
+    missing = fleet.absent if task.job.id else {}  # AWX leaves a disabled host out of the inventory
     if variables.slurm_nodes:
-        plan, candidate = plan_nodes(controller, variables, slurm_hosts(task, fleet, topologies))
+        plan = plan_nodes(controller, variables, slurm_hosts(task, fleet, topologies), missing.keys())
     if topologies.named:
         placements = placements_by_topology(topologies, fleet.members, fleet.placements, task.scopes.select)
         stored = {name: load_layout(task.state, name).layout for name in topologies.named}
-        plan = plan_installation(candidate, variables, topologies, placements, stored, fleet.members) | plan
-    result = _apply(task, run, candidate, plan)
+        with_nodes = controller.having(plan.files)
+        plan = plan_installation(with_nodes, variables, topologies, placements, stored, fleet.members, missing) | plan
+    task.show(plan.report)
+    result = installer.apply(plan)
     keep_places(task, fleet)
-    for name, layout in plan.layouts.items():
-        store_layout(task.state, name, layout, controller.version)
+    _keep_layouts(task, installer, plan)
     return result
 
 
-def _apply(task: Task, run: Callable[..., Result], controller: SlurmInfo, plan: Installation) -> Result:
-    task.show(plan.report)
-    differing = [name for name, text in plan.files.items() if controller.files.get(name) != text]
-    is_pending = any(map(controller.reads, differing)) or (
-        controller.running and controller.lacks(plan.files, plan.layouts)
-    )
-    reconfigure = is_pending and controller.running and task.variables.slurm_reconfigure
-    result: Result = {}
-    if differing or reconfigure:
-        result = run(
-            "slurm_files",
-            files=plan.files,
-            backup=plan.adopted,
-            check=task.variables.slurm_check,
-            plugin=plan.plugin,
-            nodes=[fold(in_order(controller.node_names - our_nodes(plan, controller)))],
-            reconfigure=reconfigure,
+def _roll_back(task: Task, installer: SlurmInstaller) -> Result:
+    """The inventory is not read, since it may be what went wrong."""
+    history, steps = installer.history, task.variables.slurm_rollback
+    if not history.knows(installer.controller.files):
+        installer.note_found()
+    target = history.before(steps)
+    plan = plan_rollback(installer.controller, task.variables, target)
+    if installer.controller.changes_among(plan.files):
+        listed = (
+            f"  {'*' if each is target else ' '} {back}: {each.origin} {each.date}"
+            for back, each in enumerate(reversed(history.changes))
         )
-    if reconfigure and not task.state.check_mode:
-        _confirm(run, controller, plan, result.pop("loaded"))
-    elif is_pending and not reconfigure:
-        until = "it is reconfigured; see rackwise_slurm_reconfigure" if controller.running else "it starts"
-        task.warn(f"{task.host}: Slurm does not have these files until {until}")
-    return {**result, "plan": list(plan.report), "pending": is_pending and not reconfigure}
+        heading = [f"Going back {counted(steps, 'change')}, of these sets of files:", *listed]
+    else:
+        heading = [f"The files that were {target.origin} {target.date} are in place."]
+    result = _restore(task, installer, plan._replace(report=(*heading, *plan.report)))
+    _keep_layouts(task, installer, plan)
+    task.warn(
+        f"{task.host}: Slurm's files do not follow the inventory while {PREFIX}slurm_rollback is set, and a run "
+        "without it undoes the rollback. Keep it in the controller's variables until the cause is mended"
+    )
+    return result
 
 
-def _confirm(
-    run: Callable[..., Result], controller: SlurmInfo, plan: Installation, shown: Mapping[str, str | None]
-) -> None:
-    try:
-        problems = controller.differences(plan.files, plan.layouts, shown)
-    except RackwiseError as error:
-        problems = [str(error)]
-    if problems:
-        earlier = {name: controller.files.get(name) for name in plan.files}
-        run("slurm_files", files=earlier, check="never")
-        run("slurm_files", files=earlier, check="never", reconfigure=True)
-        raise RackwiseError(f"Slurm did not load the new file, so the earlier one is back: {'; '.join(problems)}")
+def _restore(task: Task, installer: SlurmInstaller, plan: Installation) -> Result:
+    task.show(plan.report)
+    refuse_harm(installer.controller, task.variables, plan)
+    return installer.apply(plan)
+
+
+def _keep_layouts(task: Task, installer: SlurmInstaller, plan: Installation) -> None:
+    for name, layout in plan.layouts.items():
+        store_layout(task.state, name, layout, installer.controller.version)

@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
-from ...inputs.slurm_version import read_version
 from ...inputs.variables import Variables
 from ...model.layout import FlatLayout, Layout
 from ...model.members import Member
 from ...model.placement import Placements
-from ..layout.compare import compare_layouts, homes, hosts_in, mismatches
+from ..layout.compare import compare_layouts, hosts_in, mismatches
 from .controller import CONF_PLUGINS, SlurmInfo
-from .safeguards import REMOVAL_ADVICE, is_foreign, refuse_losses
+from .safeguards import hosts_before_and_after, is_foreign, refuse_losses, refuse_lost_topologies
+from .staying import Staying, places_in, who_stays
 from .topologies import (
     CONF,
     DEFAULT_NAME,
@@ -38,6 +37,7 @@ class Installation(NamedTuple):
     adopted: tuple[str, ...] = ()
     plugin: str | None = None  # the one that the files are meant for
     report: tuple[str, ...] = ()
+    staying: Staying = Staying()
 
     def __or__(self, other: Installation) -> Installation:
         return Installation(
@@ -46,6 +46,7 @@ class Installation(NamedTuple):
             self.adopted + other.adopted,
             self.plugin or other.plugin,
             self.report + other.report,
+            Staying(self.staying.busy | other.staying.busy, self.staying.missing | other.staying.missing),
         )
 
 
@@ -56,50 +57,47 @@ def plan_installation(
     placements: Mapping[str, Placements],
     stored: Mapping[str, Layout | None],
     members: Sequence[Member],
+    missing: Placements | None = None,
 ) -> Installation:
+    """The ``missing`` hosts have left the inventory, and keep their last place if the installed file has them."""
     files = _other_file(controller, topologies.file)
     adopted = _adopted(controller, topologies.file, variables)
-    installed = controller.installed.layouts
+    installed, missing = controller.installed.layouts, missing or {}
     earlier, nodes = _earlier_names(topologies, installed), controller.node_names
     if not controller.running:  # only a running controller can list its dynamic nodes
         nodes |= hosts_in(installed)
-    layouts, report = {}, [f"Slurm {controller.version}: {controller.path(topologies.file)}"]
-    for name, topology in topologies.named.items():
-        before = installed[earlier[name]] if name in earlier else None
+    before = {name: installed[was] for name, was in earlier.items()}
+
+    def laid_out(name: str, kept: Set[str]) -> Layout:
+        topology, previous = topologies.named[name], in_force(stored[name], before.get(name))
         known = {host: place for host, place in placements[name].items() if host in nodes}
-        layout = lay_out(
-            _for_plugin(topology, controller) if topologies.file == CONF else topology,
-            known,
-            _previous(stored[name], before),
-            read_version(controller.version, "slurmctld -V"),
-        )
-        if layout is None:
+        if kept and name in before:
+            places = places_in(previous, kept, known)
+            known |= places | {host: missing[host] for host in places if any(missing.get(host, ()))}
+        wanted = _for_plugin(topology, controller) if topologies.file == CONF else topology
+        if (layout := lay_out(wanted, known, previous, controller.release)) is None:
             raise RackwiseError("no node of slurm.conf has an accelerator domain or a place in a fabric")
-        layouts[name] = layout
-        lines = _changes(layout, before, topologies.file)
-        report += (f"  {name}: {line}" if topologies.file == YAML else f"  {line}" for line in lines)
+        return layout
+
+    layouts = {name: laid_out(name, frozenset()) for name in topologies.named}
+    # A job keeps nodes that leave the topology, so a controller that can't be asked holds nothing back.
+    leaving = (hosts_in(installed) - hosts_in(layouts)) & nodes
+    if kept := who_stays(leaving, controller.busy_among(leaving, if_unknown_none=True), missing.keys()).hosts:
+        layouts = {name: laid_out(name, kept) for name in topologies.named}
+    staying = who_stays(kept & hosts_in(layouts), kept, missing.keys())
 
     text = topologies.text(layouts)
-    _refuse_losses(controller, layouts, earlier, variables, members)
+    refuse_lost_topologies(controller, earlier, variables)
+    unjudged = {member.slurm_name for member in members if member.record is None or not member.record.domain_known}
+    refuse_losses(hosts_before_and_after(installed, layouts, earlier), variables, unjudged, staying)
     plugin = None if topologies.file == YAML else kind_of(layouts[DEFAULT_NAME])
-    report += (f"  {line}" for line in _strangers(nodes, placements, layouts, members))
+    report = [f"Slurm {controller.version}: {controller.path(topologies.file)}"]
+    for name, layout in layouts.items():
+        report += describe_change(name, layout, before.get(name), topologies.file)
+    report += (f"  {line}" for line in _strangers(nodes - staying.hosts, placements, layouts, members))
     if not controller.reads(topologies.file):
         report.append(f"  Slurm ignores the file until slurm.conf has TopologyPlugin=topology/{plugin}")
-    return Installation({**files, topologies.file: text}, layouts, adopted, plugin, tuple(report))
-
-
-def plan_removal(controller: SlurmInfo) -> Installation:
-    """Our files go, and those that they replaced come back."""
-    files = {name: controller.backups.get(name) for name, text in controller.files.items() if is_ours(text)}
-    left = {name for name, text in {**controller.files, **files}.items() if text is not None}
-    if files.keys() & {CONF, YAML} and not left & {CONF, YAML} and controller.plugin in CONF_PLUGINS:
-        raise RackwiseError(f"Slurm would not start without {CONF}; take TopologyPlugin out of slurm.conf first")
-    if controller.includes_nodes and NODES_FILE in files.keys() - left:
-        raise RackwiseError(f"Slurm would not start without {NODES_FILE}; take its Include out of slurm.conf first")
-    report = (f"{controller.path(name)}: {'restored' if text else 'removed'}" for name, text in files.items())
-    # Slurm may have yet to load what an earlier run restored.
-    restored = {name: text for name, text in controller.files.items() if controller.backups.get(name) == text}
-    return Installation({**restored, **files}, report=tuple(report))
+    return Installation({**files, topologies.file: text}, layouts, adopted, plugin, tuple(report), staying)
 
 
 def _other_file(controller: SlurmInfo, file: str) -> dict[str, str | None]:
@@ -143,9 +141,13 @@ def _earlier_names(topologies: Topologies, installed: Layouts) -> dict[str, str]
     return earlier
 
 
-def _previous(stored: Layout | None, installed: Layout | None) -> Layout | None:
+def in_force(stored: Layout | None, installed: Layout | None) -> Layout | None:
     """The stored layout knows more than a file can say, but counts only while it describes that file."""
     return stored if installed is None or (stored and not mismatches(stored, installed)) else installed
+
+
+def describe_change(name: str, layout: Layout, before: Layout | None, file: str) -> Iterator[str]:
+    return (f"  {name}: {line}" if file == YAML else f"  {line}" for line in _changes(layout, before, file))
 
 
 def _changes(layout: Layout, before: Layout | None, file: str) -> Iterator[str]:
@@ -165,21 +167,3 @@ def _strangers(
     has_flat = any(isinstance(layout, FlatLayout) for layout in layouts.values())
     if not has_flat and (foreign := nodes - {member.slurm_name for member in members}):
         yield f"not in the inventory, so kept apart in jobs unless their own line has Topology=: {abridge(foreign)}"
-
-
-def _refuse_losses(
-    controller: SlurmInfo,
-    layouts: Layouts,
-    earlier: Mapping[str, str],
-    variables: Variables,
-    members: Sequence[Member],
-) -> None:
-    """``earlier`` has the installed name of each layout that has one."""
-    installed = controller.installed.layouts
-    gone = [name for name in controller.installed.names if name not in earlier.values()]
-    if not variables.slurm_allow_removal and controller.file_in_force == YAML and gone:
-        raise RackwiseError(f"the installed topology {' and '.join(gone)} would be removed; {REMOVAL_ADVICE}")
-    old, new = hosts_in(installed), hosts_in(layouts)
-    changes = [(old, new), *((set(homes(installed[was])), set(homes(layouts[name]))) for name, was in earlier.items())]
-    unjudged = {member.slurm_name for member in members if member.record is None or not member.record.domain_known}
-    refuse_losses(changes, unjudged, variables)

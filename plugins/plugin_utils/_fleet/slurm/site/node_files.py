@@ -45,11 +45,14 @@ def plan_node_files(
     nodes, notes = describe_nodes(
         hosts, earlier, variables.slurm_socket or socket_kind, variables.slurm_accept_hardware, uses_ecores
     )
+    return NodeFiles(write_node_files(nodes, variables), nodes, earlier, notes)
+
+
+def write_node_files(nodes: Mapping[str, NodeLines], variables: Variables) -> dict[str, str]:
     lines = _folded({name: (_node_line(each),) for name, each in nodes.items()})
     gres = _folded({name: each.gres for name, each in nodes.items()})
     own = [_OWN_LINES, *variables.slurm_gres_lines] if variables.slurm_gres_lines else []
-    files = {NODES_FILE: "\n".join([HEADER, *lines, ""]), GRES_FILE: "\n".join([HEADER, _CORES_NOTE, *gres, *own, ""])}
-    return NodeFiles(files, nodes, earlier, notes)
+    return {NODES_FILE: "\n".join([HEADER, *lines, ""]), GRES_FILE: "\n".join([HEADER, _CORES_NOTE, *gres, *own, ""])}
 
 
 def _node_line(lines: NodeLines) -> str:
@@ -66,6 +69,10 @@ def _folded(by_name: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
         yield from (f"NodeName={fold(names)} {line}" for line in lines)
 
 
+def line_fields(line: str) -> dict[str, str]:
+    return dict(re.findall(r"(?<!\S)(\S+?)=(\S*)", line))
+
+
 def read_node_files(files: Mapping[str, str]) -> dict[str, NodeLines]:
     nodes_text, gres_text = (text if is_ours(text := files.get(name, "")) else "" for name in (NODES_FILE, GRES_FILE))
     gres = defaultdict(list)
@@ -73,7 +80,7 @@ def read_node_files(files: Mapping[str, str]) -> dict[str, NodeLines]:
         for name in expand(hostlist):
             gres[name].append(line)
     return {
-        name: NodeLines(dict(re.findall(r"(?<!\S)(\S+?)=(\S*)", line)), tuple(gres[name]), int(count or 0))
+        name: NodeLines(line_fields(line), tuple(gres[name]), int(count or 0))
         for hostlist, line, count in _LINE.findall(nodes_text)
         for name in expand(hostlist)
     }

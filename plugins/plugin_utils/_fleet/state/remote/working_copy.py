@@ -28,9 +28,10 @@ from .....module_utils._node.base.atomic import make_folder
 from .....module_utils._node.base.errors import RackwiseError
 from ..changes import CHANGES_FILE
 from ..folder import State, StateLocation, escape, host_file
+from ..slurm_history import FOLDER as HISTORY_FOLDER
 
 # Each of these holds beginnings of names of files.
-_FLEET_ONLY = ("hosts", "retired", "report", "graph.json", "topology-labels.json")
+_FLEET_ONLY = ("hosts", "retired", "report", HISTORY_FOLDER, "graph.json", "topology-labels.json")
 _LAYOUTS = "layouts/"
 _PLAN = (_LAYOUTS, "placements.json", "graph.json", "topology", "rackwise-nodes.conf", "gres.conf")
 
