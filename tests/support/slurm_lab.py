@@ -229,7 +229,8 @@ class SlurmLab:
         launch = self.launch_node(node, machine)
 
         def has_registered():
-            assert not launch.returncode and "fatal:" not in self.node_log(node), launch.stderr + self.node_log(node)
+            assert not launch.returncode, launch.stderr
+            assert "fatal:" not in self.node_log(node), self.node_log(node)
             return self.show_node(node)["SlurmdStartTime"] != "None"
 
         wait_for(has_registered, f"{node} to register")
@@ -262,6 +263,12 @@ class SlurmLab:
         (self.folder / f"end-{job}").touch()
         wait_for(lambda: self.job_state(job) not in ("RUNNING", "COMPLETING"), f"job {job} to end")
         return self.job_state(job)
+
+    def hide_plugins(self, *names):
+        """Make this lab's Slurm a build without them, as ``auth_none``. The root itself is left as it is."""
+        (folder,) = self.root.glob("usr/lib/*/slurm-wlm")
+        script = 'cp -a "$0" /tmp/kept; for name; do rm -f "/tmp/kept/$name.so"; done; mount --bind /tmp/kept "$0"'
+        self.run("sh", "-ec", script, "/" / folder.relative_to(self.root), *names)
 
     def show_topology(self, *name):
         return self.run("scontrol", "show", "topology", *name).stdout

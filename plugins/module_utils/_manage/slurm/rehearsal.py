@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import pwd
 import re
-import signal
-import subprocess
-import tempfile
-import time
-from typing import Mapping, NamedTuple, Sequence
+from typing import Iterator, Mapping, NamedTuple, Sequence
 
-from ..._node.base.atomic import read_text
-from .config import NODES_FILE
+from ..._node.base.ordering import grouped
+from .config import NODES_FILE, SlurmConfig
 from .controller import SlurmController
-from .isolation import isolate
+from .install import GRES_FILE
+from .mark import is_ours
+from .throwaway import AUTHENTICATIONS, Start, start
 
-# It trusts anyone who can connect, so it runs only where nobody can.
-_CONFIG = """\
-ClusterName=rehearsal
-SlurmctldHost=localhost(127.0.0.1)
-SlurmUser={user}
-AuthType=auth/none
-CredType=cred/none
-MailProg=/bin/true
-StateSaveLocation={folder}
-SlurmctldPidFile={folder}/pid
-SlurmctldLogFile={folder}/log
-SlurmdTimeout=0
-SelectType=select/cons_tres
-"""
-_HARMLESS = re.compile(r"state (save )?file|gettimeofday|Could not open|default partition")
+# 22.05 wants a node and a partition.
+_SPARE_NODE = "NodeName=rackwise-rehearsal Sockets=64 CoresPerSocket=256 State={state}"
+_SPARE_PARTITION = "PartitionName=rackwise-rehearsal Nodes=rackwise-rehearsal"
+_HARMLESS = re.compile(r"state (save )?file|gettimeofday|Could not open|default partition|MPI|mpi/")
+_RELATIVE_INCLUDE = re.compile(r"(?im)^([ \t]*include[ \t]+)(?=[^/\s])")
 
 
 class Rehearsal(NamedTuple):
@@ -44,68 +30,47 @@ def rehearse(
 ) -> Rehearsal:
     """``nodes`` are those that our own file of node lines does not define."""
     config = controller.config
-    basics = [f"PluginDir={config.plugin_dir}"] if config.plugin_dir else []
-    candidate = [f"NodeName={hostlist} NodeAddr=127.0.0.1 CPUs=1" for hostlist in nodes if hostlist]
+    basics = [f'PluginDir="{config.plugin_dir}"'] if config.plugin_dir else []
+    obstacles = {}
+    for authentication in AUTHENTICATIONS:
+        # Blame the files only if Slurm starts without them.
+        bare = start(controller, authentication, [*basics, _SPARE_NODE.format(state="FUTURE"), _SPARE_PARTITION], {})
+        if bare.failure is None:
+            given = _as_seen_from_elsewhere(files, config.folder)
+            lines = [*basics, *_site_lines(config, plugin, nodes, GRES_FILE in given)]
+            return Rehearsal(True, _problem(start(controller, authentication, lines, given), bare.errors))
+        obstacles[f"auth/{authentication}"] = _problem(bare, ())
+    causes = grouped(obstacles, lambda name: obstacles[name])
+    listed = (cause if len(causes) == 1 else f"with {' or '.join(names)}, {cause}" for cause, names in causes.items())
+    return Rehearsal(False, "; ".join(filter(None, listed)))
+
+
+def _as_seen_from_elsewhere(files: Mapping[str, str], folder: str) -> dict[str, str]:
+    """A site's own gres.conf is left out, since it speaks of hardware that the imaginary nodes lack."""
+    return {
+        name: _RELATIVE_INCLUDE.sub(lambda match: match.group(1) + os.path.join(folder, ""), text)
+        for name, text in files.items()
+        if name != GRES_FILE or is_ours(text)
+    }
+
+
+def _site_lines(config: SlurmConfig, plugin: str | None, nodes: Sequence[str], has_gres: bool) -> Iterator[str]:
     if config.gres_types:
-        candidate.insert(0, f"GresTypes={','.join(config.gres_types)}")
-    if config.includes_nodes:
-        candidate.append(f"Include {NODES_FILE}")
+        yield f"GresTypes={','.join(config.gres_types)}"
     if plugin:
-        candidate.append(f"TopologyPlugin=topology/{plugin}")
-    candidate += config.node_users
-    problem = _start(controller, [*basics, *candidate], files)
-    if problem is None:
-        return Rehearsal(True)
-    # Blame the files only if Slurm starts without them.
-    obstacle = _start(controller, [*basics, "NodeName=any NodeAddr=127.0.0.1"], {})
-    return Rehearsal(False, obstacle) if obstacle else Rehearsal(True, problem)
+        yield f"TopologyPlugin=topology/{plugin}"
+    # Slurm looks up no address for a future node. Before 24.11, one NodeAddr could not serve a list of names.
+    yield "NodeName=DEFAULT State=FUTURE"
+    yield from (f"NodeName={hostlist}" for hostlist in nodes if hostlist)
+    if config.includes_nodes:
+        yield f"Include {NODES_FILE}"
+    # Only for a cloud node does slurmctld read gres.conf, which would otherwise first fail in every slurmd.
+    yield _SPARE_NODE.format(state="CLOUD" if has_gres else "FUTURE")
+    yield _SPARE_PARTITION
+    yield from config.node_users
 
 
-def _start(controller: SlurmController, lines: Sequence[str], files: Mapping[str, str]) -> str | None:
-    """Why Slurm did not start, if it did not."""
-    try:
-        with tempfile.TemporaryDirectory(prefix="rackwise-") as folder:
-            config = _CONFIG.format(user=pwd.getpwuid(os.geteuid()).pw_name, folder=folder) + "\n".join([*lines, ""])
-            for name, text in {**files, "slurm.conf": config}.items():
-                with open(os.path.join(folder, name), "w", encoding="utf-8") as file:
-                    file.write(text)
-            return _watch(controller, folder)
-    except subprocess.SubprocessError:
-        return "no private network namespace can be made"
-    except (OSError, KeyError) as error:
-        return str(error)
-
-
-def _watch(controller: SlurmController, folder: str) -> str | None:
-    with open(os.path.join(folder, "output"), "wb") as output:
-        daemon = subprocess.Popen(
-            [controller.daemon or "slurmctld", "-D", "-i"],
-            env={**os.environ, "LC_ALL": "C", "SLURM_CONF": os.path.join(folder, "slurm.conf")},
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-            preexec_fn=isolate,
-        )
-    try:
-        deadline = time.monotonic() + controller.timeout
-        while time.monotonic() < deadline:
-            has_ended = daemon.poll() is not None
-            log = "".join(read_text(os.path.join(folder, name)) or "" for name in ("output", "log"))
-            if has_ended:
-                return "; ".join(_complaints(log.replace(f"{folder}/", ""))) or f"it exited with {daemon.returncode}"
-            if "Running as primary" in log:
-                return None
-            time.sleep(0.02)
-        return f"it did not start within {controller.timeout:g} seconds"
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(daemon.pid, signal.SIGKILL)
-        daemon.wait()
-
-
-def _complaints(log: str) -> list[str]:
-    """The fatal line and the errors just before it. A good start logs errors too."""
-    messages = dict.fromkeys(re.findall(r"(?:error|fatal): .*", log))
-    return [message for message in messages if not _HARMLESS.search(message)][-3:]
+def _problem(attempt: Start, usual_errors: Sequence[str]) -> str | None:
+    """The fatal line and the errors just before it."""
+    errors = [error for error in attempt.errors if error not in usual_errors and not _HARMLESS.search(error)]
+    return attempt.failure and ("; ".join(errors[-3:]) or attempt.failure)
