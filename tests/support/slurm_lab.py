@@ -210,7 +210,7 @@ class SlurmLab:
     def add_devices(self, *paths):
         """Stand-ins for device files, which all nodes share. Each has numbers of its own, and no driver."""
         script = (
-            'for path; do mkdir -p "${path%/*}"; [ -e "$path" ] || mknod "$path" c 240 "$(find /dev | wc -l)"; done'
+            'for path; do mkdir -p "${path%/*}"; [ -e "$path" ] || mknod "$path" c 60 "$(find /dev | wc -l)"; done'
         )
         self.run("sh", "-ec", script, "sh", *paths)
 
