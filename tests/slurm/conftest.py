@@ -19,14 +19,20 @@ def lab(suite, tmp_path):
 
 
 @pytest.fixture
-def fleet(lab, tmp_path_factory):
-    """A controller with a file written by hand, and an inventory that knows of a third domain."""
-    lab.configure(NODES)
-    (lab.folder / "topology.conf").write_text(BY_HAND)
-    lab.start()
+def inventory(lab, tmp_path_factory):
+    """Three domains of four hosts, and a Slurm controller that is yet to be configured."""
     fleet = Fleet(tmp_path_factory.mktemp("fleet"))
     install_tool(fleet.folder, "python3", f'exec {shlex.join(lab.prefix)} python3 "$@"')
     fleet.hosts = {name: {"rackwise_domain": f"d{index // 4}"} for index, name in enumerate(NODES)}
     fleet.hosts["controller"] = {"ansible_python_interpreter": str(fleet.folder / "python3")}
     fleet.variables |= {"rackwise_slurm_hosts": "n*", "rackwise_slurm_check": "required"}
     return fleet
+
+
+@pytest.fixture
+def fleet(lab, inventory):
+    """The controller runs on a file written by hand, which lacks the third domain."""
+    lab.configure(NODES)
+    (lab.folder / "topology.conf").write_text(BY_HAND)
+    lab.start()
+    return inventory

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.node import install_tool
-from support.slurm_lab import NEW, OLD
+from support.slurm_lab import NEW, OLD, OLDEST
 from support.slurm_role import BY_HAND, NODES, ROLE
 
 new_slurm = pytest.mark.parametrize("suite", [NEW])
@@ -76,6 +76,22 @@ def test_the_layout_suits_the_controllers_version_and_nodes(lab, fleet, suite):
     assert "n[09-11]" in loaded(lab).values()
 
 
+@pytest.mark.parametrize("suite", [OLDEST])
+def test_a_release_without_blocks_gets_a_tree_and_is_refused_what_it_lacks(lab, inventory):
+    lab.configure(NODES, "tree", extra="PrivateData=cloud\n")
+    (lab.folder / "topology.conf").write_text(before := "SwitchName=all Nodes=n[01-12]\n")
+    lab.start()
+    inventory.variables |= {"rackwise_slurm_adopt": True, "rackwise_slurm_reconfigure": True}
+    refused = inventory.run(ROLE, succeeds=False, rackwise_slurm_topologies={"nvlink": "block"})
+    assert "needs Slurm 25.05 or later" in refused.text
+    assert installed(lab) == before
+
+    inventory.run(ROLE)
+    assert {"n[01-04]", "n[05-08]", "n[09-12]"} <= set(re.findall(r"Nodes=(\S+)", lab.show_topology()))
+    inventory.run(ROLE, rackwise_slurm_rollback=True)
+    assert (installed(lab), re.findall(r"SwitchName=(\S+)", lab.show_topology())) == (before, ["all"])
+
+
 @new_slurm
 def test_a_file_that_slurm_rejects_is_never_installed(lab, fleet):
     files = {"topology.conf": "BlockName=a Nodes=n01\nBlockName=a Nodes=n02\n"}
@@ -86,7 +102,6 @@ def test_a_file_that_slurm_rejects_is_never_installed(lab, fleet):
 
 
 def test_a_failed_reconfigure_is_rolled_back_and_tried_again(lab, fleet):
-
     fleet.variables |= {"rackwise_slurm_adopt": True, "rackwise_slurm_reconfigure": True}
     spoil = fake_slurm(lab, "scontrol", '[ "$1" = reconfigure ] && echo nonsense >> /lab/topology.conf')
     assert "the earlier file is back" in fleet.run(ROLE, succeeds=False, **spoil).text

@@ -48,7 +48,9 @@ def jobs(lab):
 @pytest.mark.parametrize("suite", [NEW])
 def test_a_job_on_a_real_slurmd_survives_the_loss_of_its_host_from_the_inventory(lab, tmp_path_factory):
     lab.configure_real(OUR_LINES)
-    cluster = start_cluster(lab, tmp_path_factory.mktemp("fleet"), lambda name: {**lab.address(name), "RealMemory": 100})
+    cluster = start_cluster(
+        lab, tmp_path_factory.mktemp("fleet"), lambda name: {**lab.address(name), "RealMemory": 100}
+    )
     lab.add_devices(*(f"/dev/nvidia{minor}" for minor in range(8)))
     lab.start_node("g1", "package:2 core:8 pu:2")
     job = lab.start_job("--nodelist=g1", "--gres=gpu:2")
