@@ -97,3 +97,27 @@ def test_the_example():
     sheet = str(Path(__file__).parents[3] / "examples/inventory/cabling.csv")
     found = find("cabling", [f"gpu{number}.example.org" for number in (101, 118, 201)], cabling_files=sheet)
     assert groups(found) == ["gpu101.example.org gpu118.example.org", "gpu201.example.org"]
+
+
+MARKDOWN = """\
+| host | rack | domain | leaf | spine |
+|:--|---|---|---|--:|
+| n[1-2] | r1 | d1 | l1 | s1 |
+| n3 | r2 | d1 | l2 | s1 |
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [SHEET + "```", f"```csv\n{SHEET}```\n", f"~~~\n{SHEET}  ~~~~\n", SHEET + "```,,,,\n", SHEET + "=====\n", MARKDOWN],
+)
+def test_markdown_is_no_host(read, text):
+    found = read(text)
+    assert (found.placements, found.notes) == (PLACES, ())
+
+
+@pytest.mark.parametrize("line", ["Ask me if you need more racks.", "(2 rows)", "[root@n1 ~]#", "EOF", "Total,2,1,2,1"])
+def test_a_line_that_is_no_row_is_named(read, line):
+    found = read(f"{SHEET}{line}\n")
+    [note] = found.notes
+    assert (found.placements, note.endswith("sheet.csv, line 4.")) == (PLACES, True)

@@ -14,6 +14,8 @@ from ....module_utils._node.base.parsing import without_colour
 from ....module_utils._node.base.values import as_items, as_path
 
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
+# A spreadsheet that such a line has been through pads it with empty cells.
+_FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,}) ?[\w+.-]*[,;| \t]*$", re.MULTILINE)
 
 
 def as_files(value: object, where: str) -> tuple[str, ...]:
@@ -30,12 +32,12 @@ def as_files(value: object, where: str) -> tuple[str, ...]:
 
 
 def read_input(path: str) -> str:
-    """The text, with no byte-order mark and no terminal's colours, and with ``\\n`` for every line end."""
+    """The text, with no byte-order mark, terminal's colours or Markdown fences, and with ``\\n`` for each line end."""
     try:
         content = read_bytes(path)
     except OSError as error:
         raise RackwiseError(f"cannot read {path}: {error.strerror}") from None
-    return without_colour(_decoded(content)).replace("\r\n", "\n").replace("\r", "\n")
+    return _FENCE.sub("", without_colour(_decoded(content)).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def json_records(text: str, where: str) -> list[Any]:

@@ -51,7 +51,8 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     else:
         found = wiring.finding(survey, "cabling", claims)
     note = f"These names in the cabling sheets could be any device's, and are passed over: {abridge(unnamed)}."
-    return replace(found, notes=(*found.notes, *_hostless_notes(rows), *([note] if unnamed else [])))
+    notes = (*_hostless_notes(rows), *_stray_notes(sheets.stray_lines), *([note] if unnamed else []))
+    return replace(found, notes=(*found.notes, *notes))
 
 
 def _drop_placeholders(sheets: Sheets, index: HostIndex) -> set[str]:
@@ -129,6 +130,10 @@ def _is_storage(network: str) -> bool:
 
 def _series(name: str) -> str:
     return re.sub(r"[0-9]+", "0", name.partition(".")[0].casefold())
+
+
+def _stray_notes(lines: Sequence[str]) -> tuple[str, ...]:
+    return (f"Lines that are no rows of the table are passed over: {len(lines)}, from {lines[0]}.",) if lines else ()
 
 
 def _hostless_notes(rows: Sequence[HostRow]) -> tuple[str, ...]:

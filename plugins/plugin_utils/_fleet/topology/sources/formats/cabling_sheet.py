@@ -23,6 +23,8 @@ MAX_CABLES = 5_000_000
 _SPOILT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)")
 _DNS_NAME = re.compile(r"[\w.-]+\.[A-Za-z]{2,}")
 _COMMENT = re.compile(r"#(?![0-9]*$|N/A|REF!|VALUE!|NAME\?)")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 
 
 class End(NamedTuple):
@@ -52,6 +54,7 @@ class Sheets:
 
     host_rows: list[HostRow] = field(default_factory=list)
     cables: list[Cable] = field(default_factory=list)
+    stray_lines: list[str] = field(default_factory=list)  # where each is
     _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
     _allowance: Allowance = field(default_factory=lambda: Allowance(MAX_CABLES, "hosts and cables"))
 
@@ -61,7 +64,12 @@ class Sheets:
         for line, cells in read_rows(text, delimiter, path):
             if line <= header.line or cells == header.cells or _COMMENT.match(cells[0]):
                 continue
+            if not any(map(_LETTER_OR_DIGIT.search, cells)):  # a rule, as under the headings of a Markdown table
+                continue
             where = f"{path}, line {line}"
+            if len(cells) == 1 or _TOTAL.fullmatch(next(filter(None, cells))):  # it places nothing
+                self.stray_lines.append(where)
+                continue
             if any(cells[len(header.cells) :]):
                 raise RackwiseError(f"{where}: more cells than headings; quote a cell that holds {delimiter!r}")
             row = _Cells(dict(enumerate(cells)), where, self._allowance)
