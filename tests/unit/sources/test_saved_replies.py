@@ -5,6 +5,7 @@ import json
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from unit.sources.surveys import fabrics, find, member, saved
 
 MODEL = """\
@@ -115,3 +116,52 @@ def test_a_display_name_does_not_take_a_host_from_its_instance(tmp_path):
 def test_refusals(tmp_path, source, content, cause):
     with pytest.raises(RackwiseError, match=f"input.*{cause}"):
         find(source, "n1", **{f"{source}_files": saved(tmp_path, "input", content)})
+
+
+@pytest.mark.parametrize(("source", "text"), [("model", MODEL), ("netq", json.dumps(GRAPH)), ("oci", json.dumps(HOST))])
+def test_a_markdown_fence_is_passed_over(tmp_path, source, text):
+    plain, fenced = ({f"{source}_files": saved(tmp_path, *each)} for each in (("a", text), ("b", f"```x\n{text}\n```")))
+    assert find(source, "n1 n2", **fenced) == find(source, "n1 n2", **plain)
+
+
+FIRST_PAGE = {"data": {"items": [kebab(HOST)]}, "opc-next-page": "AAAA"}
+LAST_PAGE = {"data": {"items": [kebab({**HOST, "instanceId": "ocid1.instance.oc1.xx.b", "displayName": "n1"})]}}
+
+
+@pytest.mark.parametrize(
+    ("files", "is_partial"),
+    [
+        ([FIRST_PAGE], True),
+        ([{"data": {"items": [HOST]}, "headers": {"opc-next-page": "AAAA"}, "status": "200 OK"}], True),
+        ([FIRST_PAGE, {"data": kebab(HOST)}], True),
+        ([FIRST_PAGE, {"items": [{**HOST, "instanceId": "ocid1.instance.oc1.xx.c", "displayName": "other"}]}], True),
+        ([[FIRST_PAGE, LAST_PAGE]], False),
+        ([LAST_PAGE, FIRST_PAGE], False),
+        ([{**LAST_PAGE, "opc-next-page": None}], False),
+    ],
+)
+def test_one_page_of_ocis_list_is_not_the_whole(tmp_path, files, is_partial):
+    state = State(str(tmp_path))
+    found = find("oci", "n1 n2", state, oci_files=[saved(tmp_path, f"f{n}", each) for n, each in enumerate(files)])
+    assert ["--all" in warning for warning in state.warnings] == [True] * is_partial
+    assert found.undecided == ({"n1"} if is_partial else set())
+
+
+def test_the_clis_own_warning_of_pages_is_explained(tmp_path):
+    text = f"WARNING: This operation supports pagination and not all resources were returned.\n{json.dumps(FIRST_PAGE)}"
+    with pytest.raises(RackwiseError, match=r"only a part .* --all"):
+        find("oci", "n2", oci_files=saved(tmp_path, "list", text))
+
+
+def test_a_list_says_that_only_a_get_has_racks(tmp_path):
+    listed = saved(tmp_path, "list", {"items": [HOST]})
+    [note] = find("oci", "n2", oci_files=listed).notes
+    assert "GetComputeHost" in note
+    assert not find("oci", "n2", oci_files=[listed, saved(tmp_path, "get", {**HOST, "additionalData": RACK})]).notes
+
+
+@pytest.mark.parametrize("token", ["", "eyJ2"])
+def test_one_page_of_nodes_is_warned_of(tmp_path, token):
+    state, nodes = State(str(tmp_path)), saved(tmp_path, "nodes", {"items": [], "metadata": {"continue": token}})
+    find("label", "n1", state, node_list_files=nodes, placement_labels={"rack": "example.org/rack"})
+    assert len(state.warnings) == bool(token)

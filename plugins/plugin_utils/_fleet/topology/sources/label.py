@@ -30,7 +30,11 @@ def configure_authority(variables: Variables) -> Source | None:
 
 
 def _find(keys: LabelKeys, files: Sequence[str], survey: Survey) -> SourceAnswer:
-    listed = {survey.index.by_name(name): labels for path in files for name, labels in _read_nodes(path).items()}
+    listed = {
+        survey.index.by_name(name): labels
+        for path in files
+        for name, labels in _read_nodes(path, survey.state.warnings).items()
+    }
     placements, undecided = {}, set()
     for member in survey.members:
         record = member.record
@@ -52,9 +56,11 @@ def _placement(labels: Mapping[str, str], keys: LabelKeys) -> Placement:
     )
 
 
-def _read_nodes(path: str) -> dict[str, dict[str, str]]:
+def _read_nodes(path: str, warnings: list[str]) -> dict[str, dict[str, str]]:
     """What ``kubectl get nodes -o json`` prints, for all nodes or for one."""
-    replies = (as_mapping(reply, path) for reply in json_records(read_input(path), path))
+    replies = [as_mapping(reply, path) for reply in json_records(read_input(path), path)]
+    if replies and as_mapping(replies[-1].get("metadata") or {}, f"{path}: metadata").get("continue"):
+        warnings.append(f"{path} ends with metadata.continue, so it is only a part of the list of Nodes")
     items = [item for reply in replies for item in as_list(reply.get("items", [reply]), f"{path}: items")]
     nodes = {}
     for index, item in enumerate(items):

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.files import json_records, read_input
+from ...inputs.hostlist import abridge
 from ...model.placeholders import is_placeholder
 from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
@@ -12,10 +17,20 @@ from .formats.replies import Reply
 from .survey import Survey
 
 _TIERS = ("localBlockId", "networkBlockId", "hpcIslandId")
+_PAGE_WARNING = "WARNING: This operation supports pagination"  # the CLI's, on its standard error
+_ONE_PAGE = "is only a part of OCI's list of compute hosts: save the list again with --all"
+
+
+class _SavedReply(NamedTuple):
+    where: str
+    claims: list[PlaceClaim]
+    is_list: bool
+    has_next_page: bool
 
 
 def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
-    claims = [claim for path in paths for claim in _parse_compute_hosts(read_input(path), path)]
+    files = [_parse_replies(read_input(path), path) for path in paths]
+    claims = [claim for replies in files for reply in replies for claim in reply.claims if claim.names]
     # Display names are not unique. One must not claim a host that its instance id has already found.
     known = {host for claim in claims if len(claim.names) > 1 and (host := survey.index.by_name(claim.names[0]))}
 
@@ -23,23 +38,48 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
         is_taken = survey.index.by_name(claim.names[-1]) in known
         return claim._replace(names=claim.names[:1]) if is_taken else claim
 
-    return join_claims(map(surest, claims), survey.index, "oci")
+    found = join_claims(map(surest, claims), survey.index, "oci")
+    last_pages = [pages[-1] for replies in files if (pages := [reply for reply in replies if reply.is_list])]
+    cut_short = [page.where for page in last_pages if page.has_next_page]
+    missing = {member.name for member in survey.members} - found.placements.keys()
+    # Another file may have the next page, or only another compartment's list.
+    if cut_short and (missing or len(cut_short) == len(last_pages)):
+        survey.state.warnings.append(
+            f"{cut_short[-1]} has opc-next-page, so it {_ONE_PAGE}. The hosts that it lacks keep their last places."
+        )
+        found = replace(found, undecided=missing)
+    return replace(found, notes=(*found.notes, *(_rack_note(found, survey) if last_pages else ())))
 
 
-def _parse_compute_hosts(text: str, path: str) -> list[PlaceClaim]:
-    replies = (Reply(data, f"{path}, record {number}") for number, data in enumerate(json_records(text, path), 1))
-    hosts = [host for reply in replies for host in _unwrapped(reply)]
-    if not hosts:
+def _rack_note(found: SourceAnswer, survey: Survey) -> Iterator[str]:
+    rackless = [
+        member.name
+        for member in survey.members
+        if member.name in found.placements and not (found.placements[member.name].rack or member.declared.rack)
+    ]
+    if rackless:
+        yield f"OCI's list never has racks; save the reply of GetComputeHost too, to get those of {abridge(rackless)}."
+
+
+def _parse_replies(text: str, path: str) -> list[_SavedReply]:
+    if _PAGE_WARNING in text:
+        raise RackwiseError(f"{path} has the CLI's warning that it {_ONE_PAGE}")
+    records = enumerate(json_records(text, path), 1)
+    replies = [_read_reply(Reply(data, f"{path}, record {number}")) for number, data in records]
+    if not any(reply.claims for reply in replies):
         raise RackwiseError(f"{path}: there is no compute host in it")
-    return [claim for claim in map(_read_host, hosts) if claim.names]
+    return replies
 
 
-def _unwrapped(reply: Reply) -> list[Reply]:
-    """The CLI wraps a reply in ``data``, and the API a list in ``items``."""
+def _read_reply(reply: Reply) -> _SavedReply:
+    """The CLI wraps a reply in ``data``, and the API a list in ``items``. A raw request keeps its ``headers`` apart."""
     if isinstance(reply.raw("data"), list):
-        return reply.parts("data")
-    inner = reply.part("data") if reply.has("data") else reply
-    return inner.parts("items") if inner.has("items") else [inner]
+        hosts, is_list = reply.parts("data"), True
+    else:
+        inner = reply.part("data") if reply.has("data") else reply
+        hosts, is_list = (inner.parts("items"), True) if inner.has("items") else ([inner], False)
+    has_next_page = any(part.raw("opc-next-page") for part in (reply, reply.part("headers")))
+    return _SavedReply(reply.where, list(map(_read_host, hosts)), is_list, has_next_page)
 
 
 def _read_host(host: Reply) -> PlaceClaim:
