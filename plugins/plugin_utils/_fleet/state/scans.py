@@ -23,10 +23,10 @@ def load_scans(state: State) -> dict[str, Subnet]:
 
 
 def store_scan(state: State, subnet: Subnet) -> None:
-    """Replace what is stored of the same fabric, unless most of it has gone, as when the scanner's leaf is cut off."""
+    """Replace what is stored of the same fabric, unless half of it has gone, as when the scanner's leaf is cut off."""
     earlier = {name: scan for name, scan in load_scans(state).items() if _is_same_fabric(scan, subnet)}
     for name, scan in earlier.items():
-        if 2 * len(subnet.adapters) < len(scan.adapters):
+        if 2 * len(subnet.adapters) <= len(scan.adapters):
             raise RackwiseError(
                 f"it found {len(subnet.adapters)} of the {len(scan.adapters)} ports that the fabric had "
                 f"(if the fabric has shrunk, delete {state.path(name)})"

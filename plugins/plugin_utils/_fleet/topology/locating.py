@@ -17,6 +17,7 @@ from ..model.source_answer import SourceAnswer
 from ..state.folder import State
 from ..state.placements import LABELS_FILE, load_known_hosts, read_entries, store_known_hosts
 from ..state.wiring import store_wiring
+from .sources.grafting import graft
 from .sources.label import AUTHORITY
 from .sources.merge import conflicts, merge, said_by
 from .sources.registry import configure_sources
@@ -50,10 +51,11 @@ def locate_fleet(members: Sequence[Member], variables: Variables, state: State) 
     findings = {name: find(Survey(members, index, state, said_by(name, last))) for name, find in sources.items()}
     located = merge((member.name for member in members), findings, last)
     notes = (*(note for finding in findings.values() for note in finding.notes), *conflicts(findings, located))
+    located, grafts = graft(located, findings, last)
     away = read_entries(state, {host: entry for host, entry in places.ledger.known.items() if host not in hosts})
     in_use = {member.slurm_name for member in members}
     absent = {name: each.placement for host, each in away.items() if (name := places.slurm_name(host)) not in in_use}
-    return Fleet(members, located, notes, findings, absent)
+    return Fleet(members, located, (*notes, *grafts), findings, absent)
 
 
 def labels_of(located: Located, schemes: Schemes) -> Labels:

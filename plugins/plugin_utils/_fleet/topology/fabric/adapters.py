@@ -46,7 +46,7 @@ def place_adapters(
     nameless = {guid_text(adapter.port_guid) for adapter in unmatched if adapter not in names}
     notes = (*tiers.notes, *_unmatched_note(len(unmatched), strangers, nameless))
     wiring = plug_in(_ends(owners), records, cabling.switches, tiers.placements, tiers.rails) if records else {}
-    return SourceAnswer(tiers.placements, notes=notes, wiring=wiring)
+    return SourceAnswer(tiers.placements, notes=notes, wiring=wiring, switch_groups=tiers.switch_groups)
 
 
 def _ends(owners: Mapping[Adapter, str]) -> dict[str, list[CableEnd]]:

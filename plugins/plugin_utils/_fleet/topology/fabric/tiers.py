@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...inputs.hostlist import abridge, in_order
 from ...model.placement import Placement, Placements
+from ...model.source_answer import Folded
 from .levels import Group, group_hosts
 from .naming import propose_names, settle_names, usable_names
 from .overlap import Neighbours, Plugs
@@ -28,6 +29,7 @@ class Tiers(NamedTuple):
     placements: dict[str, Placement]
     notes: tuple[str, ...]
     rails: Mapping[str, Collection[str]]  # each host's switches on the fabric that places it
+    switch_groups: Mapping[str, Folded]  # by name
 
 
 def place_hosts(cabling: Cabling, previous: Placements, *, expect_rails: bool = False) -> Tiers:
@@ -53,7 +55,23 @@ def place_hosts(cabling: Cabling, previous: Placements, *, expect_rails: bool = 
     places = {home: Placement(tuple(names[group] for group in home.path())) for home in set(homes.values())}
     note = "These hosts are cabled to more than one group of leaves, and are placed where most of their cables go: "
     placements = {host: places[homes[host]] for host in in_order(homes)}
-    return Tiers(placements, (note + abridge(strays),) if strays else (), rails)
+    groups = _folded(names, neighbours, {switch: cabling.switches[switch] for switch in own_names})
+    return Tiers(placements, (note + abridge(strays),) if strays else (), rails, groups)
+
+
+def _folded(names: Mapping[Group, str], neighbours: Neighbours, own_names: Mapping[str, str]) -> dict[str, Folded]:
+    in_tiers = {switch for group in names for switch in group.switches}
+
+    def known_as(switches: Set[str]) -> tuple[str, ...]:
+        return tuple(sorted({*switches, *(own_names[switch] for switch in switches if switch in own_names)}))
+
+    def beyond(root: Group) -> set[str]:
+        return {other for switch in root.switches for other in neighbours[switch]} - in_tiers
+
+    return {
+        name: Folded(known_as(group.switches), () if group.parent else known_as(beyond(group)))
+        for group, name in names.items()
+    }
 
 
 def _plugs(cabling: Cabling) -> Plugs:

@@ -17,6 +17,7 @@ from ...state.lldp import LldpRecord, load_lldp
 from .formats.lldp_tables import Table, parse_tables
 from .lldp_chassis import ChassisIds, is_void
 from .lldp_links import host_links, is_slow, switch_links
+from .outages import with_lost_tiers
 from .survey import Survey
 from .wiring import Wiring, is_host_port, is_management
 
@@ -42,6 +43,8 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     management = _wire_hosts(heard_by, survey.index, wiring)
     adrift = _wire_switches(tables, management, survey.index, wiring)
     found = wiring.finding(survey, "lldp")
+    if tables:  # without them no upper tier is to be expected
+        found = with_lost_tiers(found, survey)
 
     lost = heard_by.keys() - found.placements.keys()
     notes = {

@@ -13,6 +13,7 @@ from ...model.placement import Placement
 from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim
 from .formats.replies import Reply
+from .outages import with_lost_tiers
 from .survey import Survey
 from .wiring import Wiring
 
@@ -43,7 +44,7 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
                     f"{reply.where}: neither a topology graph, with nodes and links, "
                     "nor a compute node, with Name and DomainUUID"
                 )
-    return wiring.finding(survey, "netq", domains)
+    return with_lost_tiers(wiring.finding(survey, "netq", domains), survey)
 
 
 def _read_domain(node: Reply) -> Iterator[PlaceClaim]:

@@ -67,4 +67,4 @@ class Wiring:
         cabled = (PlaceClaim((host,), place, source) for host, place in tiers.placements.items())
         found = join_claims([*claims, *cabled], survey.index, source, strangers)
         wiring = self.plugged(survey, tiers.placements, tiers.rails)
-        return replace(found, notes=(*found.notes, *tiers.notes), wiring=wiring)
+        return replace(found, notes=(*found.notes, *tiers.notes), wiring=wiring, switch_groups=tiers.switch_groups)
