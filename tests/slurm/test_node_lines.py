@@ -1,12 +1,12 @@
 """A real slurmd, whose hwloc reads a synthetic machine, registers under the line that we write for that machine."""
 
-import time
-
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.config import read_config
 from support.processors import ARROW_LAKE, hybrid, with_cores
-from support.slurm_lab import DEADLINE, SLURM_CONF, SLURMD_CONF
+from support.slurm_lab import NEW
 from unit.slurm.test_node_resources import plan
+
+pytestmark = pytest.mark.parametrize("suite", [NEW])
 
 MACHINES = {
     "hybrid": lambda: hybrid(6, 8),
@@ -17,21 +17,12 @@ MACHINES = {
 
 def state_under(lab, machine, parameters, uses_ecores=None):
     machine.write(lab.folder / "machine")
-    conf = lab.folder / "slurm.conf"
-    conf.write_text(settings := SLURMD_CONF.replace("SlurmdParameters=config_overrides", parameters))
-    uses_ecores = read_config(str(conf)).allows_ecores if uses_ecores is None else uses_ecores
+    lab.configure_real("Include node.conf", None, f"{parameters}\n")
+    uses_ecores = read_config(str(lab.folder / "slurm.conf")).allows_ecores if uses_ecores is None else uses_ecores
     fields = " ".join(f"{key}={value}" for key, value in plan(machine, uses_ecores).nodes["n"].fields.items())
-    common = SLURM_CONF.replace("TopologyPlugin=topology/{plugin}", "")
-    conf.write_text(common.format(nodes=f"NodeName=n NodeAddr=127.0.0.1 {fields}") + settings)
+    (lab.folder / "node.conf").write_text(f"NodeName=n NodeAddr=127.0.0.1 {fields}\n")
     lab.start()
-    (lab.folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n")
-    (lab.folder / "spool").mkdir()
-    lab.run("env", "HWLOC_FSROOT=/lab/machine", "HWLOC_COMPONENTS=linux,stop", "slurmd", "-N", "n")
-    deadline = time.monotonic() + DEADLINE
-    while "SlurmdStartTime=None" in (shown := lab.run("scontrol", "show", "node", "n").stdout):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return shown.partition(" State=")[2].split()[0]
+    return lab.start_node("n", "/lab/machine")["State"]
 
 
 @pytest.mark.parametrize("parameters", ["", "SlurmdParameters=allow_ecores"])

@@ -58,11 +58,13 @@ ProctrackType=proctrack/pgid
 FIRST_PORT = 17001
 
 # Without a second address on the loopback, Slurm's commands hang while they look up a name.
+# The root is pivoted to, since in a chroot no user may make a namespace.
 # The shell then waits on its input, so the lab also ends if the test process dies.
 OPEN_NAMESPACES = """
 ip link set lo up
 ip addr add 127.0.0.2/8 dev lo
 hostname localhost
+mount --bind "$0" "$0"
 mount -t proc proc "$0/proc"
 mount -t tmpfs -o mode=755 none "$0/dev"
 cp -a /dev/null /dev/zero /dev/random /dev/urandom /dev/fd /dev/stdin /dev/stdout /dev/stderr "$0/dev"
@@ -70,6 +72,9 @@ mkdir -m 1777 "$0/dev/shm"
 mount -t tmpfs none "$0/tmp"
 mount -t tmpfs none "$0/run"
 mount --bind "$1" "$0/lab"
+cd "$0"
+pivot_root . mnt
+umount --lazy /mnt
 echo ready
 read -r _
 """
@@ -128,6 +133,7 @@ class SlurmLab:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            start_new_session=True,
         )
         if self._keeper.stdout.readline() != "ready\n":
             self.__exit__()
@@ -143,7 +149,8 @@ class SlurmLab:
         pid = self._keeper.pid
         enter = ["nsenter", f"--target={pid}", "--net", "--mount", "--uts", "--ipc"]
         environment = ["PATH=/usr/sbin:/usr/bin", "SLURM_CONF=/lab/slurm.conf", "HOME=/tmp"]
-        inside = ["chroot", str(self.root), "env", "--chdir=/lab", "-i", *environment]
+        # A process group reaches across PID namespaces, so a signal to the caller's would leave the lab.
+        inside = ["setsid", "--wait", "env", "--chdir=/lab", "-i", *environment]
         return [*enter, f"--pid=/proc/{pid}/ns/pid_for_children", *inside]
 
     def run(self, *command, check=True):
@@ -185,15 +192,16 @@ class SlurmLab:
             time.sleep(0.02)
 
     def start_slurmd(self, node, *options):
-        """A real node daemon. It must be configured with ``SLURMD_CONF``, which keeps it away from cgroups."""
-        self._keep_from_cgroups()
-        (self.folder / "spool").mkdir(exist_ok=True)
+        """A real node daemon that accepts any line. It must be configured with ``SLURMD_CONF``."""
+        self._prepare_slurmd("spool")
         self.run("slurmd", "-N", node, *options)
 
-    def _keep_from_cgroups(self):
-        """22.05 can't do without a plugin, but that of version 1 touches nothing until it is used."""
-        plugin = "cgroup/v1" if self.root.name.endswith(OLDEST) else "disabled"
-        (self.folder / "cgroup.conf").write_text(f"CgroupPlugin={plugin}\n")
+    def _prepare_slurmd(self, spool):
+        """A test machine has crashed under the slurmd of older releases, for a cause that is not known."""
+        if self.root.name != f"slurm-{NEW}":
+            raise RuntimeError(f"slurmd may run only in slurm-{NEW}, and this is {self.root.name}")
+        (self.folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n")
+        (self.folder / spool).mkdir(exist_ok=True)
 
     def address(self, node):
         """What a node's line needs for ``start_node``, as a value for ``rackwise_slurm_node_options``."""
@@ -209,15 +217,12 @@ class SlurmLab:
 
     def add_devices(self, *paths):
         """Stand-ins for device files, which all nodes share. Each has numbers of its own, and no driver."""
-        script = (
-            'for path; do mkdir -p "${path%/*}"; [ -e "$path" ] || mknod "$path" c 60 "$(find /dev | wc -l)"; done'
-        )
+        script = 'for path; do mkdir -p "${path%/*}"; [ -e "$path" ] || mknod "$path" c 60 "$(find /dev | wc -l)"; done'
         self.run("sh", "-ec", script, "sh", *paths)
 
     def launch_node(self, node, machine):
         """Start a slurmd. ``machine`` is hwloc's words, as ``package:2 core:8 pu:2``, or a sysfs tree under /lab."""
-        self._keep_from_cgroups()
-        (self.folder / f"spool-{node}").mkdir(exist_ok=True)
+        self._prepare_slurmd(f"spool-{node}")
         is_tree = machine.startswith("/")
         hwloc = (
             [f"HWLOC_FSROOT={machine}", "HWLOC_COMPONENTS=linux,stop"] if is_tree else [f"HWLOC_SYNTHETIC={machine}"]
