@@ -149,3 +149,43 @@ def test_a_removal_counts_once_it_is_accepted_or_declared():
 def test_a_sites_text_cannot_break_a_line(variables):
     with pytest.raises(RackwiseError, match=f"rackwise_{next(iter(variables))}"):
         files({}, **variables)
+
+
+def with_cards(*cards):
+    machine = Machine()
+    add_processors(machine, XEON, "server")
+    add_nvidia(machine, [Card(product, *machine.slot(n, 0, 0), 0, mig) for n, (product, mig) in enumerate(cards)])
+    return machine
+
+
+def planned(machine, by_size=False, **variables):
+    choices = read_node_choices(Variables({f"rackwise_{name}": value for name, value in variables.items()}.get))
+    host = SlurmHost("n", read(machine).facts, choices)
+    return plan_node_files([host], Variables({}.get), {}, names_mig_by_size=by_size)
+
+
+@pytest.mark.parametrize("profile", ["1g.10gb+me", "1g.24gb+me.all", "2g.48gb+gfx", "1g.24gb-me", "1c.3g.40gb"])
+def test_a_mig_type_has_the_profile_as_the_driver_spells_it(profile):
+    """As Slurm's gpu_nvml.c does."""
+    fields = planned(with_cards((H100, [profile]))).nodes["n"].fields
+    assert fields["Gres"] == f"gpu:nvidia_h100_80gb_hbm3_{profile}:1"
+
+
+def test_an_old_slurm_names_a_mig_device_by_its_slices_and_rounded_memory():
+    machine = with_cards((H100, ["1g.10gb+me", "1g.10gb", "4g.40gb"]))  # of 9984, 9984 and 39936 MiB
+    gres = planned(machine, by_size=True).nodes["n"].fields["Gres"]
+    assert gres == "gpu:nvidia_h100_80gb_hbm3_1g.10gb:2,gpu:nvidia_h100_80gb_hbm3_4g.39gb:1"
+
+
+@pytest.mark.parametrize(("mig", "kind"), [(None, "a_b_2"), (["7g.80gb"], "a/b+_2")])
+def test_a_products_signs_are_kept_only_where_slurm_detects_the_gpus(mig, kind):
+    """Elsewhere the type is ours to choose, and sites' jobs already ask for it."""
+    product = H100._replace(name="A/B+ 2")
+    fields = planned(with_cards((product, None), (product, mig))).nodes["n"].fields
+    assert (fields["Gres"].split(":")[1], fields["Features"].split(",")[-1]) == (kind, "a_b_2")
+
+
+def test_under_mig_a_chosen_type_may_have_capitals_and_one_that_cannot_match_is_reported():
+    matching, other = (planned(model("h100_mig"), slurm_gpu_type=chosen) for chosen in ("H100", "big"))
+    assert ("gpu:H100:6" in matching.nodes["n"].fields["Gres"], matching.notes) == (True, [])
+    assert "rackwise_slurm_gpu_type is not used" in other.notes[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import posixpath
+import re
 from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field, replace
 
@@ -61,6 +62,11 @@ class SlurmInfo:
     @property
     def uses_ecores(self) -> bool:
         return self.allows_ecores or self.release < ECORES_HIDDEN_SINCE
+
+    @property
+    def names_mig_by_size(self) -> bool:
+        """Its detection asks the driver for a MIG profile only from 23.02.6."""
+        return self.release < (23, 2) or bool(re.search(r"23\.02\.[0-5]\b", self.version))
 
     def path(self, file: str) -> str:
         return posixpath.join(self.folder, file)

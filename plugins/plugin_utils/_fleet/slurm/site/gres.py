@@ -13,7 +13,10 @@ from .....module_utils._node.model.facts.gpu import Gpu
 from .....module_utils._node.model.facts.node import NodeFacts
 from .....module_utils._node.model.facts.npu import Npu
 from ...inputs.hostlist import expand, fold, in_order
+from .gres_types import detected_type, mig_type, slurm_word
 from .sockets import Sockets
+
+AUTODETECT = "AutoDetect=nvml"
 
 
 class Gres(NamedTuple):
@@ -32,11 +35,6 @@ class _Unit(NamedTuple):
     usable: bool = True
 
 
-def slurm_word(text: str | None) -> str:
-    """As Slurm's own detection spells a product. Empty for one that is not known."""
-    return re.sub(r"[^a-z0-9._-]+", "_", (text or "").lower()).strip("_")
-
-
 def accelerators(facts: NodeFacts) -> list[Accelerator]:
     """Of a card of unknown make we can't say what a job would be given."""
     npus = facts.npu.devices if facts.npu else ()
@@ -44,27 +42,41 @@ def accelerators(facts: NodeFacts) -> list[Accelerator]:
     return [device for device in found if device.parent is None]
 
 
-def describe_gres(facts: NodeFacts, sockets: Sockets | None, gpu_type: str | None, expected_gpus: int) -> Gres:
+def can_have_type(facts: NodeFacts, gpu_type: str) -> bool:
+    """With MIG, Slurm's detection has to match it."""
+    gpus = [device for device in accelerators(facts) if isinstance(device, Gpu)]
+    whole = (gpu.product for gpu in gpus if gpu.product and not _has_mig(gpu))
+    return not any(map(_has_mig, gpus)) or all(gpu_type.lower() in detected_type(product) for product in whole)
+
+
+def _has_mig(gpu: Gpu) -> bool:
+    return gpu.vendor == "nvidia" and bool(gpu.partitioned)
+
+
+def describe_gres(
+    facts: NodeFacts, sockets: Sockets | None, gpu_type: str | None, expected_gpus: int, names_mig_by_size: bool
+) -> Gres:
     """A GPU that is sick or missing is counted and has no file, so Slurm drains the node rather than forget it."""
     devices = accelerators(facts)
     gpus = [device for device in devices if isinstance(device, Gpu)]
     usual = most_common(gpu.product for gpu in gpus)
-    has_mig = any(gpu.vendor == "nvidia" and gpu.partitioned for gpu in gpus)
-    if has_mig and gpu_type and gpu_type not in slurm_word(usual):  # Slurm's detection would not match it
-        gpu_type = None
+    has_mig = any(map(_has_mig, gpus))
+    spell = detected_type if has_mig else slurm_word
     units: list[_Unit] = []
     for device in devices:
         cores = sockets.cores_near(_local_cpus(device, facts)) if sockets else None
-        if isinstance(device, Gpu):
-            units += _gpu_units(device, gpu_type or slurm_word(device.product or usual), cores)
+        if isinstance(device, Gpu) and _has_mig(device):
+            units += [_Unit("gpu", mig_type(device, each, names_mig_by_size), None) for each in device.partitions or ()]
+        elif isinstance(device, Gpu):
+            units += _gpu_units(device, gpu_type or spell(device.product or usual), cores)
         elif isinstance(device, Npu):
             kind = slurm_word(device.product)
             units += [_Unit("npu", kind, file, cores, bool(device.usable)) for file in _npu_files(device)]
     missing = max(0, expected_gpus - len(gpus))
-    units += [_Unit("gpu", gpu_type or slurm_word(usual), None)] * missing
+    units += [_Unit("gpu", gpu_type or spell(usual), None)] * missing
     counts = Counter((unit.name, unit.type) for unit in units)
     # A MIG device's files are numbered anew whenever it is made, so only Slurm's own detection can follow them.
-    lines = ["AutoDetect=nvml", *_lines([unit for unit in units if unit.name != "gpu"])] if has_mig else _lines(units)
+    lines = [AUTODETECT, *_lines([unit for unit in units if unit.name != "gpu"])] if has_mig else _lines(units)
     listed = (":".join(filter(None, (*kind, str(count)))) for kind, count in sorted(counts.items()))
     return Gres(",".join(listed), tuple(lines), len(devices) + missing)
 
@@ -77,7 +89,8 @@ def counted_display_cards(facts: NodeFacts, lines: Sequence[str], devices: int) 
     gpus = facts.gpu
     if gpus is None or not gpus.display_cards or devices != len(accelerators(facts)) + len(gpus.display_cards):
         return 0
-    units = [unit for gpu in (*gpus.devices, *gpus.display_cards) for unit in _gpu_units(gpu, "", None)]
+    with_files = (gpu for gpu in (*gpus.devices, *gpus.display_cards) if not _has_mig(gpu))
+    units = [unit for gpu in with_files for unit in _gpu_units(gpu, "", None)]
     written = [name for line in lines for files in re.findall(r"Name=gpu .*File=(\S+)", line) for name in _each(files)]
     is_same = written and set(written) == {unit.file for unit in units if unit.file}
     return len(gpus.display_cards) if is_same else 0
@@ -97,9 +110,6 @@ def _local_cpus(device: Accelerator, facts: NodeFacts) -> str | None:
 
 
 def _gpu_units(gpu: Gpu, kind: str, cores: str | None) -> list[_Unit]:
-    if gpu.vendor == "nvidia" and gpu.partitioned:
-        profiles = (f"{gpu.product or ''} {each.profile or ''}" for each in gpu.partitions or ())
-        return [_Unit("gpu", slurm_word(profile), None) for profile in profiles]
     prefix = "/dev/nvidia" if gpu.vendor == "nvidia" else "/dev/dri/renderD"
     minors = [each.minor for each in gpu.partitions or ()] or [gpu.minor]
     return [_Unit("gpu", kind, None if minor is None else f"{prefix}{minor}", cores) for minor in minors]

@@ -40,11 +40,11 @@ def plan_node_files(
     existing: Mapping[str, str],
     socket_kind: str = "package",
     uses_ecores: bool = False,
+    names_mig_by_size: bool = False,
 ) -> NodeFiles:
     earlier = read_node_files(existing)
-    nodes, notes = describe_nodes(
-        hosts, earlier, variables.slurm_socket or socket_kind, variables.slurm_accept_hardware, uses_ecores
-    )
+    sockets, accepted = variables.slurm_socket or socket_kind, variables.slurm_accept_hardware
+    nodes, notes = describe_nodes(hosts, earlier, sockets, accepted, uses_ecores, names_mig_by_size)
     return NodeFiles(write_node_files(nodes, variables), nodes, earlier, notes)
 
 

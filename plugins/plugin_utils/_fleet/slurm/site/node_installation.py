@@ -15,6 +15,7 @@ from ...inputs.variables import Variables
 from .controller import SlurmInfo
 from .installation import Installation
 from .node_files import NodeFiles, plan_node_files, write_node_files
+from .node_support import refuse_undetected_mig, refuse_unknown_options
 from .nodes import NodeLines, SlurmHost
 from .reloading import disrupted
 from .safeguards import is_foreign, refuse_losses, refuse_named_nodes
@@ -25,9 +26,14 @@ def plan_nodes(
     controller: SlurmInfo, variables: Variables, hosts: Iterable[SlurmHost], missing: Set[str]
 ) -> Installation:
     """The ``missing`` hosts have left the inventory, and keep the lines that they have."""
-    planned = plan_node_files(hosts, variables, controller.files, controller.socket_kind, controller.uses_ecores)
+    hosts = list(hosts)
+    refuse_unknown_options(hosts, controller.release)
+    planned = plan_node_files(
+        hosts, variables, controller.files, controller.socket_kind, controller.uses_ecores, controller.names_mig_by_size
+    )
     if not planned.nodes:
         raise RackwiseError("no Slurm host has a record to make a node line of; run rackwise.fleet.discover first")
+    refuse_undetected_mig(planned.nodes, controller.release)
     staying = _who_stays(controller, variables, planned, missing)
     nodes = {**planned.nodes, **{name: planned.earlier[name] for name in staying.hosts}}
     planned = planned._replace(nodes=nodes, files=write_node_files(nodes, variables))

@@ -13,7 +13,8 @@ from .....module_utils._node.model.facts.node import NodeFacts
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
-from .gres import accelerators, counted_display_cards, describe_gres, slurm_word
+from .gres import accelerators, can_have_type, counted_display_cards, describe_gres
+from .gres_types import slurm_word
 from .resources import efficiency_cores, real_memory, without_efficiency_cores
 from .sockets import Sockets, read_sockets
 
@@ -52,18 +53,22 @@ def describe_nodes(
     socket_kind: str,
     accepted: frozenset[str],
     uses_ecores: bool = False,
+    names_mig_by_size: bool = False,
 ) -> tuple[dict[str, NodeLines], list[str]]:
     """Each node's lines, and notes. A node in trouble keeps what it had, since Slurm must see that it falls short."""
-    nodes, unknown, kept, hybrids = {}, [], [], []
-    for name, found, choices in hosts:
-        facts, has_own_count = found, "cpus" in map(str.lower, choices.options)
+    nodes, unknown, kept, hybrids, untyped = {}, [], [], [], []
+    for name, found, given in hosts:
+        facts, choices, has_own_count = found, given, "cpus" in map(str.lower, given.options)
         if found and found.cpu and efficiency_cores(found.cpu) and not (uses_ecores or has_own_count):
             hybrids.append(name)
             facts = replace(found, cpu=without_efficiency_cores(found.cpu))
+        if found and choices.gpu_type and not can_have_type(found, choices.gpu_type):
+            untyped.append(name)
+            choices = choices._replace(gpu_type=None)
         before = None if name in accepted else earlier.get(name)
         if facts and before:
             before = before._replace(devices=before.devices - counted_display_cards(facts, before.gres, before.devices))
-        lines = _describe(facts, choices, socket_kind) if facts else None
+        lines = _describe(facts, choices, socket_kind, names_mig_by_size) if facts else None
         if facts is None or lines is None:
             unknown.append(name)
             lines = earlier.get(name)
@@ -76,6 +81,7 @@ def describe_nodes(
         "with no usable record, these keep their node line if they had one": unknown,
         f"hardware is sick or missing, so these keep what they had (see {PREFIX}slurm_accept_hardware)": kept,
         "efficiency cores are left out, as slurmd does without SlurmdParameters=allow_ecores": hybrids,
+        f"{PREFIX}slurm_gpu_type is not used, since with MIG it must be a part of the GPU's name": untyped,
     }
     return nodes, [f"{note}: {abridge(names)}" for note, names in notes.items() if names]
 
@@ -117,13 +123,13 @@ def _keeping(held: Set[str], lines: NodeLines, before: NodeLines, choices: NodeC
     return NodeLines({key: value for key, value in fields.items() if value}, gres, devices)
 
 
-def _describe(facts: NodeFacts, choices: NodeChoices, socket_kind: str) -> NodeLines | None:
+def _describe(facts: NodeFacts, choices: NodeChoices, socket_kind: str, names_mig_by_size: bool) -> NodeLines | None:
     cpu = facts.cpu
     memory = real_memory(cpu, facts.gpu) if cpu else None
     if cpu is None or not (cpu.threads and memory):
         return None
     sockets = read_sockets(cpu, socket_kind)
-    gres = describe_gres(facts, sockets, choices.gpu_type, choices.expected_gpus or 0)
+    gres = describe_gres(facts, sockets, choices.gpu_type, choices.expected_gpus or 0, names_mig_by_size)
     fields = {
         **_cpu_fields(cpu.threads, sockets),
         "RealMemory": str(memory),
