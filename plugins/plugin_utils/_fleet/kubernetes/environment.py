@@ -49,9 +49,10 @@ class ClusterChoice:
         if "HOST" not in self._given or (is_tied and not credentials):
             self.paths = kubeconfig or given.get("KUBECONFIG") or environment.get("KUBECONFIG") or "~/.kube/config"
         if self.paths and not existing_files(self.paths):
-            name = f"{AUTH}KUBECONFIG" if given.get("KUBECONFIG") and not kubeconfig else None
+            is_theirs = given.get("KUBECONFIG") and not kubeconfig
+            name = f"{AUTH}KUBECONFIG" if is_theirs else f"{PREFIX}kubernetes_kubeconfig"
             raise RackwiseError(
-                f"{name or f'{PREFIX}kubernetes_kubeconfig'}: the control node has no file {_shown(self.paths)}"
+                f"{name}: the control node has no file {_shown(self.paths)}"
                 + (f". {AUTH}HOST is not used, since {_winner(kubeconfig)} is set" if self._is_beaten(given) else "")
             )
 
