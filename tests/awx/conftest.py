@@ -29,12 +29,13 @@ class Awx:
 
     def __init__(self, fleet):
         self.fleet = fleet
+        self.project = PROJECT
         self._ids = itertools.count(1)
 
     def job(self, playbook, hosts=None, limit=None, succeeds=True, **extra):
         job_id = next(self._ids)
         private = self.fleet.folder / f"job{job_id}"
-        shutil.copytree(PROJECT, private / "project")
+        shutil.copytree(self.project, private / "project")
         members = {name: self.fleet.hosts[name] for name in hosts or self.fleet.hosts}
         given = {"awx_job_id": job_id, "awx_job_template_name": playbook, "awx_workflow_job_name": "Survey", **extra}
         for name, data in (

@@ -123,3 +123,16 @@ def test_slurm_loads_what_the_role_installs(installed, tmp_path_factory, ansible
         play = {"hosts": "controller", "gather_facts": False, "roles": ["rackwise.fleet.slurm"]}
         fleet.run([play], rackwise_slurm_reconfigure=True)
         assert sorted(re.findall(r"Nodes=(\S+)", lab.show_topology())) == ["n[1-2]", "n[3-4]"]
+
+
+@pytest.mark.parametrize("ansible", ["oldest", "newest"])
+def test_the_variables_beside_an_importing_playbook_are_named(installed, ansible):
+    fleet = installed(ansible)
+    fleet.add("a", "cpu")
+    project = fleet.folder / "project"
+    (project / "group_vars").mkdir(parents=True)
+    (project / "group_vars/all.yml").write_text("rackwise_rack: r1\nansible_connection: local\n")
+    (project / "group_vars/ungrouped.yml").write_text("$ANSIBLE_VAULT;1.1;AES256\n00\n")
+    (project / "wrapper.yml").write_text("- import_playbook: rackwise.fleet.discover\n")
+    text = fleet.run([{"import_playbook": "project/wrapper.yml"}]).text
+    assert "group_vars/all.yml (rackwise_rack), group_vars/ungrouped.yml (which can't be read). Move" in text

@@ -23,6 +23,7 @@ class StepAction(ActionBase):
         super().run(tmp, task_vars)
         __, arguments = self.validate_argument_spec(dict(self.options))
         engine = ActionEngine(self, task_vars or {})
+        engine.warn_of_lost_variables()  # first, since their loss may be why the step fails
         try:
             result = Task(engine, arguments).run(type(self).step)
         except UnreachableError as error:

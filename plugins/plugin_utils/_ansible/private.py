@@ -18,7 +18,9 @@ from ansible.utils.path import unfrackpath
 
 from ...module_utils._node.base.errors import RackwiseError
 from .._fleet.inputs.declaring import PREFIX
+from .._fleet.state.run_notes import RunNotes
 from .._fleet.steps.task import Result, UnreachableError
+from .project import ProjectVariables, holds_our_playbooks, importing_folders
 from .views import TemplatedView
 
 # Of other hosts' variables only these are kept, since a large fleet's would fill the memory.
@@ -131,6 +133,18 @@ class ActionEngine(OwnHost):
         with contextlib.suppress(AnsibleError):
             return str(self._plugin._find_needle("files", os.path.expanduser(name)))
         return None
+
+    def warn_of_lost_variables(self) -> None:
+        """Once in a run, for each folder. Each of our playbooks starts with a task that runs once."""
+        loader = self._plugin._loader
+        if not (self._task.run_once and holds_our_playbooks(loader.get_basedir())):
+            return
+        inventory = self._task.get_variable_manager()._inventory
+        sources = self._variables.get("ansible_inventory_sources") or ()
+        project, notes = ProjectVariables(loader, inventory, sources, self._variables), RunNotes(self.private)
+        for folder in importing_folders(loader._FILE_CACHE):
+            if notes.is_first("projects", folder) and (warning := project.warning(folder)):
+                self.warn(warning)
 
     def clean_up(self) -> None:
         self._plugin._remove_tmp_path(self._plugin._connection._shell.tmpdir)
