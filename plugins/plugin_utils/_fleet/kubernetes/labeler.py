@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import base64
 import posixpath
-import zipfile
 
 import yaml
 
 from ....module_utils._node.features.files import NODE_FILE
 from ..inputs.variables import Variables
 from ..labels.node_labels import label_options
-from ..labels.program import zip_program
 from .api import Api, Document
 from .objects import CHECKSUM, CONFIG_MAP, Resource, checksum, list_ours, synchronise
 from .outcome import Outcome
+from .packing import packed_program
 
 NAME = "rackwise-labeler"
 MANIFEST_FILE = "kubernetes/labeler.yaml"
@@ -28,8 +27,7 @@ _HOST_FOLDERS = ("proc", "sys")
 
 
 def labeler_manifests(variables: Variables) -> list[Document]:
-    # Compressed, since a plain ``kubectl apply`` copies the object into an annotation, which holds only 256 KiB.
-    program, app = base64.b64encode(zip_program(compression=zipfile.ZIP_DEFLATED)).decode(), {_APP_KEY: NAME}
+    program, app = base64.b64encode(packed_program()).decode(), {_APP_KEY: NAME}
     files = {"binaryData": {posixpath.basename(_PROGRAM): program}}
     namespace = variables.kubernetes_labeler_namespace
     config_map = CONFIG_MAP.within(namespace).document(NAME, files, app)

@@ -39,14 +39,15 @@ def build_program(interpreter: str = "/usr/bin/env python3") -> bytes:
     return zip_program(f"#!{interpreter}\n")
 
 
-def zip_program(shebang: str = "", compression: int = zipfile.ZIP_STORED) -> bytes:
-    """The same sources give the same bytes, so installing the program is idempotent."""
-    sources = {f"rackwise/{path.relative_to(NODE_PACKAGE)}": path.read_bytes() for path in NODE_PACKAGE.rglob("*.py")}
+def zip_program(shebang: str = "", without: tuple[str, ...] = ()) -> bytes:
+    """The same sources give the same bytes, so installing the program is idempotent. ``without`` names folders."""
+    paths = {str(path.relative_to(NODE_PACKAGE)): path for path in NODE_PACKAGE.rglob("*.py")}
+    sources = {f"rackwise/{name}": path.read_bytes() for name, path in paths.items() if not name.startswith(without)}
     sources["__main__.py"] = _ENTRY.encode()
     sources["targets.py"] = _TARGETS.format(targets=target_table("building the rackwise program")).encode()
     program = io.BytesIO()
     program.write(shebang.encode())
     with zipfile.ZipFile(program, "w") as archive:
         for name, source in sorted(sources.items()):
-            archive.writestr(zipfile.ZipInfo(name), source, compression)
+            archive.writestr(zipfile.ZipInfo(name), source)
     return program.getvalue()
