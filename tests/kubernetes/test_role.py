@@ -153,7 +153,9 @@ def test_objects(fleet, cluster, tmp_path):
     publish(fleet, topograph_keys="remove", **settings)
     assert not any(publish(fleet, **settings).changed.values())
     assert cluster.labels()["a"] == {"theirs": "kept", LEAF: "for-nfd"}
-    assert cluster.get("nodefeatures")["rackwise-a"]["spec"]["labels"][LEAF] == "leaf-a"
+    feature = cluster.get("nodefeatures")["rackwise-a"]["spec"]
+    assert feature["labels"][LEAF] == "leaf-a"
+    assert feature["features"]["attributes"]["system.name"] == {"elements": {"nodename": "a"}}
     levels = cluster.get("topologies.kueue.x-k8s.io")["t"]["spec"]["levels"]
     assert [level["nodeLabel"].split("/")[1] for level in levels] == ["tier-1", "tier-0", "domain", "hostname"]
     assert list(cluster.get("daemonsets")) == ["rackwise-labeler"]

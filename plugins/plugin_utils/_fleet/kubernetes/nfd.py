@@ -74,7 +74,9 @@ def _features_of(document: Document) -> Features:
 def _feature(kind: Resource, node: str, features: Features) -> Document:
     if len(node) > MAX_NAME_LENGTH:
         raise RackwiseError(f"NFD can't address a Node whose name has more than {MAX_NAME_LENGTH} characters")
-    spec = {"labels": features.labels, "features": {"attributes": {TOPOLOGY: {"elements": features.places}}}}
+    # nfd-master takes the names of a group's members from system.name, which otherwise only nfd-worker gives.
+    attributes = {TOPOLOGY: {"elements": features.places}, "system.name": {"elements": {"nodename": node}}}
+    spec = {"labels": features.labels, "features": {"attributes": attributes}}
     return kind.document(f"rackwise-{node}", {"spec": spec}, {NODE_NAME: node})
 
 
