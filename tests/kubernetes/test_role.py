@@ -44,7 +44,9 @@ def crds():
     feature = fields(labels=map_of(text), features=fields(attributes=map_of(fields(elements=map_of(text)))))
     term = fields(feature=text, matchExpressions=map_of(fields(op=text, value=list_of(text))))
     group = fields(featureGroupRules=list_of(fields(name=text, matchFeatures=list_of(term))))
-    topology = ("Topology", "topologies", "Cluster", fields(levels=list_of(fields(nodeLabel=text))))
+    immutable = {"x-kubernetes-validations": [{"rule": "self == oldSelf", "message": "field is immutable"}]}
+    levels = list_of(fields(nodeLabel=text | {"maxLength": 316})) | {"maxItems": 16} | immutable
+    topology = ("Topology", "topologies", "Cluster", fields(levels=levels))
     return [
         crd(*nfd, "NodeFeature", "nodefeatures", "Namespaced", feature),
         crd(*nfd, "NodeFeatureGroup", "nodefeaturegroups", "Namespaced", group),
@@ -141,9 +143,10 @@ def test_a_hung_tool_does_not_strip_labels_at_once(fleet, cluster):
     assert MEMORY not in cluster.labels()["a"]
 
 
-def test_objects(fleet, cluster, tmp_path):
+def test_objects(fleet, cluster, tmp_path, request):
     assert "lacks the CRD topologies.kai.scheduler" in publish(fleet, kai_topology="t", succeeds=False).text
     cluster.create(*crds())
+    request.addfinalizer(lambda: cluster.kubectl("delete", "crd", "--all"))
     cluster.kubectl("wait", "--for=condition=Established", "crd", "--all")
     cluster.kubectl("create", "configmap", "slurm", "--from-literal=other=kept")
     settings = {"labels": "nfd", "nfd_groups": True, "kueue_topology": "t", "kai_topology": "t"}

@@ -314,7 +314,7 @@ argument_specs:
         type: str
       rackwise_kubernetes_topology_levels:
         description: The label keys of those objects, widest first. By default they
-          are inferred. They can't be changed later.
+          are inferred. Few releases let them change.
         type: list
         elements: str
       rackwise_kubernetes_slinky_configmap:

@@ -351,7 +351,7 @@ class _Kubernetes(Section, defaults_in="kubernetes"):
     kubernetes_kai_topology = host(kinds.OBJECT_NAME)
     """The name of a `Topology` to make for the KAI Scheduler."""
     kubernetes_topology_levels = host(Kind("list", syntaxes.as_levels), [], read_by="kubernetes")
-    """The label keys of those objects, widest first. By default they are inferred. They can't be changed later."""
+    """The label keys of those objects, widest first. By default they are inferred. Few releases let them change."""
     kubernetes_slinky_configmap = host(kinds.OBJECT_NAME)
     """The name of the ConfigMap that is to hold Slurm's topology file, for Slinky."""
     kubernetes_slinky_namespace = host(kinds.NAMESPACE, "slurm")

@@ -61,8 +61,9 @@ class Api:
             if not query["continue"]:
                 return
 
-    def apply(self, path: str, body: Document, *, force: bool = False) -> None:
+    def apply(self, path: str, body: Document, *, force: bool = False, dry_run: bool = False) -> None:
         query = {"fieldManager": MANAGER, "fieldValidation": "Strict", "force": str(force).lower()}
+        query |= {"dryRun": "All"} if dry_run else {}
         self._request("PATCH", path, query, body, "application/apply-patch+yaml")
 
     def merge(self, path: str, body: Document) -> None:

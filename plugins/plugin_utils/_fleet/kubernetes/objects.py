@@ -48,9 +48,19 @@ class Resource(NamedTuple):
         }
         return document
 
-    def missing(self) -> RackwiseError:
-        group, _slash, version = self.api_version.partition("/")
-        return RackwiseError(f"the cluster lacks the CRD {self.plural}.{group} ({version}); install {self.provider}")
+    def served(self, api: Api) -> Resource | None:
+        """This kind in the version that the server prefers, of those in which it has it."""
+        group = api.get(f"/apis/{self.api_version.partition('/')[0]}") or {}
+        for kind in (self._replace(api_version=each["groupVersion"]) for each in group.get("versions", ())):
+            if any(each["name"] == kind.plural for each in (api.get(kind.group_path) or {}).get("resources", ())):
+                return kind
+        return None
+
+    def missing(self, served: Resource | None = None) -> RackwiseError:
+        crd = f"{self.plural}.{self.api_version.partition('/')[0]}"
+        if served:
+            return RackwiseError(f"the cluster serves {crd} as {served.api_version}, and we write {self.api_version}")
+        return RackwiseError(f"the cluster lacks the CRD {crd}; install {self.provider}")
 
 
 CONFIG_MAP = Resource("v1", "ConfigMap", "configmaps")
@@ -69,7 +79,7 @@ def list_ours(api: Api, kind: Resource, *, required: bool = True, selector: str 
         if error.status in (403, 404) and not required:
             return {}
         if error.status == 404:
-            raise kind.missing() from None
+            raise kind.missing(kind.served(api)) from None
         raise
 
 
@@ -81,11 +91,15 @@ def synchronise(
         with outcome.attempting(f"{kind.name}/{name}"):
             if not outcome.check_mode:
                 api.apply(kind.path(name), document) if document else api.delete(kind.path(name))
-            outcome.changes.append(Change(f"{kind.name}/{name}", _text(live.get(name)), _text(document)))
+            outcome.changes.append(change_of(kind, name, live.get(name), document))
 
     named = {document["metadata"]["name"]: document for document in wanted}
     in_parallel(write, [(name, each) for name, each in named.items() if not _is_current(live.get(name), each)])
     in_parallel(write, [(name, None) for name in stale if name in live and name not in named])
+
+
+def change_of(kind: Resource, name: str, before: Document | None, after: Document | None) -> Change:
+    return Change(f"{kind.name}/{name}", _text(before), _text(after))
 
 
 def _is_current(live: Document | None, wanted: Document) -> bool:

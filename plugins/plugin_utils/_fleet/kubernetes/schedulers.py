@@ -9,15 +9,13 @@ from ....module_utils._node.labels.syntax import Labels
 from ..inputs.declaring import PREFIX
 from ..inputs.syntaxes import HOSTNAME, MAX_LEVELS
 from ..labels.topology_labels import Schemes
-from .api import Api
-from .objects import Resource, list_ours, synchronise
+from .api import Api, ApiError, Document
+from .objects import Resource, change_of, list_ours, synchronise
 from .outcome import Outcome
 
-# Each scheduler's versions, newest first.
-KUEUE = tuple(
-    Resource(f"kueue.x-k8s.io/{version}", "Topology", "topologies", "Kueue") for version in ("v1beta2", "v1beta1")
-)
-KAI = (Resource("kai.scheduler/v1alpha1", "Topology", "topologies", "the KAI Scheduler"),)
+# Every version of these has the same levels, so the one that the server prefers is used.
+KUEUE = Resource("kueue.x-k8s.io/v1beta2", "Topology", "topologies", "Kueue 0.9 or later")
+KAI = Resource("kai.scheduler/v1alpha1", "Topology", "topologies", "the KAI Scheduler")
 
 _LEVELS = f"{PREFIX}kubernetes_topology_levels"
 
@@ -41,37 +39,41 @@ def _nested(keys: Sequence[str], labels: Collection[Labels]) -> list[str]:
     return sorted(keys, key=lambda key: len({each[key] for each in labels}))
 
 
-def publish_topology(
-    api: Api, versions: Sequence[Resource], name: str, levels: Sequence[str], outcome: Outcome
-) -> None:
-    kind = _served(api, versions)
+def publish_topology(api: Api, scheduler: Resource, name: str, levels: Sequence[str], outcome: Outcome) -> None:
+    kind = scheduler.served(api)
     if kind is None:
-        raise versions[0].missing()
+        raise scheduler.missing()
+    document = kind.document(name, {"spec": {"levels": [{"nodeLabel": key} for key in levels]}})
     live = api.get(kind.path(name))
     if live is None:
-        document = kind.document(name, {"spec": {"levels": [{"nodeLabel": key} for key in levels]}})
         synchronise(api, kind, {}, [document], (), outcome)
-    elif (existing := [level["nodeLabel"] for level in live["spec"]["levels"]]) != list(levels):
-        raise RackwiseError(
-            f"its levels are immutable: it has {', '.join(existing)}, and the fleet calls for {', '.join(levels)}. "
-            f"Give the new Topology another name, delete the old one, or keep its levels with {_LEVELS}"
-        )
+    elif (existing := [level["nodeLabel"] for level in live.get("spec", {}).get("levels", ())]) != list(levels):
+        change = f"it has the levels {', '.join(existing)}, and the fleet calls for {', '.join(levels)}"
+        _change_levels(api, kind, live, document, change, outcome)
     for old in sorted(list_ours(api, kind).keys() - {name}):
         outcome.warnings.append(
-            f"the earlier Topology {old} of {kind.provider} is kept; delete it once nothing uses it"
+            f"the earlier Topology {old} of {kind.api_version} is kept; delete it once nothing uses it"
         )
 
 
-def remove_topologies(api: Api, versions: Sequence[Resource], outcome: Outcome) -> None:
-    if kind := _served(api, versions):
+def remove_topologies(api: Api, scheduler: Resource, outcome: Outcome) -> None:
+    if kind := scheduler.served(api):
         live = list_ours(api, kind, required=False)
         # Kueue's finalizer keeps one that a ResourceFlavor still names.
         stale = [name for name, each in live.items() if "deletionTimestamp" not in each["metadata"]]
         synchronise(api, kind, live, (), stale, outcome)
 
 
-def _served(api: Api, versions: Sequence[Resource]) -> Resource | None:
-    for kind in versions:
-        if any(each["name"] == kind.plural for each in (api.get(kind.group_path) or {}).get("resources", ())):
-            return kind
-    return None
+def _change_levels(api: Api, kind: Resource, live: Document, wanted: Document, change: str, outcome: Outcome) -> None:
+    """Some releases allow it and some don't, so the server decides, in check mode too."""
+    name = live["metadata"]["name"]
+    try:
+        api.apply(kind.path(name), wanted, dry_run=outcome.check_mode)
+    except ApiError as error:
+        if error.status not in (409, 422):
+            raise
+        raise RackwiseError(
+            f"{change}, which the server refuses: {error}. "
+            f"Give the new Topology another name, delete the old one, or keep its levels with {_LEVELS}"
+        ) from None
+    outcome.changes.append(change_of(kind, name, live, wanted))

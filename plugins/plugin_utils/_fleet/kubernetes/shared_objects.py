@@ -27,14 +27,14 @@ class SharedObjects:
     outcome: Outcome
 
     def publish(self, fleet: Fleet, nodes: Mapping[str, Node], select: Select) -> None:
-        for versions, name in (
+        for scheduler, name in (
             (KUEUE, self.variables.kubernetes_kueue_topology),
             (KAI, self.variables.kubernetes_kai_topology),
         ):
             if name:
                 with self.outcome.attempting(f"Topology/{name}"):
                     levels = self.variables.kubernetes_topology_levels or self._levels(fleet, nodes)
-                    publish_topology(self.api, versions, name, levels, self.outcome)
+                    publish_topology(self.api, scheduler, name, levels, self.outcome)
         if name := self.variables.kubernetes_slinky_configmap:
             with self.outcome.attempting(f"ConfigMap/{name}"):
                 topologies = read_topologies(self.variables)
@@ -43,9 +43,9 @@ class SharedObjects:
         self._labeler(self.variables.kubernetes_labeler != "none")
 
     def remove(self) -> None:
-        for versions in (KUEUE, KAI):
+        for scheduler in (KUEUE, KAI):
             with self.outcome.attempting("Topology"):
-                remove_topologies(self.api, versions, self.outcome)
+                remove_topologies(self.api, scheduler, self.outcome)
         if name := self.variables.kubernetes_slinky_configmap:
             with self.outcome.attempting(f"ConfigMap/{name}"):
                 self._slinky(name).remove(self.variables)
