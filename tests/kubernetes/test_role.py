@@ -10,6 +10,7 @@ import yaml
 from support.kubernetes_lab import node
 
 LEAF, DOMAIN = "network.topology.nvidia.com/leaf", "accelerator.topograph.run/domain"
+SPEC = "topology.slinky.slurm.net/spec"
 OLD_KEY, MEMORY = "topology.kubernetes.io/network-level-1", "nvidia.com/gpu.memory"
 
 
@@ -163,7 +164,8 @@ def test_objects(fleet, cluster, tmp_path, request):
     assert [level["nodeLabel"].split("/")[1] for level in levels] == ["tier-1", "tier-0", "domain", "hostname"]
     assert list(cluster.get("daemonsets")) == ["rackwise-labeler"]
     slurm = cluster.get("configmaps")["slurm"]["data"]
-    assert (slurm["other"], slurm["topology.conf"].count("Nodes=")) == ("kept", 2)
+    assert cluster.get("nodes")["b"]["metadata"]["annotations"] == {SPEC: "default:block002"}
+    assert (slurm["other"], slurm["topology.yaml"].count("nodes:")) == ("kept", 2)
 
     fleet.hosts["a"] |= {"rackwise_fabric": ["leaf-c", "spine"], "rackwise_domain": ""}
     settings |= {"labeler": "job", "labeler_node": "a"}

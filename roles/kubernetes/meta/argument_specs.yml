@@ -318,8 +318,8 @@ argument_specs:
         type: list
         elements: str
       rackwise_kubernetes_slinky_configmap:
-        description: The name of the ConfigMap that is to hold Slurm's topology file,
-          for Slinky.
+        description: Slinky's ConfigMap for the topology file, such as C(slurm-config-extra).
+          The Nodes then get its annotation.
         type: str
       rackwise_kubernetes_slinky_namespace:
         description: The namespace of that ConfigMap.

@@ -353,7 +353,7 @@ class _Kubernetes(Section, defaults_in="kubernetes"):
     kubernetes_topology_levels = host(Kind("list", syntaxes.as_levels), [], read_by="kubernetes")
     """The label keys of those objects, widest first. By default they are inferred. Few releases let them change."""
     kubernetes_slinky_configmap = host(kinds.OBJECT_NAME)
-    """The name of the ConfigMap that is to hold Slurm's topology file, for Slinky."""
+    """Slinky's ConfigMap for the topology file, such as `slurm-config-extra`. The Nodes then get its annotation."""
     kubernetes_slinky_namespace = host(kinds.NAMESPACE, "slurm")
     """The namespace of that ConfigMap."""
     kubernetes_labeler = host(one_of("none", "daemonset", "job"), "none")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from typing import NamedTuple
 
 from ....module_utils._node.base.atomic import Change
@@ -11,6 +11,7 @@ from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ....module_utils._node.labels.syntax import Labels
 from .api import MANAGER, Api, ApiError, Document, in_parallel
 from .outcome import Outcome
+from .slinky_spec import SPEC_KEY
 
 NODES = "/api/v1/nodes"
 _ROUNDS = 3
@@ -31,6 +32,12 @@ class Node(NamedTuple):
     labels: Labels
     our_keys: Set[str]
     others: Mapping[str, str]  # for each key that another manager owns, that manager
+    spec: str | None = None  # Slinky's annotation
+    spec_owner: str | None = None
+
+    @property
+    def our_spec(self) -> str | None:
+        return self.spec if self.spec_owner == MANAGER else None
 
     @property
     def ours(self) -> Labels:
@@ -61,16 +68,18 @@ class Plan(NamedTuple):
 
 def read_node(document: Document) -> Node:
     metadata = document["metadata"]
-    ours, others = set[str](), dict[str, str]()
+    ours, others, spec_owner = set[str](), dict[str, str](), None
     for entry in metadata.get("managedFields") or ():
-        fields = entry.get("fieldsV1", {}).get("f:metadata", {}).get("f:labels", {})
-        keys = [name[2:] for name in fields if name.startswith("f:")]
+        fields = entry.get("fieldsV1", {}).get("f:metadata", {})
+        if f"f:{SPEC_KEY}" in fields.get("f:annotations", {}) and spec_owner in (None, MANAGER):
+            spec_owner = entry.get("manager")
+        keys = [name[2:] for name in fields.get("f:labels", {}) if name.startswith("f:")]
         if (entry.get("manager"), entry.get("operation")) == (MANAGER, "Apply"):
             ours.update(keys)
         else:
             others.update(dict.fromkeys(keys, entry.get("manager", "")))
-    labels = metadata.get("labels") or {}
-    return Node(metadata["name"], metadata["uid"], metadata["resourceVersion"], labels, ours, others)
+    labels, spec = metadata.get("labels") or {}, (metadata.get("annotations") or {}).get(SPEC_KEY)
+    return Node(metadata["name"], metadata["uid"], metadata["resourceVersion"], labels, ours, others, spec, spec_owner)
 
 
 def list_nodes(api: Api) -> dict[str, Node]:
@@ -99,42 +108,52 @@ def label_nodes(
 ) -> None:
     def label(name: str) -> None:
         with outcome.attempting(name):
-            _label(api, nodes[name], wanted[name], takeover, outcome)
+            retrying(api, nodes[name], lambda node: _label(api, node, wanted[name], takeover, outcome))
 
     in_parallel(label, wanted)
 
 
-def _label(api: Api, node: Node, wanted: Labels | None, takeover: Takeover, outcome: Outcome) -> None:
+def retrying(api: Api, node: Node, work: Callable[[Node], None]) -> None:
+    """Starts again, from the Node as it now is, if someone wrote to it since it was read."""
     for rounds_left in reversed(range(_ROUNDS)):
-        plan = plan_labels(node, wanted, takeover)
-        is_due = plan.applied != node.ours or plan.after != node.labels
         try:
-            if is_due and not outcome.check_mode:
-                _write(api, node, plan)
-            break
+            return work(node)
         except ApiError as error:
             if error.status != 409 or not rounds_left:
                 raise
-        document = api.get(f"{NODES}/{node.name}")  # someone wrote to it since it was listed
+        document = api.get(f"{NODES}/{node.name}")
         if document is None:
             raise RackwiseError("the Node was deleted during the run")
         node = read_node(document)
-    outcome.conflicts.extend((node.name, key, owner) for key, owner in plan.conflicts.items())
-    if is_due:
+    return None
+
+
+def _label(api: Api, node: Node, wanted: Labels | None, takeover: Takeover, outcome: Outcome) -> None:
+    plan = plan_labels(node, wanted, takeover)
+    if plan.applied != node.ours or plan.after != node.labels:
+        if not outcome.check_mode:
+            _write(api, node, plan)
         outcome.changes.append(Change(f"Node/{node.name}", _text(node.labels), _text(plan.after)))
+    outcome.conflicts.extend((node.name, key, owner) for key, owner in plan.conflicts.items())
+
+
+def apply_ours(api: Api, node: Node, labels: Labels, spec: str | None, forced: bool) -> None:
+    """Whatever of ours is left out goes."""
+    # With a uid, the server refuses to create the Node. With a version, only the keys that were seen are forced.
+    metadata: Document = {"name": node.name, "uid": node.uid}
+    if forced:
+        metadata["resourceVersion"] = node.version
+    if labels:
+        metadata["labels"] = labels
+    if spec:
+        metadata["annotations"] = {SPEC_KEY: spec}
+    api.apply(f"{NODES}/{node.name}", {"apiVersion": "v1", "kind": "Node", "metadata": metadata}, force=forced)
 
 
 def _write(api: Api, node: Node, plan: Plan) -> None:
-    # With a uid, the server refuses to create the Node. With a version, only the keys that were seen are forced.
-    metadata: Document = {"name": node.name, "uid": node.uid}
-    if plan.forced:
-        metadata["resourceVersion"] = node.version
-    if plan.applied:
-        metadata["labels"] = plan.applied
-    path = f"{NODES}/{node.name}"
-    api.apply(path, {"apiVersion": "v1", "kind": "Node", "metadata": metadata}, force=plan.forced)
+    apply_ours(api, node, plan.applied, node.our_spec, plan.forced)
     if plan.removed:
-        api.merge(path, {"metadata": {"labels": dict.fromkeys(plan.removed)}})
+        api.merge(f"{NODES}/{node.name}", {"metadata": {"labels": dict.fromkeys(plan.removed)}})
 
 
 def _text(labels: Labels) -> str:

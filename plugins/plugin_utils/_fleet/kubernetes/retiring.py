@@ -7,6 +7,7 @@ from functools import partial
 
 from ....module_utils._node.checks.registry import CHECKS
 from ..inputs.variables import Variables
+from .annotating import annotate_nodes
 from .api import Api, in_parallel
 from .conditions import remove_conditions
 from .nfd import NodeFeatures
@@ -25,6 +26,7 @@ def clear_nodes(
     found = {host: node for host, each in names.items() if (node := next((n for n in each if n in free), None))}
     unwanted = dict.fromkeys(found.values())
     label_nodes(api, nodes, unwanted, Takeover(), outcome)
+    annotate_nodes(api, nodes, unwanted, False, outcome)
     in_parallel(partial(_remove_conditions, api, outcome), unwanted)
     with outcome.attempting("NodeFeatures"):
         features = NodeFeatures(api, variables, required=False)

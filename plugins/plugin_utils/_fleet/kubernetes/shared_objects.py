@@ -16,7 +16,7 @@ from .labeler import MANIFEST_FILE, labeler_manifests, manifest_text, publish_la
 from .nodes import Node
 from .outcome import Outcome
 from .schedulers import KAI, KUEUE, infer_levels, publish_topology, remove_topologies
-from .slinky import SlinkyMap
+from .slinky import Published, SlinkyMap
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class SharedObjects:
     state: State
     outcome: Outcome
 
-    def publish(self, fleet: Fleet, nodes: Mapping[str, Node], select: Select) -> None:
+    def publish(self, fleet: Fleet, nodes: Mapping[str, Node], select: Select) -> Published | None:
+        """Gives what Slinky's file says, if there is one and it was not held back."""
         for scheduler, name in (
             (KUEUE, self.variables.kubernetes_kueue_topology),
             (KAI, self.variables.kubernetes_kai_topology),
@@ -35,12 +36,14 @@ class SharedObjects:
                 with self.outcome.attempting(f"Topology/{name}"):
                     levels = self.variables.kubernetes_topology_levels or self._levels(fleet, nodes)
                     publish_topology(self.api, scheduler, name, levels, self.outcome)
+        self._labeler(self.variables.kubernetes_labeler != "none")
         if name := self.variables.kubernetes_slinky_configmap:
             with self.outcome.attempting(f"ConfigMap/{name}"):
-                topologies = read_topologies(self.variables)
+                slinky = self._slinky(name)
+                topologies = slinky.choose_file(read_topologies(self.variables), self.variables)
                 placements = placements_by_topology(topologies, fleet.members, fleet.placements, select)
-                self._slinky(name).publish(topologies, placements, fleet.members, self.variables)
-        self._labeler(self.variables.kubernetes_labeler != "none")
+                return slinky.publish(topologies, placements, fleet.members, self.variables, nodes.values())
+        return None
 
     def remove(self) -> None:
         for scheduler in (KUEUE, KAI):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
+from typing import NamedTuple
 
 from ....module_utils._manage.slurm.mark import is_ours
 from ....module_utils._node.base.atomic import Change
@@ -11,6 +12,7 @@ from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
 from ..inputs.hostlist import abridge
 from ..inputs.variables import Variables
+from ..model.layout import BlockLayout, TreeLayout
 from ..model.members import Member
 from ..model.placement import Placements
 from ..slurm.layout.compare import hosts_in
@@ -20,11 +22,27 @@ from ..slurm.site.topologies import CONF, DEFAULT_NAME, YAML, Topologies, kind_o
 from ..state.folder import State
 from ..state.layouts import load_layout, store_layout
 from .api import MANAGER, Api
+from .nodes import Node
 from .objects import CONFIG_MAP
 from .outcome import Outcome
+from .slinky_names import (
+    former_names,
+    is_too_old,
+    names_in_use,
+    names_to_keep,
+    refuse_lost_leaves,
+    text_keeping,
+    without_former_names,
+)
+from .slinky_spec import Place, places_of, reassigned, specs_of
 
 MAX_BYTES = 2**20
-_OLDEST_SLURM = "25.05"  # that Slinky runs
+_OLDEST_SLURM = "25.05"  # the first with topology.yaml and Topology=
+
+
+class Published(NamedTuple):
+    specs: Mapping[str, str]  # by Slurm name
+    untrue: Set[Place]  # names that the file has dropped, or given to other hosts
 
 
 class SlinkyMap:
@@ -37,34 +55,58 @@ class SlinkyMap:
         self._files = {file: self._data[file] for file in (CONF, YAML) if self._data.get(file, "").strip()}
         self._ours = [file for file, text in self._files.items() if is_ours(text)]
 
+    def choose_file(self, topologies: Topologies, variables: Variables) -> Topologies:
+        """Slinky's slurm.conf has no TopologyPlugin, so it reads a topology.conf only where the site has seen to it."""
+        if not topologies.named:
+            raise RackwiseError(f"{PREFIX}slurm_topology is none, so there is no file for it")
+        if topologies.file == YAML:
+            return topologies
+        single = topologies.named[DEFAULT_NAME]
+        if YAML not in self._files and (CONF in self._files or single.kind != "auto" or is_too_old(single)):
+            return topologies
+        installed = self._controller(()).installed
+        # As a topology.conf follows TopologyPlugin, so that a run without domains can't turn blocks into a tree.
+        in_force = installed.layouts.get(installed.cluster_default)
+        if single.kind == "auto" and isinstance(in_force, BlockLayout | TreeLayout):
+            single = single._replace(kind=kind_of(in_force))
+        return topologies._replace(file=YAML, named={DEFAULT_NAME: single})
+
     def publish(
         self,
         topologies: Topologies,
         placements: Mapping[str, Placements],
         members: Sequence[Member],
         variables: Variables,
-    ) -> None:
-        if not topologies.named:
-            raise RackwiseError(f"{PREFIX}slurm_topology is none, so there is no file for it")
+        nodes: Collection[Node],
+    ) -> Published:
         stored = {
             name: load_layout(self._state, f"slinky.{name}").layout or load_layout(self._state, name).layout
             for name in topologies.named
         }
         controller = self._controller(members)
         plan = plan_installation(controller, variables, topologies, placements, stored, members)
-        text = plan.files[topologies.file] or ""
+        installed = controller.installed.layouts
+        former = former_names(self._files.get(controller.file_in_force or "", ""))
+        in_use = names_in_use(nodes, places_of(installed) | former)
+        lasting = names_to_keep(topologies, former, in_use, bool(variables.slurm_compact))
+        if not variables.slurm_allow_removal:
+            refuse_lost_leaves(installed, plan.layouts, in_use & lasting)
+        text = text_keeping(topologies, plan.layouts, lasting)
         if sum(len(each.encode()) for each in {**self._data, topologies.file: text}.values()) > MAX_BYTES:
             raise RackwiseError(f"{topologies.file} would take the ConfigMap over its limit of {MAX_BYTES} bytes")
         for file in plan.adopted:
             self._state.write_text(self._backup(file), self._files[file])
-        if self._write({**dict.fromkeys(self._ours), **plan.files}):
+        if self._write({**dict.fromkeys(self._ours), **plan.files, topologies.file: text}):
             self._outcome.warnings += [
                 line.strip() for line in plan.report if "refused" in line or "moved from" in line
             ]
-            if lost := hosts_in(controller.installed.layouts) - hosts_in(plan.layouts):
+            self._outcome.warnings += self._advice(topologies.file, plan.plugin)
+            if lost := hosts_in(installed) - hosts_in(plan.layouts):
                 self._outcome.warnings.append(f"{self._title}: {topologies.file} no longer has {abridge(lost)}")
         for name, layout in plan.layouts.items():
             store_layout(self._state, f"slinky.{name}", layout)
+        dropped = in_use - lasting - places_of(plan.layouts)
+        return Published(specs_of(plan.layouts), dropped | reassigned(installed, plan.layouts))
 
     def remove(self, variables: Variables) -> None:
         """An adopted file comes back. Slurm may not start with none at all, so that needs a further yes."""
@@ -80,6 +122,15 @@ class SlinkyMap:
             for file in stored:
                 self._state.write_text(self._backup(file), None)
 
+    def _advice(self, file: str, plugin: str | None) -> Iterator[str]:
+        if not self._live:
+            yield (
+                f"{self._title} is new, and Slinky mounts only the ConfigMaps in its Controller's configFileRefs; "
+                "the name of its chart's ends in -config-extra, as in slurm-config-extra"
+            )
+        if file == CONF and CONF not in self._files:
+            yield f"Slinky ignores {CONF} until its controller's extraConf has TopologyPlugin=topology/{plugin}"
+
     def _controller(self, members: Sequence[Member]) -> SlurmInfo:
         nodes = tuple(member.slurm_name for member in members)
         controller = SlurmInfo(
@@ -91,7 +142,7 @@ class SlinkyMap:
             includes_nodes=False,
             gres_types=(),
             socket_kind="",
-            files=self._files,
+            files={file: without_former_names(file, text) for file, text in self._files.items()},
             not_yet_read=(),
             backups={},
             running=False,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ....module_utils._node.base.errors import errors_at
 from ....module_utils._node.base.values import as_labels
 from ..inputs.variables import Variables
+from ..kubernetes.annotating import annotate_nodes, wanted_specs
 from ..kubernetes.labelling import ClusterHost, Labelling, describe_host
 from ..kubernetes.nodes import Node, Takeover, list_nodes
 from ..kubernetes.outcome import Outcome
@@ -44,9 +45,16 @@ def publish_kubernetes(task: Task) -> Result:
     shared = SharedObjects(api, variables, state, outcome)
     if variables.kubernetes_labels == "none":  # nothing marks our Nodes, so any of the fleet's may be one
         labelled |= nodes.keys() & {each.kubernetes_name for each in members if each.name not in chosen}
-    if any(each.kubernetes_state == "present" for each in chosen.values()):
-        shared.publish(fleet, nodes, scopes.select)
-    elif not labelled:
+    is_present = {each.kubernetes_name or host: each.kubernetes_state == "present" for host, each in chosen.items()}
+    # The file comes before the annotations that name its blocks, and goes after them.
+    published = shared.publish(fleet, nodes, scopes.select) if any(is_present.values()) else None
+    specs = wanted_specs(published, fleet.members, nodes, is_present.keys()) if published else {}
+    uses_slinky = bool(variables.kubernetes_slinky_configmap)
+    specs |= {node: None for node in is_present.keys() & nodes.keys() if not (is_present[node] and uses_slinky)}
+    annotate_nodes(api, nodes, specs, takeover.mode != "keep", outcome)
+    failed = {subject for subject, __ in outcome.failures}
+    annotated = any(node.our_spec and (name not in specs or name in failed) for name, node in nodes.items())
+    if not (any(is_present.values()) or labelled or annotated):
         shared.remove()
 
     state.warnings += [*outcome.warnings, *outcome.conflict_messages()]
