@@ -79,10 +79,8 @@ class SlinkyMap:
         variables: Variables,
         nodes: Collection[Node],
     ) -> Published:
-        stored = {
-            name: load_layout(self._state, f"slinky.{name}").layout or load_layout(self._state, name).layout
-            for name in topologies.named
-        }
+        own = {name: load_layout(self._state, f"slinky.{name}") for name in topologies.named}
+        stored = {name: each if each.layout else load_layout(self._state, name) for name, each in own.items()}
         controller = self._controller(members)
         plan = plan_installation(controller, variables, topologies, placements, stored, members)
         installed = controller.installed.layouts

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 NO_SUB_DOMAIN = ""  # names the unit of a domain's hosts that have no sub-domain
+
+Unit = tuple[str, str]  # a domain, and a unit's name within it
 
 
 class Block(NamedTuple):
@@ -72,6 +74,7 @@ class TreeLayout:
     switches: tuple[Switch, ...]
     left_out: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    adopted: Mapping[str, str] = field(default_factory=dict)  # from our name of a switch, to that in a site's own file
 
 
 @dataclass(frozen=True)

@@ -35,12 +35,17 @@ class Ledger(NamedTuple):
         return {**self.absent, **self.current}
 
     def recall(self, hosts: Set[str]) -> dict[str, object]:
-        """What a run over these hosts builds on. Another fleet's hosts are other machines, whatever they are called."""
-        known = self._restored(hosts)
-        return known if shares_most(hosts, known.keys()) else {}
+        """What a run over these hosts builds on."""
+        known = self.known
+        for each in self.displaced:
+            if each.is_undone_by(hosts):
+                known.update(each.entries)
+        return known
 
     def after(self, current: Entries) -> Ledger:
         hosts = current.keys()
+        if current == self.current:
+            return self._replace(current=current)
 
         def still(lacked: frozenset[str], entries: Entries) -> Displaced:
             changed = {host: entry for host, entry in entries.items() if current.get(host, entry) != entry}
@@ -48,8 +53,10 @@ class Ledger(NamedTuple):
 
         older = (still(*each) if each.is_undone_by(hosts) else each for each in self.displaced)
         displaced = tuple(filter(all, (still(frozenset(self.current), self.known), *older)))
-        absent = {host: entry for host, entry in sorted(self._restored(hosts).items()) if host not in current}
-        return Ledger(current, absent, displaced[:MOST_DISPLACED])
+        absent = {host: entry for host, entry in sorted(self.recall(hosts).items()) if host not in current}
+        # The run that lacked most is the likeliest mistake, however many have followed it.
+        kept = sorted(displaced, key=lambda each: -len(each.lacked))[:MOST_DISPLACED]
+        return Ledger(current, absent, tuple(each for each in displaced if any(each is one for one in kept)))
 
     def without(self, hosts: Collection[str]) -> Ledger:
         gone = frozenset(hosts)
@@ -59,10 +66,3 @@ class Ledger(NamedTuple):
 
         layers = (Displaced(each.lacked - gone, others(each.entries)) for each in self.displaced)
         return Ledger(others(self.current), others(self.absent), tuple(filter(all, layers)))
-
-    def _restored(self, hosts: Set[str]) -> dict[str, object]:
-        known = self.known
-        for each in self.displaced:
-            if each.is_undone_by(hosts):
-                known.update(each.entries)
-        return known

@@ -23,7 +23,9 @@ def plain_layout(layout: Layout) -> dict[str, object]:
         return {"format": FORMAT, "kind": "flat"}
     notes = {"left_out": list(layout.left_out), "warnings": list(layout.warnings)}
     if isinstance(layout, TreeLayout):
-        return {"format": FORMAT, "kind": "tree", "switches": list(map(_plain_switch, layout.switches)), **notes}
+        switches = list(map(_plain_switch, layout.switches))
+        adopted = {"adopted": dict(layout.adopted)} if layout.adopted else {}
+        return {"format": FORMAT, "kind": "tree", "switches": switches, **notes, **adopted}
     return {
         "format": FORMAT,
         "kind": "block",
@@ -66,7 +68,8 @@ def read_layout(data: object, where: str) -> Layout:
         return FlatLayout()
     left_out, warnings = _texts(fields, "left_out", where), _texts(fields, "warnings", where)
     if kind == "tree":
-        return TreeLayout(_each(fields, "switches", where, _read_switch), left_out, warnings)
+        adopted = decode(dict[str, str], fields.get("adopted", {}), f"{where}.adopted")
+        return TreeLayout(_each(fields, "switches", where, _read_switch), left_out, warnings, adopted)
     return BlockLayout(
         blocks=_each(fields, "blocks", where, _read_block),
         sizes=read_sizes(fields.get("sizes", ()), f"{where}.sizes"),

@@ -35,12 +35,14 @@ def read_wiring(data: dict[str, Any]) -> Wiring:
     return wiring
 
 
-def store_wiring(state: State, findings: Mapping[str, SourceAnswer], forget: Set[str]) -> None:
+def store_wiring(state: State, findings: Mapping[str, SourceAnswer], forget: Set[str], absent: Set[str]) -> None:
+    """The ``absent`` hosts have left the inventory, and are not retired."""
     last = state.load_or_set_aside(FILE, read_wiring) or {}
     alike = defaultdict(list)
     for source, finding in findings.items():
         known = {host: plugged for host, plugged in last.get(source, {}).items() if host not in forget}
-        for host, plugged in _updated(known, finding):
+        away = {host: known[host] for host in known.keys() & absent}
+        for host, plugged in (away | dict(_updated(known, finding))).items():
             alike[source, plugged].append(host)
     entries = [
         {"source": source, "group": group, "hosts": in_order(hosts), "plugs": [plug._asdict() for plug in plugs]}

@@ -12,11 +12,15 @@ from ..inputs.variables import Variables
 from ..kubernetes.outcome import Outcome
 from ..kubernetes.retiring import clear_nodes
 from ..kubernetes.settings import check_cluster, is_configured
+from ..model.layout import NO_SUB_DOMAIN, Unit
+from ..model.ledger import Entries
 from ..report.retirement import Retirement, summarise_retirement
+from ..state.absent_nodes import forget_lines
 from ..state.archive import archive_hosts, archives_of, host_files, last_hostname, refuse_newer_formats
 from ..state.folder import State, state_location
+from ..state.layouts import forget_in_layouts
 from ..state.npd_profiles import Profiles
-from ..state.placements import load_known_hosts, store_known_hosts
+from ..state.placements import load_known_hosts, read_entries, store_known_hosts
 from .node_roles import NO_LABELS
 from .one_node import ANSWERED, noting_answer, on_a_node
 from .task import ModuleFailedError, Result, Task
@@ -98,10 +102,20 @@ def _forget(state: State, hosts: Sequence[str]) -> list[str]:
     if absent := {host: ledger.absent[host] for host in hosts if host in ledger.absent}:
         # Their places are archived like those of the hosts that are still here.
         store_known_hosts(state, places._replace(ledger=ledger._replace(current={**ledger.current, **absent})))
-    archived = archive_hosts(state, hosts)
+    archived, rest = archive_hosts(state, hosts), places.without(hosts)
+    units = _units(state, ledger.known) - _units(state, rest.ledger.known)
+    # A replacement may have taken over a Slurm name.
+    names = set(map(places.slurm_name, hosts)).difference(map(places.slurm_name, rest.ledger.known))
+    forget_in_layouts(state, names, units)
+    forget_lines(state, names)
     if ledger.known:
-        store_known_hosts(state, places.without(hosts))
+        store_known_hosts(state, rest)
     return archived
+
+
+def _units(state: State, entries: Entries) -> set[Unit]:
+    places = (each.placement for each in read_entries(state, entries).values())
+    return {(place.domain, place.sub_domain or NO_SUB_DOMAIN) for place in places if place.domain}
 
 
 def _clear_kubernetes(task: Task, hosts: Sequence[str], inventory: set[str], outcome: Outcome) -> list[str]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from ....module_utils._manage.slurm.config import NODES_FILE
 from ....module_utils._manage.slurm.controller import UNNAMED
 from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
 from ..inputs.hostlist import counted
 from ..slurm.site.controller import OLDEST
 from ..slurm.site.installation import Installation, plan_installation
+from ..slurm.site.node_files import read_node_files
 from ..slurm.site.node_installation import plan_nodes
 from ..slurm.site.restoring import plan_removal, plan_rollback, refuse_harm
 from ..slurm.site.topologies import YAML, Topologies, placements_by_topology, read_topologies
+from ..state.absent_nodes import load_absent_lines, store_absent_lines
 from ..state.layouts import load_layout, store_layout
 from .one_node import on_a_node
 from .slurm_installer import SlurmInstaller
@@ -38,15 +41,19 @@ def _install(task: Task, installer: SlurmInstaller, topologies: Topologies) -> R
     controller, variables, fleet, plan = installer.controller, task.variables, locate(task), Installation()
     missing = fleet.absent if task.job.id else {}  # AWX leaves a disabled host out of the inventory
     if variables.slurm_nodes:
-        plan = plan_nodes(controller, variables, slurm_hosts(task, fleet, topologies), missing.keys())
+        absent = load_absent_lines(task.state, "installed")
+        plan = plan_nodes(controller, variables, slurm_hosts(task, fleet, topologies), missing.keys(), absent)
     if topologies.named:
         placements = placements_by_topology(topologies, fleet.members, fleet.placements, task.scopes.select)
-        stored = {name: load_layout(task.state, name).layout for name in topologies.named}
+        stored = {name: load_layout(task.state, name) for name in topologies.named}
         with_nodes = controller.having(plan.files)
         plan = plan_installation(with_nodes, variables, topologies, placements, stored, fleet.members, missing) | plan
     task.show(plan.report)
     result = installer.apply(plan)
     keep_places(task, fleet)
+    if NODES_FILE in controller.changes_among(plan.files):
+        before, after = (read_node_files(each.files) for each in (controller, controller.having(plan.files)))
+        store_absent_lines(task.state, "installed", before, after, fleet.unretired)
     _keep_layouts(task, installer, plan)
     return result
 

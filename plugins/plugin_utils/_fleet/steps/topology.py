@@ -21,9 +21,9 @@ def plan_topology(task: Task) -> Result:
     placements = placements_by_topology(topologies, fleet.members, fleet.placements, task.scopes.select)
     installs = any(member.slurm_enabled for member in fleet.members)
     # The layouts come first, so that a refusal leaves the last placements too.
-    proposal = propose(topologies, placements, state, installs)
+    proposal = propose(topologies, placements, state, installs, fleet.members)
     if task.variables.slurm_nodes:
-        notes = propose_nodes(slurm_hosts(task, fleet, topologies), task.variables, state)
+        notes = propose_nodes(slurm_hosts(task, fleet, topologies), task.variables, state, fleet.unretired)
         proposal = proposal._replace(notes=(*proposal.notes, *notes))
     keep_places(task, fleet)
     orphans = find_orphans(state, task.engine.matching("all"))

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ....module_utils._node.labels.syntax import Labels
+from ..inputs.declaring import PREFIX
+from ..inputs.hostlist import abridge, counted
 from ..inputs.variables import Variables
 from ..labels.topology_labels import Schemes, topology_labels
 from ..model.graph import fleet_graph
 from ..model.host_index import HostIndex
+from ..model.ledger import Ledger
 from ..model.members import Member
 from ..model.placement import Located, Placements
 from ..model.source_answer import SourceAnswer
@@ -39,6 +42,11 @@ class Fleet:
     def placements(self) -> Placements:
         return {host: each.placement for host, each in self.located.items()}
 
+    @property
+    def unretired(self) -> set[str]:
+        """By Slurm name."""
+        return {*self.absent, *(member.slurm_name for member in self.members)}
+
     def labels(self, schemes_of: Callable[[str], Schemes]) -> dict[str, Labels]:
         return {host: labels_of(each, schemes_of(host)) for host, each in self.located.items()}
 
@@ -47,6 +55,7 @@ def locate_fleet(members: Sequence[Member], variables: Variables, state: State) 
     sources, forget = configure_sources(variables), variables.topology_forget
     places, hosts = load_known_hosts(state).without(forget), {member.name for member in members}
     last = read_entries(state, places.ledger.recall(hosts))
+    state.warnings += _doubts(places.ledger, hosts, state)
     index = HostIndex(member.identity() for member in members)
     findings = {name: find(Survey(members, index, state, said_by(name, last))) for name, find in sources.items()}
     located = merge((member.name for member in members), findings, last)
@@ -58,13 +67,30 @@ def locate_fleet(members: Sequence[Member], variables: Variables, state: State) 
     return Fleet(members, located, (*notes, *grafts), findings, absent)
 
 
+def _doubts(ledger: Ledger, hosts: Set[str], state: State) -> Iterator[str]:
+    """A run can't tell whether it or the last one had the wrong inventory, so it only says how they differ."""
+    last, shared = ledger.current.keys(), len(hosts & ledger.current.keys())
+    if not last or 2 * shared > len(last):
+        return
+    returned = hosts & ledger.absent.keys()
+    facts = f"this run shares only {shared} of the last run's {counted(len(last), 'host')} in {state.folder}"
+    if 2 * len(returned) > len(hosts) - shared:
+        yield f"{facts}, and takes up the places that an earlier run gave {abridge(returned)}"
+    else:
+        yield (
+            f"{facts}; check the inventory, and give each fleet its own {PREFIX}state_dir. "
+            f"The places of {abridge(last - hosts)} are remembered until rackwise.fleet.retire is run"
+        )
+
+
 def labels_of(located: Located, schemes: Schemes) -> Labels:
     return topology_labels(located.placement, schemes, located.sources.get("domain") == AUTHORITY)
 
 
 def store_fleet(fleet: Fleet, schemes_of: Callable[[str], Schemes], forget: Set[str], state: State) -> None:
     slurm_names = {member.name: member.slurm_name for member in fleet.members}
-    store_known_hosts(state, load_known_hosts(state).without(forget).after(fleet.located, slurm_names))
-    store_wiring(state, fleet.findings, forget)
+    known = load_known_hosts(state).without(forget).after(fleet.located, slurm_names)
+    store_known_hosts(state, known)
+    store_wiring(state, fleet.findings, forget, known.ledger.absent.keys())
     state.write(LABELS_FILE, {"labels": fleet.labels(schemes_of)})
     state.write(GRAPH_FILE, fleet_graph(fleet.placements))

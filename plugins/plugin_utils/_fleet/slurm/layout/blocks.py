@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from .....module_utils._node.base.errors import RackwiseError
@@ -12,18 +12,23 @@ from ...model.layout import NO_SUB_DOMAIN, BlockLayout
 from ...model.placement import Placements
 from .block_names import name_blocks
 from .cells import Cell, inherit_cells
-from .inference import infer_sizes, usual_unit
+from .inference import infer_sizes, outgrown_by
 from .moves import find_moves
 from .old_slurm import compromise
 from .options import BlockOptions
 from .packing import Packer
 from .positions import arrange
 from .refusals import count_refused, refused_job_sizes
-from .units import Domains, sort_into_domains
+from .units import Domains, sort_into_domains, with_rack_mates
 
 
-def block_layout(placements: Placements, options: BlockOptions, previous: BlockLayout | None = None) -> BlockLayout:
-    """Put every host that has a domain in one block, and leave it where ``previous`` has it if that can be done."""
+def block_layout(
+    placements: Placements, options: BlockOptions, previous: BlockLayout | None = None, silent: Set[str] = frozenset()
+) -> BlockLayout:
+    """Put every host that has a domain in one block, and leave it where ``previous`` has it if that can be done.
+
+    The ``silent`` hosts have yet to tell their domain, and count towards the size of their rack.
+    """
     if options.slurm_version and not options.has_blocks:
         year, month = options.slurm_version
         raise RackwiseError(
@@ -35,7 +40,7 @@ def block_layout(placements: Placements, options: BlockOptions, previous: BlockL
         raise RackwiseError("no host has an accelerator domain, so there are no blocks; give domains, or use a tree")
 
     basis = None if options.compact else previous
-    planned = options.block_sizes or infer_sizes(domains, options, basis)
+    planned = options.block_sizes or infer_sizes(with_rack_mates(domains, placements, silent), options, basis)
     # For old Slurm all the hosts of a short last block are spare.
     packer = Packer(planned[0], planned[0] - 1 if options.old_slurm else options.spare_hosts, options.combine_units)
     inherited = inherit_cells(basis, domains) if basis else {}
@@ -94,7 +99,7 @@ def _warnings(
     for domain, units in domains.items():
         if NO_SUB_DOMAIN in units and len(units) > 1:
             yield f"in domain {domain}, hosts without a sub-domain form one more unit: {abridge(units[NO_SUB_DOMAIN])}"
-    if not options.block_sizes and (usual := usual_unit(domains)) > sizes[0] and usual % sizes[0]:
+    if not options.block_sizes and (usual := outgrown_by(domains, sizes[0])):
         yield (
             f"the usual unit now has {usual} hosts and is split to keep the block size of {sizes[0]}; "
             f"{options.spell('compact')} would mend that, and move hosts"

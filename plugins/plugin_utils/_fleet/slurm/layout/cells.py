@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from ...model.layout import Block, BlockLayout
+from ...model.layout import Block, BlockLayout, Unit
 from .units import Domains
-
-Unit = tuple[str, str]  # a domain, and a unit's name within it
 
 
 @dataclass(slots=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from ...inputs.block_sizes import MAX_BASE, MAX_WIDTH, power_of_two, widths_of
-from ...model.layout import BlockLayout
+from ...model.layout import NO_SUB_DOMAIN, BlockLayout
+from ...model.placement import Placements
 from .compare import homes
 from .options import BlockOptions
 from .packing import Packer
@@ -42,6 +43,29 @@ def _splits_a_unit(layout: BlockLayout, domains: Domains) -> bool:
     home = homes(layout)
     unit_hosts = (hosts for units in domains.values() for hosts in units.values())
     return any(len({home[host] for host in hosts if host in home}) > 1 for hosts in unit_hosts)
+
+
+def outgrown_by(domains: Domains, base: int) -> int | None:
+    """The size of the usual unit, if blocks of ``base`` hosts split it unevenly."""
+    usual = usual_unit(domains)
+    return usual if usual > base and usual % base else None
+
+
+def sizes_proved_wrong(layout: BlockLayout, placements: Placements) -> bool:
+    """Whether the layout's sizes suited its units only while these lacked hosts that they now have."""
+    if not layout.planned_sizes or any(len(block.units) > 1 for block in layout.blocks):
+        return False
+    then: dict[str, dict[str, list[str]]] = {}
+    for block in layout.blocks:
+        if block.domain and block.units and block.hosts:
+            then.setdefault(block.domain, {}).setdefault(block.units[0], []).extend(block.hosts)
+    now = {domain: {unit: list(hosts) for unit, hosts in units.items()} for domain, units in then.items()}
+    placed = homes(layout)
+    for host, place in placements.items():
+        if place.domain and host not in placed:
+            now.get(place.domain, {}).get(place.sub_domain or NO_SUB_DOMAIN, []).append(host)
+    base = layout.planned_sizes[0]
+    return now != then and outgrown_by(then, base) is None and outgrown_by(now, base) is not None
 
 
 def usual_unit(domains: Domains) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .....module_utils._node.base.errors import RackwiseError
 from .....module_utils._node.base.ordering import grouped, natural_key
@@ -14,6 +14,7 @@ from ...model.layout import Switch, TreeLayout, unit_label
 from ...model.placement import Placement, Placements
 from .names import NameBook, safe_name
 from .options import TreeOptions
+from .switch_names import inherited_names
 
 Link = tuple[str, str]  # a switch, and the one above it
 
@@ -51,7 +52,7 @@ class _Fabrics:
         return lower != upper
 
 
-def tree_layout(placements: Placements, options: TreeOptions) -> TreeLayout:
+def tree_layout(placements: Placements, options: TreeOptions, previous: TreeLayout | None = None) -> TreeLayout:
     """Put every host that has a fabric under its nearest switch, with one root for each fabric."""
     by_path = grouped(placements, lambda host: placements[host].fabric)
     left_out = in_order(by_path.pop((), []))
@@ -65,7 +66,9 @@ def tree_layout(placements: Placements, options: TreeOptions) -> TreeLayout:
     roots = [_join(tops, f"{tops[0].label}-root", "joins the parts of one fabric") for tops in by_fabric.values()]
     if options.join_roots:
         roots = [_join(roots, "root", "joins fabrics that have no link between them")]
-    return TreeLayout(_switches(roots), tuple(left_out), tuple(_warnings(roots, dropped, left_out, options)))
+    tree = TreeLayout(_switches(roots, {}), tuple(left_out), tuple(_warnings(roots, dropped, left_out, options)))
+    adopted = inherited_names(tree, previous) if previous and previous.adopted else {}
+    return replace(tree, switches=_switches(roots, adopted), adopted=adopted) if adopted else tree
 
 
 def with_domains_as_switches(placements: Placements) -> Placements:
@@ -124,7 +127,7 @@ def _join(nodes: list[_Branch], label: str, purpose: str) -> _Branch:
     return nodes[0] if len(nodes) == 1 else _Branch(label, children=nodes, purpose=purpose)
 
 
-def _switches(roots: Sequence[_Branch]) -> tuple[Switch, ...]:
+def _switches(roots: Sequence[_Branch], adopted: Mapping[str, str]) -> tuple[Switch, ...]:
     """The switches from the top down, under names that Slurm takes."""
     nodes = list(roots)
     for node in nodes:
@@ -133,6 +136,10 @@ def _switches(roots: Sequence[_Branch]) -> tuple[Switch, ...]:
     by_claim = sorted(nodes, key=lambda node: (bool(node.purpose), safe_name(node.label) != node.label, node.label))
     book = NameBook()
     names = {node: book.claim_like(node.label) for node in by_claim}
+    if adopted:
+        book = NameBook()
+        adopted_first = sorted(by_claim, key=lambda node: names[node] not in adopted)
+        names = {node: book.claim_like(adopted.get(names[node], names[node])) for node in adopted_first}
     return tuple(
         Switch(
             names[node],

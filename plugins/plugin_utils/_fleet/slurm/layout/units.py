@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Set
 
 from .....module_utils._node.base.ordering import grouped, natural_key
 from ...inputs.hostlist import check_names, in_order
@@ -22,6 +23,24 @@ def sort_into_domains(placements: Placements) -> tuple[Domains, list[str]]:
         units = grouped(by_domain[domain], lambda host: placements[host].sub_domain or NO_SUB_DOMAIN)
         domains[domain] = {unit: in_order(units[unit]) for unit in sorted(units, key=_unit_key)}
     return _by_nearness(domains, placements), in_order(by_domain.get(None, []))
+
+
+def with_rack_mates(domains: Domains, placements: Placements, silent: Set[str]) -> Domains:
+    """The units as they will be once the ``silent`` hosts have joined the one unit that is in their rack."""
+    waiting = grouped((host for host in silent if host in placements), lambda host: placements[host].rack)
+    if not any(waiting):
+        return domains
+    in_rack = defaultdict(set)
+    for place in placements.values():
+        if place.domain and place.rack:
+            in_rack[place.rack].add((place.domain, place.sub_domain or NO_SUB_DOMAIN))
+    expected = {domain: dict(units) for domain, units in domains.items()}
+    for rack, units in in_rack.items():
+        if len(units) == 1:
+            [(domain, unit)] = units
+            mates = (host for host in waiting.get(rack, ()) if not placements[host].domain)
+            expected[domain][unit] = [*expected[domain][unit], *mates]
+    return expected
 
 
 def _unit_key(unit: str) -> tuple[bool, tuple[list[str | int], str]]:

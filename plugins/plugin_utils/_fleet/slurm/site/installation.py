@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from .....module_utils._manage.slurm.mark import is_ours
@@ -10,13 +11,17 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
-from ...model.layout import FlatLayout, Layout
+from ...model.layout import FlatLayout, Layout, TreeLayout
+from ...model.layout_memory import LayoutMemory
 from ...model.members import Member
 from ...model.placement import Placements
+from ...state.layouts import StoredLayout
 from ..layout.compare import compare_layouts, hosts_in, mismatches
+from ..layout.switch_names import adopting_names
 from .controller import CONF_PLUGINS, SlurmInfo
 from .safeguards import hosts_before_and_after, is_foreign, refuse_losses, refuse_lost_topologies
 from .staying import Staying, places_in, who_stays
+from .succession import Past, domain_reports, next_layout
 from .topologies import (
     CONF,
     DEFAULT_NAME,
@@ -26,7 +31,6 @@ from .topologies import (
     Topology,
     describe,
     kind_of,
-    lay_out,
     layout_notes,
 )
 
@@ -55,7 +59,7 @@ def plan_installation(
     variables: Variables,
     topologies: Topologies,
     placements: Mapping[str, Placements],
-    stored: Mapping[str, Layout | None],
+    stored: Mapping[str, StoredLayout],
     members: Sequence[Member],
     missing: Placements | None = None,
 ) -> Installation:
@@ -67,15 +71,16 @@ def plan_installation(
     if not controller.running:  # only a running controller can list its dynamic nodes
         nodes |= hosts_in(installed)
     before = {name: installed[was] for name, was in earlier.items()}
+    reports, is_own = domain_reports(members), is_ours(controller.files.get(controller.file_in_force or "", ""))
 
     def laid_out(name: str, kept: Set[str]) -> Layout:
-        topology, previous = topologies.named[name], in_force(stored[name], before.get(name))
+        topology, past = topologies.named[name], _past(stored[name], before.get(name), is_own)
         known = {host: place for host, place in placements[name].items() if host in nodes}
         if kept and name in before:
-            places = places_in(previous, kept, known)
+            places = places_in(past.latest, kept, known)
             known |= places | {host: missing[host] for host in places if any(missing.get(host, ()))}
         wanted = _for_plugin(topology, controller) if topologies.file == CONF else topology
-        if (layout := lay_out(wanted, known, previous, controller.release)) is None:
+        if (layout := next_layout(wanted, known, reports, past, controller.release).layout) is None:
             raise RackwiseError("no node of slurm.conf has an accelerator domain or a place in a fabric")
         return layout
 
@@ -144,6 +149,16 @@ def _earlier_names(topologies: Topologies, installed: Layouts) -> dict[str, str]
 def in_force(stored: Layout | None, installed: Layout | None) -> Layout | None:
     """The stored layout knows more than a file can say, but counts only while it describes that file."""
     return stored if installed is None or (stored and not mismatches(stored, installed)) else installed
+
+
+def _past(stored: StoredLayout, installed: Layout | None, is_own: bool) -> Past:
+    latest = in_force(stored.layout, installed)
+    memory = stored.memory if latest is stored.layout else LayoutMemory()
+    if isinstance(installed, TreeLayout) and not (is_own and latest is stored.layout):
+        # A file of ours may have adopted names too, and only the layout that was installed can say which.
+        known = stored.layout if is_own and stored.installed_on and isinstance(stored.layout, TreeLayout) else None
+        latest = replace(installed, adopted=known.adopted) if known else adopting_names(installed)
+    return Past(latest, memory, is_in_force=installed is not None)
 
 
 def describe_change(name: str, layout: Layout, before: Layout | None, file: str) -> Iterator[str]:

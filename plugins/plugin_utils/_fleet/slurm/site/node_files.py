@@ -13,8 +13,9 @@ from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.ordering import grouped
 from ...inputs.hostlist import expand, fold, in_order
 from ...inputs.variables import Variables
+from ...model.node_lines import NodeLines
 from ..layout.write import HEADER
-from .nodes import NodeLines, SlurmHost, describe_nodes
+from .nodes import SlurmHost, describe_nodes
 
 _CORES_NOTE = "# Cores= is in Slurm's own core numbers, widened to whole sockets. It is left out where it would be all."
 _OWN_LINES = "# From rackwise_slurm_gres_lines."
@@ -41,10 +42,14 @@ def plan_node_files(
     socket_kind: str = "package",
     uses_ecores: bool = False,
     names_mig_by_size: bool = False,
+    absent: Mapping[str, NodeLines] | None = None,
 ) -> NodeFiles:
+    """``absent`` has the last lines of hosts that the existing files lack."""
     earlier = read_node_files(existing)
     sockets, accepted = variables.slurm_socket or socket_kind, variables.slurm_accept_hardware
-    nodes, notes = describe_nodes(hosts, earlier, sockets, accepted, uses_ecores, names_mig_by_size)
+    nodes, notes = describe_nodes(
+        hosts, {**(absent or {}), **earlier}, sockets, accepted, uses_ecores, names_mig_by_size
+    )
     return NodeFiles(write_node_files(nodes, variables), nodes, earlier, notes)
 
 

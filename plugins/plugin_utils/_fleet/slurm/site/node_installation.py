@@ -12,24 +12,35 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge, counted
 from ...inputs.variables import Variables
+from ...model.node_lines import NodeLines
 from .controller import SlurmInfo
 from .installation import Installation
 from .node_files import NodeFiles, plan_node_files, write_node_files
 from .node_support import refuse_undetected_mig, refuse_unknown_options
-from .nodes import NodeLines, SlurmHost
+from .nodes import SlurmHost
 from .reloading import disrupted
 from .safeguards import is_foreign, refuse_losses, refuse_named_nodes
 from .staying import Staying, who_stays
 
 
 def plan_nodes(
-    controller: SlurmInfo, variables: Variables, hosts: Iterable[SlurmHost], missing: Set[str]
+    controller: SlurmInfo,
+    variables: Variables,
+    hosts: Iterable[SlurmHost],
+    missing: Set[str],
+    absent: Mapping[str, NodeLines],
 ) -> Installation:
-    """The ``missing`` hosts have left the inventory, and keep the lines that they have."""
+    """The ``missing`` hosts have left the inventory, and keep their lines. The ``absent`` have lost theirs."""
     hosts = list(hosts)
     refuse_unknown_options(hosts, controller.release)
     planned = plan_node_files(
-        hosts, variables, controller.files, controller.socket_kind, controller.uses_ecores, controller.names_mig_by_size
+        hosts,
+        variables,
+        controller.files,
+        controller.socket_kind,
+        controller.uses_ecores,
+        controller.names_mig_by_size,
+        absent,
     )
     if not planned.nodes:
         raise RackwiseError("no Slurm host has a record to make a node line of; run rackwise.fleet.discover first")

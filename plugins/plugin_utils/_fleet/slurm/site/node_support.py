@@ -8,8 +8,9 @@ from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.slurm_version import Version
+from ...model.node_lines import NodeLines
 from .gres import AUTODETECT
-from .nodes import NodeLines, SlurmHost
+from .nodes import SlurmHost
 
 _NEWEST_KNOWN = (26, 5)
 _MIG_SINCE = (21, 8)

@@ -13,6 +13,7 @@ from .....module_utils._node.model.facts.node import NodeFacts
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
+from ...model.node_lines import NodeLines
 from .gres import accelerators, can_have_type, counted_display_cards, describe_gres
 from .gres_types import slurm_word
 from .resources import efficiency_cores, real_memory, without_efficiency_cores
@@ -34,12 +35,6 @@ class SlurmHost(NamedTuple):
     name: str
     facts: NodeFacts | None
     choices: NodeChoices
-
-
-class NodeLines(NamedTuple):
-    fields: Mapping[str, str]
-    gres: tuple[str, ...] = ()
-    devices: int = 0
 
 
 def read_node_choices(variables: Variables) -> NodeChoices:

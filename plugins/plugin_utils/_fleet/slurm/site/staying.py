@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...model.layout import BlockLayout, Layout, TreeLayout
 from ...model.placement import Placement, Placements
+from ..layout.switch_names import parents_in, path_from
 
 
 class Staying(NamedTuple):
@@ -44,16 +45,9 @@ def places_in(layout: Layout | None, hosts: Set[str], known: Placements) -> dict
             place = next((known[host] for host in block.hosts if host in known and known[host].domain), own)
             places |= {host: place for host in block.hosts if host in hosts}
     elif isinstance(layout, TreeLayout):
-        parents = {child: switch.name for switch in layout.switches for child in switch.children}
+        parents = parents_in(layout)
         for switch in (switch for switch in layout.switches if not hosts.isdisjoint(switch.hosts)):
-            own = Placement(fabric=_path_from(switch.name, parents))
+            own = Placement(fabric=path_from(switch.name, parents))
             place = next((known[host] for host in switch.hosts if host in known and known[host].fabric), own)
             places |= {host: place for host in switch.hosts if host in hosts}
     return places
-
-
-def _path_from(switch: str, parents: Mapping[str, str]) -> tuple[str, ...]:
-    path = [switch]
-    while (parent := parents.get(path[-1])) and parent not in path:
-        path.append(parent)
-    return tuple(path)

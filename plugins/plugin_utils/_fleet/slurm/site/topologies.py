@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
@@ -100,7 +100,11 @@ def placements_by_topology(
 
 
 def lay_out(
-    topology: Topology, placements: Placements, previous: Layout | None, version: Version | None
+    topology: Topology,
+    placements: Placements,
+    previous: Layout | None,
+    version: Version | None,
+    silent: Set[str] = frozenset(),
 ) -> Layout | None:
     """None if the kind is left to us and no host has a place. Of two Slurm versions, the older counts."""
     oldest = min(filter(None, (topology.blocks.slurm_version, version)), default=None)
@@ -112,9 +116,10 @@ def lay_out(
     elif kind == "auto" and any(place.fabric for place in placements.values()):
         kind = "tree"
     if kind == "block":
-        return block_layout(placements, options, previous if isinstance(previous, BlockLayout) else None)
+        return block_layout(placements, options, previous if isinstance(previous, BlockLayout) else None, silent)
     if kind == "tree":
-        return tree_layout(placements, topology.tree)
+        named = previous if isinstance(previous, TreeLayout) and not options.compact else None
+        return tree_layout(placements, topology.tree, named)
     return FlatLayout() if kind == "flat" else None
 
 

@@ -33,7 +33,7 @@ from ..slurm_history import FOLDER as HISTORY_FOLDER
 # Each of these holds beginnings of names of files.
 _FLEET_ONLY = ("hosts", "retired", "report", HISTORY_FOLDER, "graph.json", "topology-labels.json")
 _LAYOUTS = "layouts/"
-_PLAN = (_LAYOUTS, "placements.json", "graph.json", "topology", "rackwise-nodes.conf", "gres.conf")
+_PLAN = (_LAYOUTS, "placements.json", "graph.json", "topology", "rackwise-nodes.conf", "gres.conf", "absent-nodes.json")
 
 
 class _Base(NamedTuple):
