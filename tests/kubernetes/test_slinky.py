@@ -124,10 +124,15 @@ def test_annotations_go_as_labels_do(site):
         given = site.variables | {"target": "c1", "groups": {"all": list(site.hosts)}}
         PretendRun(site.folder, site.hosts, given=given, check_mode=check_mode).once(retire_hosts)
         assert specs(site) == without(BLOCKS, "a1", "b1", *gone)
-    site.publish(limit=["b2"], kubernetes_slinky_configmap=None)
-    assert list(specs(site)) == ["a2", "c2"]
     site.publish(kubernetes_state="absent", slurm_allow_removal=True)
     assert (files(site), specs(site)) == ({}, {})
+
+
+def test_a_run_without_the_configmap_leaves_the_annotations_with_the_file(site):
+    site.publish()
+    site.hosts["a1"]["site_labels"] = {"example.org/new": "yes"}
+    assert site.publish(kubernetes_slinky_configmap=None)
+    assert specs(site) == BLOCKS
 
 
 def test_the_file_stays_while_a_node_has_our_annotation(site):
@@ -255,10 +260,9 @@ def test_slurm_puts_a_pod_where_its_nodes_annotation_says(site, slurm):
     mount(site, slurm)
     slurm.start()
     found = specs(site)
-    for pod, node in (("slinky-0", "b1"), ("slinky-1", "a1"), ("slinky-2", "b2"), ("c1", "c1")):
+    for pod, node in (("slinky-0", "b1"), ("slinky-1", "a1"), ("slinky-2", "b2")):
         schedule(slurm, pod, found[node])
     assert [home(slurm, name, "slinky-0") for name in ("nvl", "fabric")] == ["block002", "leaf-b"]
-    assert [home(slurm, name, "c1") for name in ("nvl", "fabric")] == ["block003", "leaf-c"]
     assert slurm.would_allocate(2) == ["slinky-0", "slinky-2"]
     slurm.run("scontrol", "update", "NodeName=slinky-0", f"Topology={found['a2']}")
     assert slurm.would_allocate(2) == ["slinky-0", "slinky-1"]
@@ -298,6 +302,9 @@ def test_slurm_still_loads_with_nodes_that_have_their_former_places(site, slurm,
     slurm.run("scontrol", "update", "NodeName=slinky-0", f"Topology={specs(site)['a1']}")
     topology, unit = specs(site)["a1"].split(",")[0].split(":")
     assert home(slurm, topology, "slinky-0") == unit
+    for number, node in enumerate(("a2", "b1", "b2"), 1):
+        schedule(slurm, f"slinky-{number}", specs(site)[node])
+    assert slurm.refused([1, 2, 3, 4]) == []
 
 
 def test_slurm_does_not_load_a_file_that_lacks_a_nodes_place(slurm):

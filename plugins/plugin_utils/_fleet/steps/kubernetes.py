@@ -49,8 +49,7 @@ def publish_kubernetes(task: Task) -> Result:
     # The file comes before the annotations that name its blocks, and goes after them.
     published = shared.publish(fleet, nodes, scopes.select) if any(is_present.values()) else None
     specs = wanted_specs(published, fleet.members, nodes, is_present.keys()) if published else {}
-    uses_slinky = bool(variables.kubernetes_slinky_configmap)
-    specs |= {node: None for node in is_present.keys() & nodes.keys() if not (is_present[node] and uses_slinky)}
+    specs |= {node: None for node in is_present.keys() & nodes.keys() if not is_present[node]}
     annotate_nodes(api, nodes, specs, takeover.mode != "keep", outcome)
     failed = {subject for subject, __ in outcome.failures}
     annotated = any(node.our_spec and (name not in specs or name in failed) for name, node in nodes.items())
