@@ -250,8 +250,10 @@ class SlurmLab:
         return {**dict(re.findall(r"(\w+)=(\S*)", shown)), **dict(re.findall(r"(Reason)=(.*)", shown))}
 
     def run_job(self, script, *options):
-        """What a shell script prints as a job on real nodes."""
-        return self.run("srun", "--immediate=60", *options, "sh", "-c", script).stdout
+        """What a shell script prints as a job on a real node. The job has ended on return."""
+        done = self.run("srun", "--immediate=60", "--ntasks=1", "--job-name=once", *options, "sh", "-c", script)
+        wait_for(lambda: not self.run("squeue", "--noheader", "--name=once").stdout, "the job to end")
+        return done.stdout
 
     def start_job(self, *options):
         """The number of a job that is running on real nodes, and goes on until ``finish_job``."""
