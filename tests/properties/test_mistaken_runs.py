@@ -20,6 +20,7 @@ class Story:
     def __init__(self, seed, folder, installs):
         self.rng = rng = random.Random(seed)
         self.folder, self.installs, self.log = folder, installs, []
+        self.placed = set()
         self.size, self.per_domain = rng.randint(2, MOST_TRAYS - 1), rng.choice([1, 1, 2, 3])
         self.has_racks, self.declares_domains, self.is_scanned = (rng.random() < odds for odds in (0.8, 0.25, 0.4))
         self.given = rng.choice([{}, {}, {}, {"slurm_topology": "tree"}, {"slurm_topologies": NAMED}]) | {
@@ -64,13 +65,15 @@ class Story:
         return [name for name, host in self.hosts.items() if host.condition in conditions]
 
     def fall_sick(self):
-        self.hosts = having(UP, self.hosts, self._trays(DRIVER_DOWN, OFF))
+        """A host that has never been placed stays sick, since whichever run first places it has news and no mistake."""
+        self.hosts = having(UP, self.hosts, self.placed.intersection(self._trays(DRIVER_DOWN, OFF)))
         for condition in (DRIVER_DOWN, OFF):
             if self.rng.random() < 0.5 and len(self._trays(UP)) > 2 * self.size:
                 self.hosts = having(condition, self.hosts, self._some(self._trays(UP), 0.15)[: self.size])
 
     def change(self):
         """For real."""
+        self.hosts = having(UP, self.hosts, [name for name in self._trays(DRIVER_DOWN, OFF) if self._recovers(name)])
         rack, tray = self.rng.choice(RACKS), self.rng.randint(1, MOST_TRAYS)
         kind = self.rng.choice(["nothing", "a rack comes", "a tray comes", "a rack goes", "a tray goes"])
         if kind == "a rack comes":
@@ -79,6 +82,16 @@ class Story:
             self.hosts = {f"r{rack}n{tray}": self._tray("r", rack)} | self.hosts
         elif kind != "nothing" and len(self._trays(UP)) > 2 * self.size:
             self.hosts = lacking(self.hosts, self.rng.choice(self._trays(UP))[: 2 if kind == "a rack goes" else None])
+
+    def _recovers(self, name):
+        return name not in self.placed and self.rng.random() < 0.7
+
+    def arrive_in_parts(self, site):
+        """Racks come, and limited runs are the first to see them."""
+        new = self._racks("r", [rack for rack in self.rng.sample(RACKS, 3) if f"r{rack}n1" not in self.hosts])
+        self.hosts = new | self.hosts
+        for __ in range(self.rng.randint(1, 3) if new else 0):
+            self.run(site, "limited", self.hosts, self._some(new))
 
     def mistake(self, site, is_first):
         # A first run that gives Slurm a part of the fleet, or lists only a part, looks like a fleet that then grows.
@@ -136,8 +149,11 @@ def test_mistakes_leave_no_trace(tmp_path, seed, installs):
         story.fall_sick()
         for __ in range(story.rng.choice([0, 1, 1, 2, 4])):
             story.mistake(careless, is_first=number == 0)
-        if number:
+        if number and not installs and story.rng.random() < 0.2:
+            story.arrive_in_parts(careless)
+        elif number:
             story.change()
+        story.placed |= {name for name, host in story.hosts.items() if host.condition == UP}
         for site in (careful, careless):
             assert story.run(site, "good", story.hosts, slurm_allow_removal=True) is None
         assert careless.files() == careful.files(), "\n".join([str(story.given), *story.log])

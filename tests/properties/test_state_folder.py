@@ -48,7 +48,7 @@ from unit.fabric.test_infiniband import dump
 from unit.sources.surveys import member, variables
 from unit.sources.test_lldp import link, record
 
-HOSTS = ("n1", "n2")
+HOSTS, RETURNING = ("n1", "n2"), "n3"
 VARIABLES = variables(slurm_nodes=True, slurm_block_sizes=[1, 2], rail_subnets=True)
 FILES = {  # with the number of examples
     "hosts/n1/facts.json": 250,
@@ -59,6 +59,8 @@ FILES = {  # with the number of examples
     "hosts/n1/silent.json": 20,
     "infiniband/*.json": 30,
     "layouts/default.json": 40,
+    "layouts/earlier/default.json": 20,
+    "absent-nodes.json": 15,
     "placements.json": 40,
     "wiring.json": 30,
 }
@@ -75,12 +77,12 @@ def discover(state, facts, verdicts, host="n1"):
     store_contact(state, host, answered=False)
 
 
-def topology(state):
-    members = [member(host, record=load_record(state, host)) for host in HOSTS]
+def topology(state, names=(*HOSTS, RETURNING)):
+    members = [member(host, record=load_record(state, host)) for host in names]
     fleet = locate_fleet(members, VARIABLES, state)
     proposal = propose(read_topologies(VARIABLES), {"default": fleet.placements}, state, installs=False)
-    hosts = [SlurmHost(host, load_facts(state, host), read_node_choices(VARIABLES)) for host in HOSTS]
-    propose_nodes(hosts, VARIABLES, state)
+    hosts = [SlurmHost(host, load_facts(state, host), read_node_choices(VARIABLES)) for host in names]
+    propose_nodes(hosts, VARIABLES, state, fleet.unretired)
     store_fleet(fleet, schemes_of, set(), state)
     summarise(fleet, proposal, state, [], [])
     load_placement(state, "n1")
@@ -112,7 +114,9 @@ def fleet(tmp_path_factory):
         record(state, host, [link("rail0", "leaf1")], roce={"rail0": 400})
         state.write(host_file(host, "labels.json"), {"files": {"rackwise-site": {"a": "b"}}})
     store_scan(state, parse_ibnetdiscover(dump(range(1, 3)), "dump"))
+    discover(state, facts, verdicts, RETURNING)
     topology(state)
+    topology(state, HOSTS)
     return folder, facts, verdicts
 
 

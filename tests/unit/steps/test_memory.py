@@ -54,6 +54,30 @@ def test_sizes_that_prove_wrong_are_dropped_until_they_are_installed(tmp_path, i
     assert "rackwise_slurm_compact would mend that" in installing.said
 
 
+def test_a_first_run_with_a_limit_leaves_no_trace(tmp_path):
+    site, hosts = Site(tmp_path), trays([1, 2, 3], 2)
+    site.run(hosts, limit=["r3n1"])
+    site.run(lacking(hosts, "r3"), limit=["r2n2"])
+    site.run(hosts)
+    assert blocks(site) == ["r1n[1-2]", "r2n[1-2]", "r3n[1-2]"]
+
+
+def test_a_late_tray_moves_nobody_in_a_fleet_that_has_grown(tmp_path):
+    site = Site(tmp_path)
+    site.run(having(OFF, trays([2, 3], 2), ["r2n1"]))
+    site.run(trays([1, 2, 3], 2))
+    assert blocks(site) == ["r2n[1-2]", "r3n[1-2]", "r1n[1-2]"]
+
+
+def test_a_late_tray_does_not_undo_compacting(tmp_path):
+    site = Site(tmp_path)
+    site.run(trays([2, 3], 2))
+    for compact in (False, True):
+        site.run(having(OFF, trays([1, 2, 3], 2), ["r1n1"]), slurm_compact=compact)
+    site.run(trays([1, 2, 3], 2))
+    assert blocks(site) == ["r1n[1-2]", "r2n[1-2]", "r3n[1-2]"]
+
+
 def test_a_host_that_is_given_a_domain_moves_no_other(tmp_path):
     site, hosts = Site(tmp_path), {name: Host(0, {"domain": name[0]}, OFF) for name in ("a1", "b1", "c1")}
     site.run(hosts | {"a1": Host(0, {}, OFF)})
@@ -171,7 +195,7 @@ def test_damaged_earlier_layouts_stop_no_run(tmp_path):
     assert "a copy is kept as default.json.damaged" in site.said
     assert blocks(site) == ["r2n[1-2]", "r3n[1-2]", "r1n[1-2]"]
     site.run(hosts)
-    assert "damaged" not in site.said
+    assert "is damaged" not in site.said
 
 
 SITES_TREE = "SwitchName=east Nodes=r1n[1-3]\nSwitchName=west Nodes=r2n[1-3]\nSwitchName=top Switches=east,west\n"

@@ -6,7 +6,7 @@ on the one that fits its hosts best.
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -92,17 +92,18 @@ class Recollection(NamedTuple):
     draft: Draft | None  # what the layout that is built on it will be
 
 
-class LayoutMemory(NamedTuple):
-    layouts: tuple[Remembered, ...] = ()  # the newest first
+@dataclass(frozen=True)
+class LayoutMemory:
+    latest: Remembered | None = None
+    load_earlier: Callable[[], Sequence[Remembered]] = tuple  # which a settled run never needs
+
+    @cached_property
+    def layouts(self) -> tuple[Remembered, ...]:
+        """The newest first."""
+        return (*filter(None, [self.latest]), *self.load_earlier())
 
     def closest(self, seats: Set[Seat]) -> Remembered | None:
-        """The layout that has most of these hosts in their units, and the newest among equals."""
-        if len(self.layouts) == 1 and self.layouts[0].is_akin_to(seats) and not self.layouts[0].overtaken_by:
-            return self.layouts[0]
-        hosts = _hosts(seats)
-        akin = (each for each in self.layouts if each.is_akin_to(seats))
-        usable = (each for each in akin if (each.overtaken_by & hosts) <= each.seated(seats))
-        return max(usable, key=lambda each: len(each.seated(seats)), default=None)
+        return self.latest if self.latest and seats and seats <= self.latest.seats else _closest(self.layouts, seats)
 
     def recall(self, placements: Placements, reports: DomainReports) -> Recollection:
         """For a layout that Slurm does not have."""
@@ -112,16 +113,18 @@ class LayoutMemory(NamedTuple):
         if last is None:
             return Recollection(None, _draft(awaited, None))
         if draft := last.draft:
-            has_grown = not hosts <= {*last.hosts, *draft.awaited}
-            if any(host in hosts and host in reports.told for host in draft.awaited):
-                missing = (draft.awaited | last.hosts) - placements.keys()
+            listed = last.hosts | draft.awaited
+            has_grown, missing = not hosts <= listed, listed - placements.keys()
+            late = {seat[1:] for seat in seats if seat[0] in draft.awaited and seat[0] in reports.told}
+            # Once the fleet has changed, hosts that only fill their units' gaps are no reason to move the others.
+            settled = {seat[1:] for seat in last.seats} if has_grown or missing else set()
+            if late - settled:
                 return Recollection(draft.basis, _draft(missing | _unmet(awaited, draft.basis), draft.basis))
-            if not has_grown and last.seated(seats) == last.hosts:
+            if not (has_grown or late) and last.seated(seats) == last.hosts:
                 return Recollection(last.layout, draft._replace(awaited=draft.awaited | _unmet(awaited, last.layout)))
         # Without arrivals there is nothing that a second try would place otherwise.
-        return Recollection(
-            last.layout, None if hosts <= last.hosts else _draft(_unmet(awaited, last.layout), last.layout)
-        )
+        has_arrivals = not hosts <= last.hosts
+        return Recollection(last.layout, _draft(_unmet(awaited, last.layout), last.layout) if has_arrivals else None)
 
     def keeping_all(self) -> tuple[Remembered, ...]:
         """The layouts that stay when the latest has no blocks."""
@@ -131,13 +134,15 @@ class LayoutMemory(NamedTuple):
         """The layouts that are still worth keeping once ``new`` is the latest."""
         layouts = self._without_retired()
         kept = [each for each in layouts if not each.is_covered_by(new)]
-        last = LayoutMemory(layouts).closest(new.seats) if kept else None
+        last = _closest(layouts, new.seats) if kept else None
         if last is None:
             return _bounded(kept)
+        # Going back to a layout drops the later ones that were only parts of it.
         undone = [each for each in layouts[: layouts.index(last)] if each.is_covered_by(last)]
         kept = [each for each in kept if each not in undone]
         related = [each for each in kept if not each.hosts.isdisjoint(last.hosts)]
-        if last.is_disowned_by(new):
+        is_partial_redraft = new.draft and not new.draft.awaited.isdisjoint(last.hosts)
+        if last.is_disowned_by(new) and not is_partial_redraft:
             kept = [each for each in kept if each not in related]
         elif is_installed or (last.is_covered_by(new) and not new.draft):  # or the arrivals may be part of a mistake
             arrivals = new.hosts - last.seated(new.seats)
@@ -146,6 +151,14 @@ class LayoutMemory(NamedTuple):
 
     def _without_retired(self) -> tuple[Remembered, ...]:
         return tuple(without(each, each.retired, set()) if each.retired else each for each in self.layouts)
+
+
+def _closest(layouts: Sequence[Remembered], seats: Set[Seat]) -> Remembered | None:
+    """The layout that has most of these hosts in their units, and the newest among equals."""
+    hosts = _hosts(seats)
+    akin = (each for each in layouts if each.is_akin_to(seats))
+    usable = (each for each in akin if (each.overtaken_by & hosts) <= each.seated(seats))
+    return max(usable, key=lambda each: len(each.seated(seats)), default=None)
 
 
 def _bounded(layouts: Sequence[Remembered]) -> tuple[Remembered, ...]:

@@ -28,9 +28,9 @@ def load_layout(state: State, name: str) -> StoredLayout:
     if data is None:
         return StoredLayout()
     where, version = state.path(_file(name)), data.get("installed_on")
-    latest = [_read_remembered(data, where)] if data.get("kind") == "block" else []
-    memory = LayoutMemory((*latest, *_load_earlier(state, _file(name))))
-    layout = latest[0].layout if latest else read_layout(data, where)
+    latest = _read_remembered(data, where) if data.get("kind") == "block" else None
+    memory = LayoutMemory(latest, lambda: _load_earlier(state, _file(name)))
+    layout = latest.layout if latest else read_layout(data, where)
     return StoredLayout(layout, read_version(version, where) if version else None, memory)
 
 

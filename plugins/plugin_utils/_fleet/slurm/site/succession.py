@@ -67,14 +67,14 @@ def _moves_since(
 def _basis(
     topology: Topology, placements: Placements, reports: DomainReports, past: Past
 ) -> tuple[Layout | None, Draft | None]:
-    if topology.kind in ("tree", "flat") or (past.is_in_force and len(past.memory.layouts) < 2):
+    if topology.kind in ("tree", "flat"):
         return past.latest, None
     if isinstance(past.latest, TreeLayout) and not any(place.domain for place in placements.values()):
         return past.latest, None
     if past.is_in_force:
         closest = past.memory.closest(seats_of(placements))
         return closest.layout if closest else past.latest, None
-    basis, draft = past.memory.recall(placements, reports)
+    basis, draft = (LayoutMemory() if topology.blocks.compact else past.memory).recall(placements, reports)
     if basis and not topology.blocks.block_sizes and sizes_proved_wrong(basis, placements):
         return LayoutMemory().recall(placements, reports)
     return basis, draft
