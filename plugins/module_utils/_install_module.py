@@ -41,5 +41,7 @@ def run_install_module(
         module.exit_json(changed=False, **{f"needs_{needed}": True})
     except RackwiseError as error:
         module.fail_json(msg=str(error))
+    for warning in installer.warnings:
+        module.warn(warning)
     diff = [change.as_diff() for change in installer.changes] if module._diff else []
     module.exit_json(changed=installer.changed, diff=diff)

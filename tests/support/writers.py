@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health import installation, npd
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health import installation, npd_watch
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.settings import ROLE, NpdSettings
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install import systemd
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install.installer import (
@@ -126,7 +126,7 @@ def enter_host(folder, broken=False):
         is_up = verb not in ("is-active", "restart") or any(Path("/run").glob(f"{units[0]}=*"))
         return finished(0 if is_up else 1, "", "")
 
-    systemd.attempt_systemctl, npd._SETTLING_SECONDS = systemctl, 0
+    systemd.attempt_systemctl, npd_watch._SETTLING_SECONDS = systemctl, 0
 
 
 def _program(version):

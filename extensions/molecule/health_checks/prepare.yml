@@ -18,6 +18,13 @@
       delegate_to: localhost
       changed_when: true
 
+    - name: Give NPD its credentials
+      ansible.builtin.copy:
+        dest: "{{ rackwise_health_npd_kubeconfig }}"
+        mode: "0600"
+        content: |
+          {"clusters": [{"cluster": {"server": "https://127.0.0.1:6443"}}], "users": [{"user": {"token": "good"}}]}
+
     - name: Start a Slurm controller
       ansible.builtin.command:
         argv:

@@ -85,6 +85,40 @@
             test "$(systemctl show -p MainPID rackwise-npd node-problem-detector)" != "$(cat /root/pids)"
       changed_when: false
 
+- name: Meet an API server that refuses NPD
+  hosts: bare
+  gather_facts: false
+  tasks:
+    - name: Spoil the credentials of the NPD that has settled
+      ansible.builtin.command:
+        argv:
+          - bash
+          - --norc
+          - -euxc
+          - |
+            sed -i s/good/revoked/ /root/kubeconfig
+            systemctl restart rackwise-npd
+            timeout 90 sh -c 'until journalctl -u rackwise-npd | grep Unauthorized; do sleep 0.2; done'
+      changed_when: true
+
+    - name: Change no variable
+      block:
+        - name: Apply the role
+          ansible.builtin.include_role:
+            name: rackwise.fleet.health_checks
+
+        - name: It must not succeed
+          ansible.builtin.fail:
+      rescue:
+        - name: The error has NPD's reason
+          ansible.builtin.assert:
+            that: "'failed to update node conditions: Unauthorized' in ansible_failed_result.msg"
+
+    - name: Mend the credentials, for the next play to find
+      ansible.builtin.command:
+        argv: [sed, -i, s/revoked/good/, /root/kubeconfig]
+      changed_when: true
+
 - name: Change the release
   hosts: bare
   gather_facts: false

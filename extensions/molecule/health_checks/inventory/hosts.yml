@@ -5,6 +5,8 @@ booted:
       rackwise_health_npd_mode: install
       rackwise_health_npd_archive: "{{ lab_folder }}/npd.tar.gz"
       rackwise_health_npd_checksum: "sha256:{{ lookup('file', lab_folder ~ '/npd.sha256') }}"
+      rackwise_health_npd_api_server: https://127.0.0.1:6443
+      rackwise_health_npd_kubeconfig: /root/kubeconfig
       rackwise_health_slurm_drain: true
       rackwise_health_slurm_max_drained_percent: 100
     watched:

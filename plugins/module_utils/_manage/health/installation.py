@@ -19,7 +19,7 @@ from ..._node.health.outputs.slurm import release
 from ..install.installer import Bundle, Installer, Program, program_command, removals
 from ..install.systemd import UNIT_FOLDER, command_line, quoted
 from .npd import install_npd, plan_npd, require_archive
-from .npd_monitors import check_arguments
+from .npd_monitors import check_arguments, monitors_of
 from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, NpdSettings
 
 SERVICE = "rackwise-health.service"
@@ -87,7 +87,7 @@ def install_health_checks(installer: Installer, setup: HealthSetup, program: Pro
         installer.stop_units([TIMER, SERVICE])
     installer.install(bundle, program, stale)
     with installer.part("npd") as part:
-        install_npd(part, setup.npd, npd, setup.upload)
+        install_npd(part, setup.npd, npd, setup.upload, monitors_of(config).timeout)
 
 
 def remove_health_checks(installer: Installer, slurm_name: str | None) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-import time
+import re
 from typing import Iterable
 from urllib.parse import urlencode
 
@@ -14,8 +14,10 @@ from ..._node.health.config import HealthConfig
 from ..install import systemd
 from ..install.installer import Bundle, FileNeededError, Installer, Program, file_sha256, program_command
 from .npd_existing import MONITOR_FLAG, drop_in_path, drop_in_text, unit_files
+from .npd_log import LOG_LEVELS
 from .npd_monitors import check_arguments, monitor_files, monitors_of, plugin_command
 from .npd_release import read_program
+from .npd_watch import StartedNpd, is_same_server
 from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, NpdSettings, is_url
 
 UNIT = "rackwise-npd.service"
@@ -23,7 +25,7 @@ MONITOR_FOLDER = f"{CONFIG_FOLDER}/npd"
 NPD_PROGRAM = f"{PROGRAM_FOLDER}/node-problem-detector"
 
 _ORIGIN = f"{NPD_PROGRAM}.origin"  # the archive's checksum and the program's
-_SETTLING_SECONDS = 2
+_NO_CONDITIONS = re.compile(r"--(enable-k8s-exporter|k8s-exporter-update-node-conditions)=(0|f|false)", re.IGNORECASE)
 _UNIT_TEXT = """\
 [Unit]
 Description=Node Problem Detector
@@ -59,12 +61,16 @@ def plan_npd(settings: NpdSettings, config: HealthConfig, root: str) -> Bundle:
 def npd_flags(settings: NpdSettings, monitors: Iterable[str], node: str | None) -> list[str]:
     flags = [f"{MONITOR_FLAG}={path}" for path in monitors]
     flags += [f"--prometheus-address={settings.prometheus_address}", f"--prometheus-port={settings.prometheus_port}"]
+    arguments = list(settings.arguments)
     if settings.api_server:
+        # Of two such flags NPD takes only the last, so the user's levels join ours.
+        theirs = re.findall(r"(?m)^--vmodule[=\n](.+)", "\n".join(arguments))[-1:]
+        (arguments if theirs else flags).append(f"--vmodule={','.join([LOG_LEVELS, *theirs])}")
         query = urlencode({"inClusterConfig": "false", "auth": settings.kubeconfig or ""}, safe="/")
         flags += [f"--apiserver-override={settings.api_server}?{query}", f"--hostname-override={node or ''}"]
     else:
         flags.append("--enable-k8s-exporter=false")
-    return [*flags, *settings.arguments]
+    return [*flags, *arguments]
 
 
 def require_archive(settings: NpdSettings, upload: str | None) -> None:
@@ -73,18 +79,41 @@ def require_archive(settings: NpdSettings, upload: str | None) -> None:
         raise FileNeededError("archive")
 
 
-def install_npd(installer: Installer, settings: NpdSettings, bundle: Bundle, upload: str | None) -> None:
+def install_npd(
+    installer: Installer, settings: NpdSettings, bundle: Bundle, upload: str | None, monitor_timeout: int
+) -> None:
     program = None
     if settings.mode == "install":
         program = _installed_release(settings) or _new_release(settings, upload, installer.check_mode)
         bundle = bundle._replace(files={**bundle.files, _ORIGIN: f"{settings.checksum} sha256:{program.sha256}\n"})
     watched = [*bundle.started, *filter(systemd.is_active, bundle.borrowed)]
-    installer.install(bundle, program)
-    for unit in watched if installer.changed and not installer.check_mode else ():
-        if not _stays_up(unit):
-            if bundle.borrowed:
-                _give_back(installer.role, unit)
-            raise RackwiseError(f"{unit} does not stay up with our monitors; journalctl has the unit's log")
+    reports = _sets_conditions(settings)
+    if reports and installer.receipt and StartedNpd(UNIT).refusal():
+        installer.start_again()  # it reads its credentials only as it starts
+
+    def confirm() -> None:
+        for npd in map(StartedNpd, watched):
+            npd.settle()
+            if reports:
+                monitors = [path for path in bundle.files if path.startswith(f"{MONITOR_FOLDER}/")]
+                installer.warnings += _await_report(npd, settings, monitors, monitor_timeout)
+
+    installer.install(bundle, program, confirm=confirm if bundle.started else lambda: _borrow(installer, watched))
+
+
+def _sets_conditions(settings: NpdSettings) -> bool:
+    is_told_not_to = any(map(_NO_CONDITIONS.fullmatch, settings.arguments))
+    return settings.mode == "install" and bool(settings.api_server) and not is_told_not_to
+
+
+def _await_report(npd: StartedNpd, settings: NpdSettings, monitors: list[str], monitor_timeout: int) -> list[str]:
+    """Gives warnings."""
+    server = npd.await_conditions(monitors, monitor_timeout)
+    if server is None:
+        return [f"the journal shows no request of {UNIT}, so it is not known whether NPD sets the Node's conditions"]
+    if is_same_server(server, settings.api_server or ""):
+        return []
+    return [f"rackwise_health_npd_api_server is not used: NPD reports to {server}, which {settings.kubeconfig} names"]
 
 
 def _installed_release(settings: NpdSettings) -> Program | None:
@@ -100,15 +129,16 @@ def _new_release(settings: NpdSettings, upload: str | None, check_mode: bool) ->
     return Program(hashlib.sha256(content).hexdigest(), content, NPD_PROGRAM)
 
 
-def _stays_up(unit: str) -> bool:
-    """systemd counts NPD as started before it has read its flags and files, any of which can end it."""
-    process = systemd.unit_property(unit, "MainPID")
-    time.sleep(_SETTLING_SECONDS)
-    return systemd.is_active(unit) and systemd.unit_property(unit, "MainPID") == process
-
-
-def _give_back(role: str, unit: str) -> None:
-    """Its own monitors matter more than ours."""
-    Installer(role, check_mode=False).remove()
-    systemd.attempt_systemctl("reset-failed", unit)
-    systemd.attempt_systemctl("start", unit)
+def _borrow(installer: Installer, units: Iterable[str]) -> None:
+    """An NPD that does not stay up gets its own command back. Its monitors matter more than ours."""
+    for unit in units:
+        npd = StartedNpd(unit)
+        try:
+            npd.settle()
+        except RackwiseError:
+            Installer(installer.role, check_mode=False).remove()
+            systemd.attempt_systemctl("reset-failed", unit)
+            systemd.attempt_systemctl("start", unit)
+            raise
+        if refusal := npd.refusal():  # its credentials are its owner's, so this is no failure of ours
+            installer.warnings.append(f"{unit} can't set the Node's conditions. NPD says: {refusal}")

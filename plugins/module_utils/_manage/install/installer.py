@@ -6,7 +6,7 @@ import contextlib
 import hashlib
 import os
 import sys
-from typing import ContextManager, Iterable, Iterator, Mapping, NamedTuple, Sequence
+from typing import Callable, ContextManager, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 from ..._node.base.atomic import Change, apply_change, make_folder, read_text, remove_abandoned, replace_file
 from ..._node.base.errors import RackwiseError
@@ -57,6 +57,7 @@ class Installer:
         self.receipt = receipts.read_receipt(role)
         self.changed = False
         self.changes: list[Change] = []
+        self.warnings: list[str] = []
 
     @contextlib.contextmanager
     def part(self, name: str) -> Iterator[Installer]:
@@ -65,6 +66,11 @@ class Installer:
         yield part
         self.changed |= part.changed
         self.changes += part.changes
+        self.warnings += part.warnings
+
+    def start_again(self) -> None:
+        """Has ``install`` restart the units, even if no file changes."""
+        self.receipt = self.receipt and self.receipt._replace(running=None)
 
     def install(
         self,
@@ -72,7 +78,9 @@ class Installer:
         program: Program | None,
         before_start: Iterable[Change] = (),
         after_start: Iterable[Change] = (),
+        confirm: Callable[[], None] = lambda: None,
     ) -> None:
+        """``confirm`` follows a restart. Unless it returns, the next run restarts the units and confirms again."""
         if not (self.check_mode or systemd.is_booted()):
             raise RackwiseError(f"the {self.role} role needs systemd, and this host does not run it")
         old = self.receipt or Receipt()
@@ -110,6 +118,7 @@ class Installer:
             _restart(bundle.started, both.borrowed)
         self.apply(after_start)
         if not self.check_mode:
+            confirm()
             receipts.write_receipt(self.role, new)
 
     def stop(self) -> None:

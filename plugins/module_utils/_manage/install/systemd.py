@@ -28,6 +28,12 @@ def unit_property(unit: str, name: str) -> str:
     return attempt_systemctl("show", f"--property={name}", unit).stdout.strip().partition("=")[2]
 
 
+def log_lines(invocation: str, most: int) -> list[str]:
+    """The last that one start of a unit has logged."""
+    command = ["journalctl", "--quiet", "--all", "--output=cat", f"--lines={most}"]
+    return LiveTools(60).run([*command, f"_SYSTEMD_INVOCATION_ID={invocation}"]).stdout.splitlines()
+
+
 def systemctl(*arguments: str) -> None:
     result = attempt_systemctl(*arguments)
     if result.status != "ok":
