@@ -1,84 +1,94 @@
-"""Our monitor files under the real Node Problem Detector that RACKWISE_NPD names."""
+"""What a real Node Problem Detector makes of our monitors, in its metrics and on a real API server's Nodes."""
 
-import contextlib
 import json
-import os
 import re
-import socket
+import shutil
 import subprocess
 import sys
-import time
-import urllib.request
+from pathlib import Path
 
-import pytest
-from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd import npd_flags
-from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_monitors import (
-    check_arguments,
-    monitor_files,
-    monitors_of,
-    plugin_command,
-)
-from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.settings import NpdSettings
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_monitors import check_arguments
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.atomic import replace_file
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
+from support.kubernetes_lab import node, programs
 from support.node import model
 
-DEADLINE = 120
+MANUAL = Path(__file__).parents[2] / "docs/health-role.md"
+A_NINTH_GPU = {"GpuCountHasIssues", "GpuBusHasIssues"}  # it is missing from the bus too
 
 
-class Detector:
-    def __init__(self, folder, port, process):
-        self.folder, self.port, self.process = folder, port, process
-
-    def problems(self):
-        """The reasons whose gauge is 1, or None while it does not serve."""
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with contextlib.suppress(OSError), opener.open(f"http://127.0.0.1:{self.port}/metrics", timeout=10) as page:
-            gauges = re.findall(r'(?m)^problem_gauge\{.*reason="(\w+)".*\} (\d+)', page.read().decode())
-            return {reason for reason, value in gauges if value == "1"} if gauges else None
-
-    def wait_for(self, problems):
-        deadline = time.monotonic() + DEADLINE
-        while (found := self.problems()) != problems:
-            assert self.process.poll() is None, (self.folder / "log").read_text()[-3000:]
-            assert time.monotonic() < deadline, found
-            time.sleep(0.5)
+def await_problems(detector, problems):
+    detector.wait_for(detector.problems, lambda found: found == problems)
 
 
-def expect_gpus(folder, count):
-    config = {"interval": 3, "expect": {"gpu": {"count": count}}}
-    replace_file(str(folder / "config"), json.dumps(config).encode())
-    return read_config(config, "config")
+def await_conditions(detector, cluster, is_right):
+    """Each monitor has published one."""
+    return detector.wait_for(
+        lambda: detector.conditions(cluster), lambda found: len(found) == len(detector.monitors) and is_right(found)
+    )
 
 
-@pytest.fixture
-def detector(tmp_path):
-    npd = os.environ.get("RACKWISE_NPD")
-    if not npd:
-        pytest.skip("RACKWISE_NPD does not name a node-problem-detector binary")
-    (tmp_path / "rackwise").write_bytes(build_program())
-    root = model("h100").write(tmp_path / "root")
-    arguments = check_arguments(str(root), str(tmp_path / "config"), str(tmp_path / "state"))
-    command = plugin_command(sys.executable, str(tmp_path / "rackwise"), arguments)
-    files = monitor_files(monitors_of(expect_gpus(tmp_path, 9)), command)
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        port = server.getsockname()[1]
-    flags = npd_flags(NpdSettings(prometheus_port=port), [str(tmp_path / name) for name in files], None)
-    with (tmp_path / "log").open("w") as log, subprocess.Popen([npd, *flags], stdout=log, stderr=log) as process:
-        yield Detector(tmp_path, port, process)
-        process.kill()
+def manuals_query(cluster):
+    query = re.search(r"```sh\n(kubectl get nodes.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    environment = {"PATH": f"{programs()}:/usr/bin:/bin", "KUBECONFIG": cluster.kubeconfig, "HOME": cluster.folder}
+    output = subprocess.check_output(["sh", "-c", query], env=environment, text=True)
+    return sorted(tuple(line.split()[:3]) for line in output.splitlines())
 
 
 def test_a_fault_sets_the_gauge_and_a_good_reading_clears_it(detector):
-    detector.wait_for({"GpuCountHasIssues"})
-    expect_gpus(detector.folder, 8)
-    detector.wait_for(set())
+    detector.start()
+    await_problems(detector, A_NINTH_GPU)
+    detector.expect_gpus(8)
+    await_problems(detector, set())
 
 
 def test_a_broken_program_is_no_fault(detector):
-    detector.wait_for({"GpuCountHasIssues"})
+    detector.start()
+    await_problems(detector, A_NINTH_GPU)
     replace_file(str(detector.folder / "rackwise"), b"broken")
-    detector.wait_for(set())
+    await_problems(detector, set())
+
+
+def test_the_manuals_query_lists_faulty_and_unknown_nodes(detector, cluster):
+    theirs = [{"type": "Ready", "status": "True", "reason": "KubeletReady"}, {"type": "Bare", "status": "Unknown"}]
+    cluster.create(node("new"), node("other") | {"status": {"conditions": theirs}})
+    detector.start(cluster.server, cluster.tokens["admin"])
+    await_conditions(detector, cluster, bool)
+    assert manuals_query(cluster) == [(detector.name, "GpuBus", "True"), (detector.name, "GpuCount", "True")]
+
+    replace_file(str(detector.folder / "rackwise"), b"broken")
+    found = await_conditions(
+        detector, cluster, lambda found: {each["status"] for each in found.values()} == {"Unknown"}
+    )
+    assert all(each["reason"] == f"{check}HasNoIssues" for check, each in found.items())
+    assert manuals_query(cluster) == [(detector.name, check, "Unknown") for check in sorted(found)]
+
+
+def test_a_new_message_or_a_restart_resets_the_time_of_a_fault(detector, cluster):
+    def fault_after(earlier):
+        return await_conditions(detector, cluster, lambda found: key(found["GpuCount"]) > earlier)["GpuCount"]
+
+    def key(condition):
+        return condition["lastTransitionTime"]
+
+    detector.start(cluster.server, cluster.tokens["admin"])
+    first = fault_after("")
+    detector.expect_gpus(10)
+    reworded = fault_after(key(first))
+    assert reworded["message"] != first["message"]
+    detector.start(cluster.server, cluster.tokens["admin"])
+    restarted = fault_after(key(reworded))
+    assert restarted["message"] == reworded["message"]
+    assert {each["status"] for each in (first, reworded, restarted)} == {"True"}
+
+
+def test_a_skipped_check_shows_its_passing_message(detector, cluster):
+    shutil.rmtree(detector.folder / "root")
+    model("cpu").write(detector.folder / "root")
+    detector.expect_gpus(0)
+    detector.start(cluster.server, cluster.tokens["admin"])
+    found = await_conditions(detector, cluster, bool)["GpuEcc"]
+    command = [sys.executable, "rackwise", *check_arguments("root", "config", "state"), "--json"]
+    verdict = json.loads(subprocess.check_output(command, cwd=detector.folder))["checks"]["GpuEcc"]
+    assert verdict["status"] == "skipped"
+    assert (found["status"], found["message"]) == ("False", CHECKS["GpuEcc"].healthy)
