@@ -146,7 +146,6 @@ def test_a_name_that_is_not_one_node_is_refused(site, node):
     assert site.drained() == {}
 
 
-@new_slurm
 def test_slurmd_drains_and_resumes_through_the_program(lab):
     def expect_gpus(count):
         config = {"expect": {"gpu": {"count": count}}, "slurm": {"drain": True, "conf": "/lab/slurm.conf"}}

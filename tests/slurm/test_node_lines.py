@@ -3,10 +3,7 @@
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.config import read_config
 from support.processors import ARROW_LAKE, hybrid, with_cores
-from support.slurm_lab import NEW
 from unit.slurm.test_node_resources import plan
-
-pytestmark = pytest.mark.parametrize("suite", [NEW])
 
 MACHINES = {
     "hybrid": lambda: hybrid(6, 8),

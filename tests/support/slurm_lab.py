@@ -196,10 +196,13 @@ class SlurmLab:
         self._prepare_slurmd("spool")
         self.run("slurmd", "-N", node, *options)
 
+    def _only_in(self, *suites):
+        """Jobs on the slurmd of an older release are suspected of crashing the machine that runs the tests."""
+        if self.root.name.removeprefix("slurm-") not in suites:
+            raise RuntimeError(f"this may run only in {' or '.join(suites)}, and not in {self.root.name}")
+
     def _prepare_slurmd(self, spool):
-        """A test machine has crashed under the slurmd of older releases, for a cause that is not known."""
-        if self.root.name != f"slurm-{NEW}":
-            raise RuntimeError(f"slurmd may run only in slurm-{NEW}, and this is {self.root.name}")
+        self._only_in(OLD, NEW)
         (self.folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n")
         (self.folder / spool).mkdir(exist_ok=True)
 
@@ -251,12 +254,14 @@ class SlurmLab:
 
     def run_job(self, script, *options):
         """What a shell script prints as a job on a real node. The job has ended on return."""
+        self._only_in(NEW)
         done = self.run("srun", "--immediate=60", "--ntasks=1", "--job-name=once", *options, "sh", "-c", script)
         wait_for(lambda: not self.run("squeue", "--noheader", "--name=once").stdout, "the job to end")
         return done.stdout
 
     def start_job(self, *options):
         """The number of a job that is running on real nodes, and goes on until ``finish_job``."""
+        self._only_in(NEW)
         script = "touch began-$SLURM_JOB_ID; until [ -e end-$SLURM_JOB_ID ]; do sleep 0.1; done"
         job = self.run("sbatch", "--parsable", "--no-requeue", *options, "--wrap", script).stdout.strip()
         wait_for((self.folder / f"began-{job}").exists, f"job {job} to start")
