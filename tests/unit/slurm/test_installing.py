@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.node_sizes import NodeSize, read_size
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import record_facts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.retiring import retire_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.slurm import install_topology
 from support.engine import PretendRun, machine
 
@@ -222,12 +223,19 @@ def test_busy_hosts_do_not_let_a_partial_inventory_under_the_limit(with_lines):
     assert "8 of 12 hosts would be removed" in with_lines.run(succeeds=False)
 
 
-def test_under_awx_a_missing_host_stays(with_lines):
+def test_under_awx_a_missing_host_stays_until_it_is_retired(with_lines):
     before = dict(with_lines.controller.files)
     del with_lines.hosts["n03"], with_lines.hosts["n09"]
     for __ in range(2):
         assert "kept until rackwise.fleet.retire is run: n[03,09]" in with_lines.run(awx=True)
         assert with_lines.controller.files == before
+
+    hosts = {"ctl": {}, **with_lines.hosts}
+    given = {"target": "n03", "groups": {"all": list(hosts)}}
+    assert "failed" not in PretendRun(with_lines.folder, hosts, given=given).task("ctl").run(retire_hosts)
+    assert "is run: n09" in with_lines.run(awx=True)
+    for file in (CONF, LINES):
+        assert with_lines.controller.hosts_in(file) == set(NODES[:12]) - {"n03"}
 
 
 def test_a_controller_that_is_down_may_have_jobs_anywhere(with_lines):

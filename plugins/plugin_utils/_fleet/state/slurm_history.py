@@ -33,14 +33,14 @@ class FileSet(NamedTuple):
         return _ours(self.files) == _ours(files)
 
 
-class _Stored(NamedTuple):
+class _StoredSet(NamedTuple):
     date: str
     origin: str
     plan: tuple[str, ...]
     files: dict[str, str]
 
 
-class History:
+class SlurmHistory:
     """A cluster's controllers share it, so that a primary and its backup go back to the same files."""
 
     def __init__(self, state: State, cluster: str) -> None:
@@ -98,5 +98,5 @@ def _read(data: dict[str, Any]) -> list[FileSet]:
     for entry in as_list(data.get("sets"), "sets"):
         plain = as_mapping(as_mapping(entry, "sets").get("layouts"), "layouts")
         layouts = {name: read_layout(layout, name) for name, layout in plain.items()}
-        sets.append(FileSet(*decode(_Stored, entry, "sets"), layouts))
+        sets.append(FileSet(*decode(_StoredSet, entry, "sets"), layouts))
     return sets

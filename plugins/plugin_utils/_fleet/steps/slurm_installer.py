@@ -17,24 +17,24 @@ from ..slurm.site.reloading import disrupted, obstacle
 from ..slurm.site.restoring import layouts_in_force
 from ..slurm.site.topologies import YAML
 from ..state.layouts import load_layout
-from ..state.slurm_history import History
+from ..state.slurm_history import SlurmHistory
 from .task import Result, Task
 
 
 class SlurmInstaller:
     def __init__(self, task: Task, topologies: Sequence[str]) -> None:
-        self._task, self._shown = task, topologies
+        self.task, self._shown = task, topologies
         self.controller = self._read()
 
     @functools.cached_property
-    def history(self) -> History:
-        return History(self._task.state, self.controller.cluster)
+    def history(self) -> SlurmHistory:
+        return SlurmHistory(self.task.state, self.controller.cluster)
 
     def note_found(self) -> None:
         self.history.note_found(self.controller.files, self._layouts_on(self.controller, {}))
 
     def apply(self, plan: Installation) -> Result:
-        task = self._task
+        task = self.task
         self._show_the_topologies_of(plan)
         controller, after = self.controller, self.controller.having(plan.files)
         differing = controller.changes_among(plan.files)
@@ -66,7 +66,7 @@ class SlurmInstaller:
             "slurm_files",
             files=plan.files,
             backup=plan.adopted,
-            check=self._task.variables.slurm_check,
+            check=self.task.variables.slurm_check,
             plugin=plan.plugin,
             nodes=[fold(in_order(after.node_names - after.our_sizes.keys()))],
             reconfigure=reconfigure,
@@ -95,16 +95,16 @@ class SlurmInstaller:
 
     def _layouts_on(self, controller: SlurmInfo, planned: Mapping[str, Layout]) -> Mapping[str, Layout]:
         with contextlib.suppress(RackwiseError):  # a file that we can't read is still kept
-            return planned or layouts_in_force(controller, lambda name: load_layout(self._task.state, name).layout)
+            return planned or layouts_in_force(controller, lambda name: load_layout(self.task.state, name).layout)
         return {}
 
     def _read(self) -> SlurmInfo:
         return decode(SlurmInfo, self._run("slurm_info"), "slurm_info")
 
     def _run(self, module: str, **arguments: object) -> Result:
-        variables = self._task.variables
+        variables = self.task.variables
         common = {"conf": variables.slurm_conf, "prefix": variables.slurm_prefix, "show": self._shown}
-        return self._task.run_module(module, {**common, **arguments})
+        return self.task.run_module(module, {**common, **arguments})
 
 
 def _hostlists(names: Set[str]) -> list[str]:
