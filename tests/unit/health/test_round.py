@@ -35,6 +35,14 @@ def test_a_crash_is_unknown_and_costs_no_other_verdict(tmp_path, monkeypatch):
     ]
 
 
+def test_a_verdict_does_not_keep_a_start_in_the_future(tmp_path, monkeypatch):
+    request = CheckRequest(str(model("cpu").write(tmp_path / "root")), {}, state_dir=str(tmp_path / "state"), max_age=0)
+    for seconds in (2_000_000_000, 1_000_000_000):
+        monkeypatch.setattr(refresh.time, "time", lambda seconds=seconds: seconds)
+        report = refresh.refresh(request)
+    assert {verdict.since for verdict in report.checks.values()} == {"2001-09-09T01:46:40+00:00"}
+
+
 def test_every_output_file_has_a_setting_for_its_path():
     assert sorted(output_files()) == sorted(vars(OutputFiles()))
 

@@ -174,7 +174,10 @@ def test_only_the_kernel_can_raise_a_fault():
     assert judge(CHECK, machine).status == "pass"
 
 
-@pytest.mark.parametrize(("date", "status"), [("Jan 15 2027 00:00:00", "fault"), ("Jan 10 2027 00:00:00", "pass")])
+@pytest.mark.parametrize(
+    ("date", "status"),
+    [("Jan 15 2027 00:00:00", "fault"), ("Jan 10 2027 00:00:00", "pass"), ("Jan 15 2028 00:00:00", "pass")],
+)
 def test_fabric_managers_log_counts_for_this_boot_only(date, status):
     machine = running()
     machine.put("proc", uptime="200000 0")

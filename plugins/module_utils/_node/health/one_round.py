@@ -27,7 +27,8 @@ def make_report(host: Host, clock: Clock, config: HealthConfig, history: History
     checks = {}
     for name in CHECKS:
         verdict, last = _verdict(name, reading, config, history), before and before.checks.get(name)
-        since = last.since if last and last.status == verdict.status else now
+        # A start in the future is from a clock that has since been set back.
+        since = min(last.since or now, now) if last and last.status == verdict.status else now
         checks[name] = verdict._replace(mode=config.checks[name].mode, since=since)
     return Report(
         time=clock.now,

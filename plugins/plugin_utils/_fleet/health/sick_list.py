@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 
 from ....module_utils._node.base.table import table
 from ..inputs.hostlist import abridge, counted
-from ..inputs.times import age
+from ..inputs.times import age, is_ahead
 from ..state.health import HealthRecord
 
 Records = Mapping[str, HealthRecord]
@@ -53,7 +53,9 @@ def fails(record: HealthRecord, is_silent: bool, fail_on: str) -> bool:
 
 
 def _fault_rows(host: str, record: HealthRecord, is_silent: bool) -> Iterator[tuple[str, ...]]:
-    stale = f" (as of {age(record.seen)} ago)" if record.seen and is_silent else ""
+    stale = ""
+    if record.seen and is_silent:
+        stale = " (dated in the future)" if is_ahead(record.seen) else f" (as of {age(record.seen)} ago)"
     for name, verdict in record.having("fault").items():
         check = name if verdict.is_enforced_fault else f"{name} (report-only)"
         yield host, record.provider_id or "-", record.node.serial or "-", check, verdict.action, verdict.message + stale

@@ -6,9 +6,16 @@ from datetime import datetime, timedelta, timezone
 
 from ....module_utils._node.base.values import as_text, refuse
 
+_SKEW = timedelta(hours=1)  # by which two control nodes' clocks may differ
+
 
 def now() -> datetime:
     return datetime.now(timezone.utc)
+
+
+def is_ahead(time: datetime | None) -> bool:
+    """Then a clock is or was wrong, and the time tells nothing."""
+    return time is not None and time > now() + _SKEW
 
 
 def stamp(time: datetime) -> str:

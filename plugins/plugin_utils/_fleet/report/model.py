@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from ....module_utils._node.model.facts.topology import Affinity
 from ....module_utils._node.model.verdict import Action, Verdict
+from ..inputs.times import is_ahead
 from ..model.layout import BlockLayout
 from ..model.placement import Placement
 from ..state.health import HealthRecord
@@ -69,7 +70,7 @@ class FleetReport:
 def is_stale(seen: datetime | None, record: HealthRecord | None, stale_before: datetime) -> bool:
     """Verdicts age by themselves: fresh facts say nothing of health."""
     last = record.seen if record else seen
-    return last is not None and last < stale_before
+    return last is not None and (last < stale_before or is_ahead(last))
 
 
 def health_of(

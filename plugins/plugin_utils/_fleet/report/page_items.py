@@ -19,7 +19,7 @@ STATES: dict[Health, str] = {
     "fault": "A check found a fault.",
     "unreachable": "No answer in the last run. The last record is shown.",
     "unseen": "In the inventory, with no record at all.",
-    "stale": "The record is old, and may no longer be true.",
+    "stale": "The record is old or dated in the future, and may no longer be true.",
     "unchecked": "Facts were gathered, but no health check has run.",
     "unknown": "A check could not tell.",
     "warn": "A check gave a warning.",

@@ -10,6 +10,7 @@ from typing import get_args
 from ....module_utils._node.base.ordering import most_common, natural_key
 from ....module_utils._node.base.parsing import attempt
 from ....module_utils._node.model.verdict import Action, Status
+from ..inputs.times import is_ahead
 from ..state.wiring import Wiring
 from .insight.incidents import Incident, Thresholds, find_incidents, in_order_of_size
 from .insight.rails import leaves_of
@@ -61,7 +62,7 @@ def _outages(hosts: Hosts, window: timedelta) -> Iterator[list[str]]:
 def _problem(incident: Incident, hosts: Hosts, wiring: Wiring) -> Problem:
     if incident.check == UNREACHABLE:
         since = min(filter(None, (hosts[host].silent_since for host in incident.hosts)))
-        return Problem(incident, "no answer", "inspect", True, since)
+        return Problem(incident, "no answer", "inspect", True, None if is_ahead(since) else since)
     verdicts = {host: hosts[host].checks[incident.check] for host in incident.hosts}
     times = (attempt(datetime.fromisoformat, verdict.since) for verdict in verdicts.values())
     leaves = {leaf for host, verdict in verdicts.items() for leaf in leaves_of(wiring, host, verdict.entities)}
@@ -70,6 +71,6 @@ def _problem(incident: Incident, hosts: Hosts, wiring: Wiring) -> Problem:
         message=most_common(verdict.message for verdict in verdicts.values()) or "",
         action=max((verdict.action for verdict in verdicts.values()), key=get_args(Action).index),
         is_enforced=any(verdict.is_enforced_fault for verdict in verdicts.values()),
-        since=min((time for time in times if time and time.tzinfo), default=None),
+        since=min((time for time in times if time and time.tzinfo and not is_ahead(time)), default=None),
         leaves=tuple(sorted(leaves, key=natural_key)),
     )

@@ -14,6 +14,7 @@ from ..model.components import Component, Event, Sighting, compare, sighting_of
 from .folder import State, host_file
 
 CHANGES_FILE = "changes.json"
+_LEAP, _DOUBTED_FOR = timedelta(days=2), timedelta(days=7)
 
 
 class Entry(NamedTuple):
@@ -23,13 +24,28 @@ class Entry(NamedTuple):
     after: Component | None = None
 
 
+class Leap(NamedTuple):
+    """Two sightings in a row that lie far apart. Either no run was made, or the clock was wrong at the second."""
+
+    start: datetime
+    end: datetime
+
+
 class HardwareHistory(NamedTuple):
     changes: tuple[Entry, ...] = ()
     known: Sighting | None = None  # includes what the latest facts could not tell
+    leap: Leap | None = None
 
 
-def record_changes(state: State, host: str, before: NodeFacts | None, after: NodeFacts, keep_days: int) -> None:
-    """Call it before the facts are stored.
+def record_changes(
+    state: State,
+    host: str,
+    before: NodeFacts | None,
+    after: NodeFacts,
+    keep_days: int,
+    last_run: datetime | None = None,
+) -> None:
+    """Call it before the facts are stored. ``last_run`` is the date of ``before``.
 
     The file holds the hardware as last known beside the changes, so a run that dies between the two writes neither
     loses a change nor repeats it. A host whose facts say all that there is to say has no file.
@@ -40,14 +56,40 @@ def record_changes(state: State, host: str, before: NodeFacts | None, after: Nod
     last_seen = sighting_of(before) if before else seen
     differences, known = compare(history.known or last_seen, seen)
     time = now()
-    entries = [entry for entry in history.changes if time - entry.time <= timedelta(days=keep_days)]
+    leap = _doubted_leap(history.leap, last_run or time, time)
+    trusted = leap.start if leap else time
+    entries = [entry for entry in _redated(history, time) if trusted - entry.time <= timedelta(days=keep_days)]
     entries += (Entry(time, *difference) for difference in differences)
     if entries or known != seen or (history.known and last_seen != seen):
         plain = {"components": [_plain(each) for each in known.components], "unknown": known.unknown}
-        data = {"host": host, "changes": [_plain_entry(entry) for entry in entries], "known": plain}
+        data: dict[str, object] = {"host": host, "changes": [_plain_entry(entry) for entry in entries], "known": plain}
+        if leap:
+            data["leap"] = {"start": stamp(leap.start), "end": stamp(leap.end)}
         state.write(name, data, counts=bool(differences))
     else:
         state.write_text(name, None, counts=False)
+
+
+def _doubted_leap(known: Leap | None, last_run: datetime, time: datetime) -> Leap | None:
+    """Nothing ages across a leap until the clock has kept to its new date for a while."""
+    if known and known.end <= time <= known.end + _DOUBTED_FOR:
+        return known
+    return Leap(last_run, time) if time - last_run > _LEAP else None
+
+
+def _redated(history: HardwareHistory, time: datetime) -> Sequence[Entry]:
+    """A clock that is back from its leap was wrong. What it dated happened by now at the latest."""
+    leap = history.leap
+    if not (leap and leap.start <= time < leap.end):
+        return history.changes
+    return [entry._replace(time=min(entry.time, time)) for entry in history.changes]
+
+
+def forget_hardware(state: State, host: str) -> None:
+    """For a host whose record was of another's machine. The next sighting is compared with nothing."""
+    name = host_file(host, CHANGES_FILE)
+    if history := state.load_or_set_aside(name, read_history):
+        state.write(name, {"host": host, "changes": [_plain_entry(entry) for entry in history.changes]}, counts=False)
 
 
 def read_history(data: dict[str, Any]) -> HardwareHistory:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from ..inputs.times import as_time, now, stamp
+from ..inputs.times import as_time, is_ahead, now, stamp
 from .folder import State, host_file
 
 SILENT_FILE = "silent.json"
@@ -13,10 +13,10 @@ SILENT_FILE = "silent.json"
 
 def store_contact(state: State, host: str, *, answered: bool) -> None:
     name = host_file(host, SILENT_FILE)
-    was_silent = state.load_or_set_aside(name, _since) is not None
+    since = state.load_or_set_aside(name, _since)
     if answered:
         state.write_text(name, None, counts=False)
-    elif not was_silent:
+    elif since is None or is_ahead(since):
         state.write(name, {"since": stamp(now())}, counts=False)
 
 

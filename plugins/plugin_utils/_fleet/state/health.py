@@ -8,11 +8,12 @@ from datetime import datetime
 from typing import Any
 
 from ....module_utils._node.base.bounded import check_depth
+from ....module_utils._node.base.parsing import attempt
 from ....module_utils._node.health.cache import checksum
 from ....module_utils._node.health.known_faults import held_fault
 from ....module_utils._node.model.verdict import Identity, Verdict
 from ..inputs.decode import decode
-from ..inputs.times import now, stamp
+from ..inputs.times import is_ahead, now, stamp
 from .folder import DamagedFileError, State, host_file
 
 HEALTH_FILE = "health.json"
@@ -81,7 +82,15 @@ def _carried(verdict: dict[str, Any], earlier: dict[str, Any] | None, is_compara
         return verdict
     if is_comparable and (held := held_fault(Verdict(earlier["status"], earlier["message"]), verdict["status"])):
         return {**earlier, "message": held.message}
-    return {**verdict, "since": earlier.get("since")} if earlier["status"] == verdict["status"] else verdict
+    if earlier["status"] != verdict["status"] or (_starts_ahead(earlier) and not _starts_ahead(verdict)):
+        return verdict
+    return {**verdict, "since": earlier.get("since")}
+
+
+def _starts_ahead(verdict: Mapping[str, Any]) -> bool:
+    """A verdict is dated by its node's clock."""
+    since = attempt(datetime.fromisoformat, verdict.get("since"))
+    return bool(since and since.tzinfo and is_ahead(since))
 
 
 def _statuses(checks: Mapping[str, Any]) -> dict[str, object]:

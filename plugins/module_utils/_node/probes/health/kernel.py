@@ -27,6 +27,7 @@ _LINK_KINDS = ("link-down", "link-up", "authentication-failed")
 _LINK_WORDS = ("mlx5_core", "arrier", "EAP-FAILURE")
 _RING_BYTES = 256 * 2**20
 _TAIL_BYTES = 8 * 2**20
+_MOST_AHEAD = 86400  # more than a time zone explains. A line that a wrong clock dated would stay new until that day
 
 
 def probe_kernel(host: Host, clock: Clock, memory: Memory) -> KernelLog:
@@ -114,7 +115,7 @@ def _dated_events(rows: Iterable[str], clock: Clock, log: str) -> Iterator[LogEv
         for line in read_lines(rows):
             event = recognise(line)
             time = wall_time(line, clock.now) if event else None
-            if event and time is not None:
+            if event and time is not None and time < clock.now + _MOST_AHEAD:
                 age = clock.now - time
                 if clock.uptime is None:
                     yield _placed(event, line, log, age, during_boot=False)
