@@ -10,6 +10,7 @@ short_description: Internal step - count the hosts that were described
 version_added: 0.1.0
 description:
   - Counts the hosts that the C(discover) playbook described, and names the first of those that it could not.
+  - First it finds the hosts that reach one machine, and stores the records of those whose machine was replaced.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step
 """

@@ -49,6 +49,15 @@ def test_the_lookup_says_when_a_record_was_not_fetched(fleet):
     assert "the records of r3n2 were not fetched" in run.text
 
 
+def test_a_limited_run_knows_another_hosts_machine_by_its_name(fleet):
+    fleet.run("discover", "-l", "r1n1")
+    record = fleet.stored("hosts/r1n1/facts.json")
+    fleet.hosts["r1n1"]["rackwise_root"] = fleet.hosts["r3n2"]["rackwise_root"]
+    assert "Duplicate: r1n1,r3n2" in fleet.run("discover", "-l", "r1n1").text
+    assert fleet.stored("hosts/r1n1/facts.json") == record
+    assert fleet.stored("hosts/r1n1/duplicate.json")["of"] == "r3n2"
+
+
 def test_what_was_learnt_is_saved_when_every_host_fails(fleet):
     for host in fleet.hosts:
         fleet.unplug(host)

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.ordering import natural_key
 from ..inputs.hostlist import abridge, expand
-from ..inputs.times import now
+from ..inputs.times import is_ahead, now
 from ..inputs.variables import Variables
 from ..labels.topology_labels import Schemes
 from ..model.layout import BlockLayout
 from ..model.placement import Located
 from ..slurm.site.topologies import read_topologies
+from ..state.duplicates import duplicate_notes
 from ..state.folder import State
 from ..state.layouts import load_layout
 from ..state.wiring import load_wiring
@@ -42,16 +43,24 @@ def assemble(
     placements = {name: host.placement for name, host in hosts.items()}
     hardware = {name: host.hardware for name, host in hosts.items() if host.hardware}
     layouts = {name: load_layout(state, name).layout for name in read_topologies(variables).named}
+    changes = _with_silent_origins(changes_since(state, hosts, since), hosts.values())
     return FleetReport(
         generated=generated,
         changes_since=since,
         hosts=tuple(hosts.values()),
         problems=tuple(find_problems(hosts, wiring, thresholds, timedelta(minutes=variables.incident_window_minutes))),
         outliers=(*miswired_rails(wiring, placements), *find_outliers(hardware)),
-        changes=_with_silent_origins(changes_since(state, hosts, since), hosts.values()),
+        changes=changes,
         layouts={name: layout for name, layout in layouts.items() if isinstance(layout, BlockLayout)},
         fleet_size=len(hosts),
+        notes=(*duplicate_notes(state, hosts), *_clock_note(hosts.values(), changes)),
     )
+
+
+def _clock_note(hosts: Iterable[HostView], changes: Iterable[HardwareChange]) -> Iterator[str]:
+    ahead = {host.name for host in hosts if any(map(is_ahead, (host.seen, host.checked, host.silent_since)))}
+    if ahead := ahead | {change.host for change in changes if is_ahead(change.time)}:
+        yield f"Records of {abridge(ahead)} are dated in the future, so a control node's clock is or was wrong."
 
 
 def _with_silent_origins(changes: Iterable[HardwareChange], hosts: Iterable[HostView]) -> tuple[HardwareChange, ...]:

@@ -10,11 +10,12 @@ from typing import get_args
 from ....module_utils._node.base.table import cell
 from ..health.sick_list import by_check
 from ..inputs.hostlist import abridge, counted
-from ..inputs.times import age
+from ..inputs.times import age, is_ahead
 from ..model.members import Member
 from ..model.record import Record
 from ..slurm.site.proposal import Proposal
 from ..slurm.site.topologies import YAML, describe
+from ..state.duplicates import duplicate_notes
 from ..state.facts import HOST_LABELS_FILE
 from ..state.folder import State
 from ..topology.locating import Fleet
@@ -31,6 +32,7 @@ def summarise(
     fleet: Fleet, proposal: Proposal, state: State, orphans: Sequence[str], devices: Sequence[str]
 ) -> Sections:
     members = fleet.members
+    duplicates = duplicate_notes(state, [member.name for member in members])
     return {
         "Hosts": [*_hosts(members), *device_lines(devices)],
         "Orphans": _orphans(orphans),
@@ -39,7 +41,7 @@ def summarise(
         "Fabric": [*_fabric(fleet)],
         "Slurm": [*_slurm(proposal, state)],
         "Labels": [*_labels(members, state)],
-        "Notes": [*state.warnings, *fleet.notes, *proposal.notes],
+        "Notes": [*shortened(duplicates, "duplicates"), *state.warnings, *fleet.notes, *proposal.notes],
     }
 
 
@@ -79,7 +81,10 @@ def _hosts(members: Sequence[Member]) -> Iterator[str]:
     yield f"{len(members)} in the fleet" + (f", {answered} described in this run" if answered else "")
     if unreachable := [member.name for member in members if member.answered is False]:
         yield f"{len(unreachable)} gave no answer: {abridge(unreachable)}"
-    if kept := {member.name: member.record.seen for member in members if member.record and not member.answered}:
+    kept = {member.name: member.record.seen for member in members if member.record and not member.answered}
+    if ahead := [host for host, seen in kept.items() if is_ahead(seen)]:
+        yield f"{len(ahead)} from records that are dated in the future: {abridge(ahead)}"
+    if kept := {host: seen for host, seen in kept.items() if not is_ahead(seen)}:
         yield f"{len(kept)} from records up to {age(min(kept.values()))} old: {abridge(kept)}"
     if unseen := [member.name for member in members if member.record is None]:
         yield f"{len(unseen)} without a record; run rackwise.fleet.discover on {abridge(unseen)}"

@@ -46,12 +46,16 @@ def load_seen_facts(
     return state.load(host_file(host, FACTS_FILE), _reader(read))
 
 
-def load_facts(state: State, host: str) -> NodeFacts | None:
+def load_dated_facts(state: State, host: str) -> tuple[datetime, NodeFacts] | None:
     """None if the host has no record, or a damaged one."""
     try:
-        found = load_seen_facts(state, host)
+        return load_seen_facts(state, host)
     except DamagedFileError:
         return None
+
+
+def load_facts(state: State, host: str) -> NodeFacts | None:
+    found = load_dated_facts(state, host)
     return found[1] if found else None
 
 

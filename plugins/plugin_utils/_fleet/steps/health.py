@@ -8,15 +8,28 @@ from collections import defaultdict
 from ..health.settings import criteria, question
 from ..health.sick_list import Records, by_check, fails, preview, sick_list
 from ..inputs.hostlist import abridge, counted
+from ..inputs.times import now
 from ..report.stats import health_stats
 from ..report.summary import device_lines
+from ..state.duplicates import load_astray
 from ..state.folder import DamagedFileError
 from ..state.health import HealthRecord, load_health, load_history, store_health
-from .one_node import ANSWERED, DISCOVERY, HEALTH, UNREACHABLE, ask, noting_answer, on_a_node, own_topology_labels
+from .one_node import (
+    ANSWERED,
+    DISCOVERY,
+    HEALTH,
+    UNREACHABLE,
+    AstrayError,
+    ask,
+    noting_answer,
+    on_a_node,
+    own_topology_labels,
+)
 from .task import Result, Task
 from .whole_fleet import counted_hosts
 
 _PREVIEW = "preview"  # the run's note of a host's faults under rackwise_expect_preview
+_CLOCKS_APART = 86400
 
 
 @on_a_node
@@ -28,7 +41,12 @@ def record_health(task: Task) -> Result:
         arguments = question(task.variables, task.host, own_topology_labels(task))
         if history := load_history(task.state, task.host):
             arguments["history"] = history
-        record = store_health(task.state, task.host, ask(task, "health_info", arguments), criteria(task.variables))
+        report, astray = ask(task, "health_info", arguments), load_astray(task.state, task.host)
+        if astray and astray.serial == report["node"]["serial"]:
+            raise AstrayError
+        record = store_health(task.state, task.host, report, criteria(task.variables))
+        if abs(report["time"] - now().timestamp()) > _CLOCKS_APART + (task.variables.health_max_age or 0):
+            task.warn_once("clocks", f"The clocks of {task.host} and the control node are over a day apart: set them")
         result: Result = {"answered": True, **({"record_json": json.dumps(record)} if task.state.check_mode else {})}
         if (expect := task.variables.expect_preview) is not None:
             checks = task.run_module("health_info", {**arguments, "expect": expect})["checks"]

@@ -14,9 +14,14 @@ from ..state.placements import load_placement
 from ..topology.locating import labels_of
 from .task import Result, Step, Task, UnreachableError
 
-# The subjects of the run's notes on each host's answer: ANSWERED, FAILED or UNREACHABLE.
+# The subjects of the run's notes on each host's answer: ANSWERED, FAILED, UNREACHABLE or ASTRAY.
 DISCOVERY, HEALTH = "discovery", "health"
 ANSWERED, FAILED, UNREACHABLE = "answered", "failed", "unreachable"
+ASTRAY = "astray"  # another host's machine answered
+
+
+class AstrayError(Exception):
+    """The host's name still leads to the machine that discovery found to be another's."""
 
 
 def on_a_node(step: Step) -> Step:
@@ -25,7 +30,12 @@ def on_a_node(step: Step) -> Step:
         if task.scopes.is_network_device(task.host):
             return {"skipped": True, "msg": f"{task.host} is a network device."}
         task.scopes.check_names([task.host])
-        return step(task)
+        try:
+            return step(task)
+        except AstrayError:
+            message = f"{task.host} is passed over: it reaches another host's machine. Correct it, then run discover."
+            task.warn(message)
+            return {"skipped": True, "msg": message}
 
     return guarded
 

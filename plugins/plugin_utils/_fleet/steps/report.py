@@ -33,11 +33,12 @@ def write_report(task: Task) -> Result:
             slurm_names[own.slurm_name or host] = host
             days.append(own.history_days)
     since = variables.report_since or now() - timedelta(days=max(days, default=0))
+    report = assemble(state, _located(task, hosts), variables, schemes_of(task), since)
     report = replace(
-        assemble(state, _located(task, hosts), variables, schemes_of(task), since),
+        report,
         slurm_names=slurm_names,
         orphans=tuple(find_orphans(state, task.engine.matching("all"))),
-        notes=tuple(dict.fromkeys(state.warnings)),
+        notes=tuple(dict.fromkeys([*report.notes, *state.warnings])),
     )
     if variables.report_hosts:
         report = narrowed(report, variables.report_hosts)

@@ -16,7 +16,7 @@ from ..slurm.site.topologies import Topologies
 from ..state.facts import load_facts, load_record
 from ..state.folder import DamagedFileError
 from ..topology.locating import Fleet, locate_fleet, store_fleet
-from .one_node import ANSWERED, DISCOVERY
+from .one_node import ANSWERED, ASTRAY, DISCOVERY
 from .task import Result, Step, Task
 
 _RUN_VARIABLES = [name for name, variable in TABLE.items() if variable.scope == "run"]
@@ -83,7 +83,8 @@ def recorded_members(task: Task) -> list[Member]:
             task.state.warnings.append(f"{error}; {member.name} keeps its last placement")
             record = None
         answer = task.notes.get(DISCOVERY, member.name)
-        members.append(member._replace(record=record, answered=answer == ANSWERED if answer else None))
+        answered = None if answer in (None, ASTRAY) else answer == ANSWERED
+        members.append(member._replace(record=record, answered=answered))
     return members
 
 
