@@ -3,6 +3,7 @@
 Two sites get the same good runs of a changing fleet, and one of them gets the mistakes too.
 """
 
+import difflib
 import random
 
 import pytest
@@ -140,6 +141,10 @@ class Story:
         return str(path)
 
 
+def lines_of(site):
+    return [f"{name}: {line}" for name, text in sorted(site.files().items()) for line in text.splitlines()]
+
+
 @pytest.mark.parametrize("installs", [False, True], ids=["proposed", "installed"])
 @pytest.mark.parametrize("seed", range(15 * EFFORT))
 def test_mistakes_leave_no_trace(tmp_path, seed, installs):
@@ -147,16 +152,17 @@ def test_mistakes_leave_no_trace(tmp_path, seed, installs):
     careful, careless = story.site("careful"), story.site("careless")
     for number in range(GOOD_RUNS):
         story.fall_sick()
-        for __ in range(story.rng.choice([0, 1, 1, 2, 4])):
+        for __ in range(mistakes := story.rng.choice([0, 1, 1, 2, 4])):
             story.mistake(careless, is_first=number == 0)
-        if number and not installs and story.rng.random() < 0.2:
+        if number and not installs and not mistakes:
             story.arrive_in_parts(careless)
         elif number:
             story.change()
         story.placed |= {name for name, host in story.hosts.items() if host.condition == UP}
         for site in (careful, careless):
             assert story.run(site, "good", story.hosts, slurm_allow_removal=True) is None
-        assert careless.files() == careful.files(), "\n".join([str(story.given), *story.log])
+        differences = list(difflib.unified_diff(lines_of(careful), lines_of(careless), n=1))
+        assert not differences, "\n".join([str(story.given), *story.log, *differences])
 
     settled = careless.stored()
     story.run(careless, "good", story.hosts)

@@ -110,6 +110,15 @@ def test_a_host_whose_driver_is_down_keeps_its_block_labels_and_gpus(tmp_path, s
     assert re.search(r"NodeName=\S*r3n\[1-2\] .*Gres=gpu:\w+:4", site.text("rackwise-nodes.conf"))
 
 
+def test_another_fleets_namesake_costs_a_host_nothing(tmp_path):
+    site, foreign = Site(tmp_path), trays([7, 8], 2, prefix="x")
+    hosts = grown(site)
+    before = site.files()
+    for inventory in (foreign | {"r3n1": Host(9, {})}, hosts, foreign, having(DRIVER_DOWN, hosts, ["r3n1"])):
+        site.run(inventory)
+    assert site.files() == before
+
+
 def test_a_run_that_shares_few_hosts_with_the_folder_says_so(tmp_path):
     site, hosts = Site(tmp_path), trays([1, 2, 3], 2)
     for usual in (hosts, lacking(hosts, "r1"), trays(range(1, 9), 2), hosts | trays([4, 5], 2), hosts):

@@ -140,7 +140,7 @@ class LayoutMemory:
         # Going back to a layout drops the later ones that were only parts of it.
         undone = [each for each in layouts[: layouts.index(last)] if each.is_covered_by(last)]
         kept = [each for each in kept if each not in undone]
-        related = [each for each in kept if not each.hosts.isdisjoint(last.hosts)]
+        related = [each for each in kept if not each.seats.isdisjoint(last.seats)]
         is_partial_redraft = new.draft and not new.draft.awaited.isdisjoint(last.hosts)
         if last.is_disowned_by(new) and not is_partial_redraft:
             kept = [each for each in kept if each not in related]

@@ -47,13 +47,15 @@ class Ledger(NamedTuple):
         if current == self.current:
             return self._replace(current=current)
 
+        absent = {host: entry for host, entry in sorted(self.recall(hosts).items()) if host not in current}
+        known = {**absent, **current}
+
         def still(lacked: frozenset[str], entries: Entries) -> Displaced:
-            changed = {host: entry for host, entry in entries.items() if current.get(host, entry) != entry}
+            changed = {host: entry for host, entry in entries.items() if known.get(host) != entry}
             return Displaced(lacked.difference(hosts), changed)
 
         older = (still(*each) if each.is_undone_by(hosts) else each for each in self.displaced)
         displaced = tuple(filter(all, (still(frozenset(self.current), self.known), *older)))
-        absent = {host: entry for host, entry in sorted(self.recall(hosts).items()) if host not in current}
         # The run that lacked most is the likeliest mistake, however many have followed it.
         kept = sorted(displaced, key=lambda each: -len(each.lacked))[:MOST_DISPLACED]
         return Ledger(current, absent, tuple(each for each in displaced if any(each is one for one in kept)))

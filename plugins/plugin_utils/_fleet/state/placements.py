@@ -44,7 +44,10 @@ def store_known_hosts(state: State, places: KnownHosts) -> None:
     known = places.ledger.known
     names = {host: name for host, name in sorted(places.slurm_names.items()) if host in known and name != host}
     optional = {**plain_ledger(places.ledger), **({"slurm_names": names} if names else {})}
-    state.write(FILE, {"placements": places.ledger.current, **optional})
+    data, stored = {"placements": places.ledger.current, **optional}, state.load_or_set_aside(FILE, dict) or {}
+    # Comparing takes far less time than writing out.
+    if stored != {"format": FORMAT, **data} or list(stored["placements"]) != list(places.ledger.current):
+        state.write(FILE, data)
 
 
 def remembered_hosts(state: State) -> Set[str]:
