@@ -107,7 +107,9 @@ loaded_plugin:
   type: str
   version_added: 0.2.0
 loaded_nodes:
-  description: The nodes that the running controller has from its files, by their processors and C(Gres).
+  description:
+    - The nodes that the running controller has from its files, by their processors and C(Gres).
+    - The key is empty for the powered-down cloud nodes that Slurm 22.05 does not show.
   returned: success
   type: dict
   sample: {"CPUs=64 CoresPerSocket=32 Gres=gpu:8 Sockets=2 ThreadsPerCore=1": [gpu01, gpu02]}

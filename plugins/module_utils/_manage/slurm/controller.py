@@ -12,6 +12,7 @@ from ..._node.machine.tools import LiveTools, ToolResult, find_program
 from .config import NODES_FILE, SlurmConfig
 
 UNNAMED = ""  # the one topology of a topology.conf
+UNSIZED = ""  # in place of the fields of nodes that Slurm has, and does not show
 
 _HOLDING_NODES = "RUNNING,SUSPENDED,STOPPED,CONFIGURING,COMPLETING,RESIZING,SIGNALING"
 _SIZE_FIELD = re.compile(r"(?<!\S)(NodeName|CPUTot|Sockets|CoresPerSocket|ThreadsPerCore|Gres|State)=(\S*)")
@@ -57,20 +58,32 @@ class SlurmController:
         return {name: result.stdout if result.status == "ok" else None for name, result in results.items()}
 
     def loaded_nodes(self) -> LoadedNodes:
-        nodes = LoadedNodes({}, [])
+        nodes, shown = LoadedNodes({}, []), set()
         for line in self._answer("scontrol", "--all", "--future", "--oneliner", "show", "node").splitlines():
             fields = dict(reversed(_SIZE_FIELD.findall(line)))  # the first counts, since a reason may say anything
             name, state = fields.pop("NodeName", None), fields.pop("State", "")
+            shown.add(name)
             if name and re.search("ALLOCATED|MIXED|COMPLETING", state):
                 nodes.allocated.append(name)
             if name and "DYNAMIC_NORM" not in state:
                 size = " ".join(f"{key}={value}" for key, value in sorted(fields.items()) if value != "(null)")
                 nodes.lines.setdefault(size.replace("CPUTot=", "CPUs="), []).append(name)
+        # 22.05 hides cloud nodes that are powered down, but still names them in their partitions.
+        if self.version() < "23.02":
+            partitions = self._answer("scontrol", "--all", "--oneliner", "show", "partition")
+            if hidden := self._hostnames(re.findall(r"(?<!\S)Nodes=([^\s(]\S*)", partitions)) - shown:
+                nodes.lines[UNSIZED] = sorted(hidden)
         return nodes
 
     def nodes_with_jobs(self, *among: str) -> list[str]:
         """Hostlists. A node's own state does not show a suspended job."""
-        only = [f"--nodelist={','.join(among)}"] if among else []
+        only = []
+        if among:
+            # squeue fails on a node that Slurm does not show by default, such as a future one. Those have no jobs.
+            shown = re.findall(r"(?m)^NodeName=(\S+)", self._answer("scontrol", "--all", "--oneliner", "show", "node"))
+            if not (names := self._hostnames(among).intersection(shown)):
+                return []
+            only = [f"--nodelist={','.join(sorted(names))}"]
         listed = self._answer("squeue", "--all", "--noheader", f"--states={_HOLDING_NODES}", "--format=%N", *only)
         return sorted(set(listed.split()))
 
@@ -100,6 +113,10 @@ class SlurmController:
         if result.status != "ok":
             return f"scontrol reconfigure {result.problem()}"
         return None if self.is_running() else "slurmctld stopped answering after scontrol reconfigure"
+
+    def _hostnames(self, hostlists: Iterable[str]) -> set[str]:
+        joined = ",".join(sorted(set(hostlists)))
+        return set(self._answer("scontrol", "show", "hostnames", joined).split()) if joined else set()
 
     def _answer(self, *argv: str) -> str:
         result = self._run(*argv)

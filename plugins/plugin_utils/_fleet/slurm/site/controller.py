@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field, replace
 
 from .....module_utils._manage.slurm.config import NODES_FILE
-from .....module_utils._manage.slurm.controller import UNNAMED
+from .....module_utils._manage.slurm.controller import UNNAMED, UNSIZED
 from .....module_utils._node.base.errors import RackwiseError
 from ...inputs.hostlist import expand
 from ...inputs.slurm_version import Version, read_version
@@ -94,7 +94,8 @@ class SlurmInfo:
         if not self.running:
             return self.our_sizes
         sizes = {line: read_size(line_fields(line)) for line in self.loaded_nodes}
-        return {name: sizes[line] for line, names in self.loaded_nodes.items() for name in names}
+        loaded = {name: sizes[line] for line, names in self.loaded_nodes.items() for name in names}
+        return loaded | {name: self.our_sizes.get(name, loaded[name]) for name in self.loaded_nodes.get(UNSIZED, ())}
 
     @functools.cached_property
     def node_names(self) -> Set[str]:
