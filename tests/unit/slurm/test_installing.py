@@ -43,7 +43,7 @@ class Controller:
         if module == "slurm_info":
             return {**self.info, "files": dict(self.files)}
         self.calls.append(arguments)
-        self.info["backups"] |= {name: self.files[name] for name in arguments["backup"]}
+        self.info["backups"] |= {name: self.files[name] for name in arguments.get("backup", ())}
         self.files = {name: text for name, text in (self.files | dict(arguments["files"])).items() if text is not None}
         return {"changed": True, "loaded": {}}
 
@@ -177,6 +177,46 @@ def test_a_backup_controller_goes_back_to_the_same_files(site):
         site.run(controller, slurm_rollback=2, slurm_allow_removal=True)
         assert controller.files == installed[0]
     assert "knows of none" in site.run(Controller(installed[2], cluster="other"), slurm_rollback=True, succeeds=False)
+
+
+def test_a_rollback_holds_on_a_controller_that_had_fallen_behind(site):
+    first, good, __ = site.installs(10, 11, 12)
+    backup = Controller(first)
+    for controller in (backup, site.controller, backup):
+        site.run(controller, slurm_rollback=True)
+        assert controller.files == good
+
+
+@pytest.mark.parametrize("files", [{}, {CONF: "BlockName=quick Nodes=n[01-44]\n"}])
+def test_a_rollback_undoes_the_loss_of_our_file(site, files):
+    __, last = site.installs(11, 12)
+    site.controller.files = dict(files)
+    for __ in range(2):
+        site.run(slurm_rollback=True)
+        assert site.controller.files == last
+
+
+@pytest.mark.parametrize("given", [{"slurm_rollback": True}, {"slurm_state": "absent"}])
+def test_a_file_that_an_edit_has_broken_can_be_replaced(site, given):
+    (ours,) = site.installs(2)
+    site.controller.files[CONF] += "BlockName=typo Nodes=n[09-\n"
+    assert "run once with rackwise_slurm_allow_removal" in site.run(succeeds=False, **given)
+    site.run(slurm_allow_removal=True, **given)
+    assert site.controller.files == (ours if "slurm_rollback" in given else {CONF: BY_HAND})
+
+
+def test_the_earlier_files_of_a_failed_change_are_not_loaded_if_slurm_would_die_of_them(with_lines):
+    with_lines.controller.info["version"] = "22.05.8"
+    with_lines.controller.info["plugin"] = "tree"
+    del with_lines.controller.files[CONF]
+    with_lines.run()
+    before, (running,) = dict(with_lines.controller.files), with_lines.controller.info["loaded_nodes"].values()
+    running.remove("n12")  # installed, and yet to be loaded by a restart
+    del with_lines.hosts["n12"]
+    with_lines.controller.calls = []
+    assert "restart slurmctld" in with_lines.run(slurm_reconfigure=True, succeeds=False)
+    assert [call.get("reconfigure", False) for call in with_lines.controller.calls] == [True, False]
+    assert with_lines.controller.files == before
 
 
 def test_a_damaged_history_is_set_aside_and_stops_no_install(site):

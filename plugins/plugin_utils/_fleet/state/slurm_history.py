@@ -48,7 +48,10 @@ class SlurmHistory:
         self._sets = state.load_or_set_aside(self._name, _read) or []
 
     def knows(self, files: Mapping[str, str]) -> bool:
-        return any(each.has(files) for each in self._sets)
+        """Files without any of ours are like every set from before an install, so those must match in full."""
+        return self.ends_with(files) or any(
+            each.has(files) if _ours(files) else each.files == files for each in self._sets
+        )
 
     def ends_with(self, files: Mapping[str, str]) -> bool:
         return bool(self._sets) and self._sets[-1].has(files)

@@ -43,14 +43,16 @@ class SlurmInstaller:
         )
         hindrance = obstacle(controller, after) if is_pending and controller.running else None
         reconfigure = is_pending and controller.running and task.variables.slurm_reconfigure and not hindrance
-        # A second controller of the cluster only catches up with the first.
-        if differing and not (self.history.ends_with(after.files) and self.history.knows(controller.files)):
+        is_rollback = bool(task.variables.slurm_rollback)
+        # A second controller only catches up with the first. A rollback must not shift the sets that it counts.
+        if differing and not (
+            self.history.knows(controller.files) and (is_rollback or self.history.ends_with(after.files))
+        ):
             self.note_found()
         result = self._install(plan, after, reconfigure) if differing or reconfigure else {}
         if reconfigure and not task.state.check_mode:
             self._confirm(plan, result.pop("loaded"))
         if differing:
-            is_rollback = bool(task.variables.slurm_rollback)
             self.history.note_installed(after.files, self._layouts_on(after, plan.layouts), plan.report, is_rollback)
 
         warnings = list(plan.staying.notes(jobs_are_known=controller.busy is not None))
@@ -81,9 +83,13 @@ class SlurmInstaller:
         if problems:
             earlier = {name: self.controller.files.get(name) for name in plan.files}
             reloaded = self._read()  # jobs may have started on nodes that the new files added
-            at_risk = _hostlists(disrupted(reloaded, reloaded.having(earlier))) if reloaded.running else []
+            restored = reloaded.having(earlier)
+            at_risk = _hostlists(disrupted(reloaded, restored)) if reloaded.running else []
             self._run("slurm_files", files=earlier, check="never", unless_busy=at_risk)
-            self._run("slurm_files", files=earlier, check="never", unless_busy=at_risk, reconfigure=True)
+            if hindrance := reloaded.running and obstacle(reloaded, restored):
+                problems.append(f"Slurm does not have it yet: {hindrance}")
+            else:
+                self._run("slurm_files", files=earlier, check="never", unless_busy=at_risk, reconfigure=True)
             raise RackwiseError(f"Slurm did not load the new file, so the earlier one is back: {'; '.join(problems)}")
 
     def _show_the_topologies_of(self, plan: Installation) -> None:

@@ -124,7 +124,7 @@ class SlurmInfo:
         """How what Slurm shows differs from these layouts. Nodes that no file of ours has had place themselves."""
         if CONF in files and not self.reads(CONF):
             return []
-        ours = hosts_in(layouts) | hosts_in(self.installed.layouts)
+        ours = hosts_in(layouts) | hosts_in(self.readable.layouts)
         known = self.having(files).node_names
         found = []
         for name, layout in layouts.items():
@@ -151,6 +151,14 @@ class SlurmInfo:
         except RackwiseError as error:
             raise RackwiseError(f"{error}; mend or remove the file, so that its hosts can be accounted for") from None
         return TopologyFile(layouts, DEFAULT_NAME, tuple(layouts))
+
+    @functools.cached_property
+    def readable(self) -> TopologyFile:
+        """As ``installed``, but a broken file holds nothing, so that an earlier one can still replace it."""
+        try:
+            return self.installed
+        except RackwiseError:
+            return TopologyFile({}, DEFAULT_NAME, ())
 
 
 def _names(hostlists: Collection[str]) -> frozenset[str]:

@@ -8,6 +8,7 @@ from .....module_utils._manage.slurm.config import NODES_FILE
 from .....module_utils._manage.slurm.install import GRES_FILE
 from .....module_utils._manage.slurm.mark import is_ours
 from .....module_utils._node.base.errors import RackwiseError
+from ...inputs.declaring import PREFIX
 from ...inputs.hostlist import abridge
 from ...inputs.variables import Variables
 from ...model.layout import FlatLayout, Layout
@@ -53,7 +54,7 @@ def plan_rollback(controller: SlurmInfo, variables: Variables, target: FileSet) 
     layouts = {}
     if files.keys() & _TOPOLOGY_FILES:
         layouts = layouts_in_force(after, target.layouts.get)
-        refuse_lost_topologies(controller, _same_topologies(controller.installed.layouts, layouts), variables)
+        refuse_lost_topologies(controller, _same_topologies(controller.readable.layouts, layouts), variables)
     return Installation(files, layouts, adopted, report=tuple(_describe(controller, changing)))
 
 
@@ -75,12 +76,19 @@ def refuse_harm(controller: SlurmInfo, variables: Variables, plan: Installation)
         refuse_named_nodes(controller, after)
         refuse_losses([(controller.our_sizes.keys(), after.our_sizes.keys())], variables)
     if files.keys() & _TOPOLOGY_FILES and after.file_in_force and after.reads(after.file_in_force):
-        old, new = controller.installed.layouts, after.installed.layouts
+        old, new = _outgoing(controller, variables), after.installed.layouts
         if new and not all(isinstance(layout, FlatLayout) for layout in new.values()):
             refuse_losses(hosts_before_and_after(old, new, _same_topologies(old, new)), variables)
             busy = controller.busy_among(hosts_in(old) - hosts_in(new), if_unknown_none=True)
             if busy and not variables.slurm_allow_removal:
                 raise RackwiseError(f"{abridge(busy)} would leave the topology, and have jobs; {REMOVAL_ADVICE}")
+
+
+def _outgoing(controller: SlurmInfo, variables: Variables) -> Layouts:
+    try:
+        return (controller.readable if variables.slurm_allow_removal else controller.installed).layouts
+    except RackwiseError as error:
+        raise RackwiseError(f"{error}; to replace it, run once with {PREFIX}slurm_allow_removal=true") from None
 
 
 def _refuse_unloadable(controller: SlurmInfo, after: SlurmInfo, files: Files) -> None:
@@ -110,7 +118,7 @@ def _describe(controller: SlurmInfo, files: Files) -> Iterator[str]:
         if name == NODES_FILE and text:
             yield "  " + describe_node_changes(read_node_files(controller.files), read_node_files(after.files))
     if files.keys() & _TOPOLOGY_FILES and (file := after.file_in_force):
-        old, new = controller.installed.layouts, after.installed.layouts
+        old, new = controller.readable.layouts, after.installed.layouts
         was = _same_topologies(old, new)
         yield f"Slurm {controller.version}: {controller.path(file)}"
         for name, layout in new.items():

@@ -34,7 +34,7 @@ def is_foreign(controller: SlurmInfo, file: str, variables: Variables) -> bool:
 
 def refuse_lost_topologies(controller: SlurmInfo, earlier: Mapping[str, str], variables: Variables) -> None:
     """``earlier`` has the installed name of each new layout that has one."""
-    gone = [name for name in controller.installed.names if name not in earlier.values()]
+    gone = [name for name in controller.readable.names if name not in earlier.values()]
     if not variables.slurm_allow_removal and controller.file_in_force == YAML and gone:
         raise RackwiseError(f"the installed topology {' and '.join(gone)} would be removed; {REMOVAL_ADVICE}")
 
