@@ -104,7 +104,7 @@ def with_lines(site):
     site.controller = Controller(nodes=[], nodes_elsewhere=[], includes_nodes=True)
     site.given["slurm_nodes"] = True
     site.run()
-    size = "CPUs=32 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 Gres=gpu:h100:8(S:0-1)"
+    size = "CPUs=32 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 Gres=gpu:nvidia_h100_80gb_hbm3:8(S:0-1)"
     site.controller.info |= {"nodes": NODES[:12], "loaded_nodes": {size: NODES[:12]}}
     return site
 
@@ -289,7 +289,13 @@ def test_a_controller_that_is_down_may_have_jobs_anywhere(with_lines):
 
 @pytest.mark.parametrize(
     ("options", "is_held"),
-    [({"CoresPerSocket": 4, "CPUs": 16}, True), ({"Gres": "gpu:4"}, True), ({"Weight": 5}, False)],
+    [
+        ({"CoresPerSocket": 4, "CPUs": 16}, True),
+        ({"Gres": "gpu:4"}, True),
+        ({"Gres": "gpu:8"}, True),
+        ({"Gres": "gpu:h100:8"}, True),  # slurmctld: "Killing job 2: gres/gpu type ... not found on node"
+        ({"Weight": 5}, False),
+    ],
 )
 def test_a_busy_node_keeps_its_cores_and_gres(with_lines, options, is_held):
     before, with_lines.controller.info["busy"] = dict(with_lines.controller.files), ["n03"]
@@ -328,7 +334,8 @@ def test_a_rollback_never_takes_a_busy_nodes_line(with_lines):
         ("CPUs=20", NodeSize(20, 20, {})),
         ("cpus=16 ThreadsPerCore=2 CoresPerSocket=4", NodeSize(16, 8, {})),
         ("Boards=2 SocketsPerBoard=2 CoresPerSocket=3 Gres=gpu", NodeSize(12, 12, {"gpu": 1})),
-        ("Gres=gpu:a:2(S:0,1),gpu:b:3,mps:2K,npu:0", NodeSize(1, 1, {"gpu": 5, "mps": 2048})),
+        ("Gres=gpu:a:2(S:0,1),gpu:b:3,mps:2K,npu:0", NodeSize(1, 1, {"gpu": 5, "gpu:a": 2, "gpu:b": 3, "mps": 2048})),
+        ("Gres=gpu:a,shard:a:8,lane:no_consume:2", NodeSize(1, 1, {"gpu": 1, "gpu:a": 1, "shard": 8, "lane": 2})),
     ],
 )
 def test_what_slurm_counts_on_a_node(line, size):

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from .....module_utils._node.base.parsing import attempt, integer
 
 _COUNT = re.compile(r"([0-9]+)([KMGTP]?)", re.IGNORECASE)
+_SHARED = ("mps", "shard")  # Slurm gives them the types of their GPUs, whatever the line says
 
 
 class NodeSize(NamedTuple):
     cpus: int
     cores: int
-    gres: Mapping[str, int]  # by name, whatever the types
+    gres: Mapping[str, int]  # by name, and by name:type, since a job that asked for a type ends without it
 
     def can_become(self, other: NodeSize | None) -> bool:
         """Whether jobs survive that. None stands for the node's removal."""
@@ -40,5 +41,8 @@ def _gres_counts(text: str) -> dict[str, int]:
     for item in filter(None, re.sub(r"\([^)]*\)", "", text).split(",")):
         name, *rest = item.split(":")
         count = _COUNT.fullmatch(rest[-1]) if rest else None
-        counts[name] += int(count[1]) * 1024 ** " KMGTP".index(count[2].upper() or " ") if count else 1
+        amount = int(count[1]) * 1024 ** " KMGTP".index(count[2].upper() or " ") if count else 1
+        counts[name] += amount
+        if name not in _SHARED and (kind := next(iter(rest[:-1] if count else rest), "no_consume")) != "no_consume":
+            counts[f"{name}:{kind}"] += amount
     return dict(+counts)
