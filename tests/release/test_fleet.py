@@ -136,6 +136,13 @@ def test_the_upgrade_alone_changes_nothing(site, second_day):
     assert set(site.outcome(CHECKOUT, "site", again.folder).changed.values()) == {0}
 
 
+def test_the_releases_folder_outlasts_a_run_with_part_of_the_fleet(site, second_day):
+    partial = site.outcome(CHECKOUT, "topology", second_day.folder, rackwise_fleet_hosts="nvl-a1")
+    assert partial.files["topology.conf"] != second_day.files["topology.conf"]
+    again = site.outcome(CHECKOUT, "topology", partial.folder)
+    assert_same(read_files(second_day.folder, ()), read_files(again.folder, ()))
+
+
 @pytest.mark.parametrize(
     ("playbook", "variables", "made"),
     [

@@ -119,6 +119,15 @@ def test_another_fleets_namesake_costs_a_host_nothing(tmp_path):
     assert site.files() == before
 
 
+def test_a_rack_that_returns_does_not_undo_a_move(tmp_path):
+    site, hosts = Site(tmp_path), trays([1, 2, 3, 4], 2)
+    site.run(hosts)
+    hosts["r1n1"] = hosts["r2n1"]
+    site.run(lacking(hosts, "r4"))
+    site.run(having(DRIVER_DOWN, hosts, ["r1n1"]))
+    assert labels(site, "r1n1") == labels(site, "r2n1")
+
+
 def test_a_run_that_shares_few_hosts_with_the_folder_says_so(tmp_path):
     site, hosts = Site(tmp_path), trays([1, 2, 3], 2)
     for usual in (hosts, lacking(hosts, "r1"), trays(range(1, 9), 2), hosts | trays([4, 5], 2), hosts):

@@ -15,8 +15,12 @@ def shares_most(one: Set[object], other: Set[object]) -> bool:
     return 2 * len(one & other) > min(len(one), len(other))
 
 
+def _except(entries: Entries, hosts: Collection[str]) -> Entries:
+    return {host: entry for host, entry in entries.items() if host not in hosts}
+
+
 class Displaced(NamedTuple):
-    """What a run wrote over while it lacked hosts. If most of those return, the run was a mistake."""
+    """What a run wrote over while it lacked or changed most hosts. If those it lacked return, the run was a mistake."""
 
     lacked: frozenset[str]
     entries: Entries
@@ -55,7 +59,12 @@ class Ledger(NamedTuple):
             return Displaced(lacked.difference(hosts), changed)
 
         older = (still(*each) if each.is_undone_by(hosts) else each for each in self.displaced)
-        displaced = tuple(filter(all, (still(frozenset(self.current), self.known), *older)))
+        latest = still(frozenset(self.current), self.known)
+        if 2 * (len(latest.lacked) + len(latest.entries)) > len(self.current):
+            layers = [latest, *older]
+        else:  # a run that is much like the last brings news, which no host's return may undo
+            layers = [each._replace(entries=_except(each.entries, latest.entries)) for each in older]
+        displaced = tuple(filter(all, layers))
         # The run that lacked most is the likeliest mistake, however many have followed it.
         kept = sorted(displaced, key=lambda each: -len(each.lacked))[:MOST_DISPLACED]
         return Ledger(current, absent, tuple(each for each in displaced if any(each is one for one in kept)))
@@ -63,8 +72,5 @@ class Ledger(NamedTuple):
     def without(self, hosts: Collection[str]) -> Ledger:
         gone = frozenset(hosts)
 
-        def others(entries: Entries) -> Entries:
-            return {host: entry for host, entry in entries.items() if host not in gone}
-
-        layers = (Displaced(each.lacked - gone, others(each.entries)) for each in self.displaced)
-        return Ledger(others(self.current), others(self.absent), tuple(filter(all, layers)))
+        layers = (Displaced(each.lacked - gone, _except(each.entries, gone)) for each in self.displaced)
+        return Ledger(_except(self.current, gone), _except(self.absent, gone), tuple(filter(all, layers)))
