@@ -73,6 +73,25 @@ def test_dumps_of_every_piece_stay_one_fabric_until_it_is_forgotten(site):
     assert split == {host: path[:2] for host, path in whole.items()}
 
 
+def netq_graph(pods, cores=True):
+    links = [(f"r{rack}n{host}", f"leaf{rack}") for racks in pods.values() for rack in racks for host in (1, 2)]
+    links += [(f"leaf{rack}", f"spine-{pod}") for pod, racks in pods.items() for rack in racks]
+    links += [(f"spine-{pod}", "core") for pod in pods if cores]
+    tiers = {"r": -1, "l": 1, "s": 2, "c": 3}
+    names = sorted({name for link in links for name in link})
+    nodes = [{"compounded_nodes": [{"id": name, "name": name, "tier": tiers[name[0]]}]} for name in names]
+    return {"nodes": nodes, "links": [{"id": "-*-".join(link)} for link in links]}
+
+
+def test_netq_keeps_its_tiers_only_for_pieces_that_are_still_placed(site):
+    def plan(pods, cores):
+        return site.plan(range(1, 5), netq_files=saved(site.folder, "netq.json", netq_graph(pods, cores)))
+
+    whole = plan(PODS, cores=True)
+    assert (len(whole["r1n1"]), plan(PODS, cores=False)) == (3, whole)
+    assert plan({"a": [1, 2]}, cores=False) == plan({"a": [1, 2]}, cores=False)
+
+
 def test_a_host_that_arrives_during_the_outage_gets_its_neighbours_tiers(site):
     whole = site.plan(range(1, 5), dump(PODS))
     assert site.plan(range(1, 6), dump({"a": [1, 2, 5]}, cores=False))["r5n1"][1:] == whole["r1n1"][1:]
@@ -128,6 +147,14 @@ def test_the_names_that_hosts_bear_already_stay(site):
     for __ in range(2):
         places = site.plan([1, 2, 5], PIECES[0], sheet=sheet)
         assert (places["r5n1"], places["r1n1"][1:]) == (old["r5n1"], ["spine-a1", "top"])
+
+
+def test_a_host_that_the_sheet_moves_leaves_the_dumps_leaf_once_it_is_forgotten(site):
+    sheet = "host,leaf,spine\nr5n[1-2],{},spine-a[1-2]\n"
+    places = site.plan(range(1, 6), dump(PODS), sheet=sheet.format("leaf-1-[0-1]"))
+    assert places["r5n1"] == places["r1n1"]
+    places = site.plan(range(1, 6), dump(PODS), sheet=sheet.format("leaf-5-[0-1]"), topology_forget="r5n[1-2]")
+    assert [new == old for new, old in zip(places["r5n1"], places["r1n1"], strict=True)] == [False, True, True]
 
 
 def test_sources_without_a_common_switch_stay_apart(site):

@@ -43,10 +43,11 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
     management = _wire_hosts(heard_by, survey.index, wiring)
     adrift = _wire_switches(tables, management, survey.index, wiring)
     found = wiring.finding(survey, "lldp")
+    lost = heard_by.keys() - found.placements.keys()
+    found = replace(found, undecided=lost | damaged)
     if tables:  # without them no upper tier is to be expected
         found = with_lost_tiers(found, survey)
 
-    lost = heard_by.keys() - found.placements.keys()
     notes = {
         f"LLDP shows no leaf, so check the links and {PREFIX}lldp_interfaces, for": lost,
         "The stored LLDP neighbours are damaged, until the next discovery, for": damaged,
@@ -54,7 +55,7 @@ def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
         "LLDP shows several devices under each of these names, and they are kept apart:": ids.namesakes,
     }
     said = tuple(f"{note} {abridge(names)}." for note, names in notes.items() if names)
-    return replace(found, undecided=lost | damaged, notes=(*found.notes, *said))
+    return replace(found, notes=(*found.notes, *said))
 
 
 def _load_records(survey: Survey) -> tuple[dict[str, LldpRecord], set[str]]:

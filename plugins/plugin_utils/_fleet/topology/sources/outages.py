@@ -22,7 +22,8 @@ def with_lost_tiers(found: SourceAnswer, survey: Survey) -> SourceAnswer:
     known = {host: place.fabric for host, place in survey.previous.items() if place.fabric and host in members}
     above = _former_tiers_above(tops, known.values())
     pieces = Counter((top, *above.get(top, ()))[-1] for top in tops)  # by the root that they had
-    pieces.update({path[-1] for host, path in known.items() if host not in seen and tops.isdisjoint(path)})
+    # A piece that is not seen counts only if its hosts keep their places, or the next run would not know of it.
+    pieces.update({path[-1] for host, path in known.items() if host in found.undecided and tops.isdisjoint(path)})
     lost = {top: tiers for top, tiers in above.items() if pieces[tiers[-1]] > 1}
     if not lost:
         return found
