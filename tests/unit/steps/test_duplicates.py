@@ -1,10 +1,13 @@
 """Inventory names that lead to one machine."""
 
 import json
+import shutil
+from types import SimpleNamespace
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.machines import Fingerprint
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.machines import Fingerprint, sharing_a_machine
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import count_answers, record_facts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.duplicates import Reached, machines_of_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import record_health
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_roles import (
     enabled_roles,
@@ -104,6 +107,31 @@ def test_a_machine_that_really_changes_is_recorded(site, before, after, down, ev
     assert (site.hostnames(), site.events) == (after, events)
 
 
+def test_a_machine_that_was_moved_and_renamed_needs_no_run_on_its_old_host(site, tmp_path):
+    site.discover("ab")
+    site.roots = {**site.roots, "d": str(shutil.copytree(site.roots["a"], tmp_path / "d", symlinks=True))}
+    (tmp_path / "d/proc/sys/kernel/hostname").write_text("d\n")
+    site.discover("ad", limit=["n2"])
+    assert (site.hostnames(), site.duplicates) == ("ad", [])
+
+
+def test_verdicts_do_not_go_astray_where_only_the_checks_can_read_the_serial(site, tmp_path):
+    site.roots = {**site.roots, "d": str(shutil.copytree(site.roots["a"], tmp_path / "d", symlinks=True))}
+    (tmp_path / "d/sys/class/dmi/id/product_serial").unlink()
+    site.discover("db")
+    site.discover("dd")
+    assert site.start("aa").task("n2").run(record_health).get("skipped")
+
+
+@pytest.mark.parametrize(("hostname", "others"), [("n1", []), ("n2", ["n2.west"])])
+def test_a_namesake_in_another_domain_has_no_claim_to_a_new_machine(tmp_path, hostname, others):
+    task = PretendRun(tmp_path, {"n1.east": {}, "n1.west": {}, "n2.west": {}}, limit=["n1.east"]).task()
+    assert task.state.names_in("hosts") == []  # as a state host sends it
+    task.location = SimpleNamespace(host="store")
+    reached = Reached(Fingerprint(hostname, {"board": ("new",)}), Fingerprint("n1", {"board": ("old",)}))
+    assert [*machines_of_hosts(task, {"n1.east": reached})] == [*others, "n1.east"]
+
+
 def test_a_twin_that_was_down_follows_its_machines_replacement(site):
     site.discover("aa")
     site.discover("bb", down=["n2"])
@@ -132,3 +160,18 @@ def test_a_second_name_is_accepted_once_its_record_is_deleted(site):
 def test_what_makes_one_machine(hostname, ids, is_same):
     known = Fingerprint("n1", {"server": ("s",), "board": ("u",), "NIC": ("g1", "g2")})
     assert Fingerprint(hostname, ids).is_same_machine(known) == is_same
+
+
+@pytest.mark.parametrize(
+    ("hostnames", "kinds", "is_one"),
+    [
+        (("n1", "n1"), ["board"], True),
+        (("ubuntu", "ubuntu"), ["board", "server"], True),
+        (("vm1", "vm2"), ["board", "server"], False),
+        (("ubuntu", "ubuntu"), ["board"], False),
+        ((None, None), ["server"], False),
+    ],
+)
+def test_cloned_guests_and_containers_are_no_duplicates(hostnames, kinds, is_one):
+    prints = {f"n{n}": Fingerprint(name, {kind: (kind,) for kind in kinds}) for n, name in enumerate(hostnames)}
+    assert bool(sharing_a_machine(prints)) == is_one

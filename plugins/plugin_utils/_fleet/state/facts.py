@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ....module_utils._node.base.bounded import check_depth
 from ....module_utils._node.base.values import as_mapping
 from ....module_utils._node.labels.syntax import Labels
+from ....module_utils._node.model.facts.cpu import Machine
 from ....module_utils._node.model.facts.node import FACT_PREFIX, SUBJECTS, NodeFacts, plain_facts
 from ..inputs.decode import decode, read_facts
 from ..inputs.times import as_time, now, stamp
@@ -57,6 +58,19 @@ def load_dated_facts(state: State, host: str) -> tuple[datetime, NodeFacts] | No
 def load_facts(state: State, host: str) -> NodeFacts | None:
     found = load_dated_facts(state, host)
     return found[1] if found else None
+
+
+def load_hostname(state: State, host: str) -> str | None:
+    """Decodes nothing but the machine's description. None if the host has no record, or a damaged one."""
+
+    def read(facts: Facts, _seen: datetime) -> str | None:
+        machine = as_mapping(as_mapping(facts.get(f"{FACT_PREFIX}cpu"), "cpu").get("machine"), "machine")
+        return decode(Machine, machine, "machine").hostname
+
+    try:
+        return state.load(host_file(host, FACTS_FILE), _reader(read))
+    except DamagedFileError:
+        return None
 
 
 def load_plain_facts(state: State, host: str) -> dict[str, Any] | None:

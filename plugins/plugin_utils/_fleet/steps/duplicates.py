@@ -9,7 +9,7 @@ from ..inputs.decode import decode
 from ..model.host_index import HostIndex, HostNames
 from ..model.machines import Fingerprint, fingerprint_of, sharing_a_machine
 from ..state.duplicates import Duplicate, load_duplicate
-from ..state.facts import load_facts
+from ..state.facts import load_facts, load_hostname
 from .one_node import ANSWERED, DISCOVERY
 from .task import Task
 
@@ -40,10 +40,12 @@ def reached_in_play(task: Task) -> dict[str, Reached]:
 def machines_of_hosts(task: Task, reached: Mapping[str, Reached]) -> dict[str, Fingerprint]:
     """A host outside the run is taken at its record. One that gave no answer has no claim to its machine."""
     outside = set(task.engine.matching("all")).difference(task.scopes.in_play)
-    if all(each.recorded and not each.is_another for each in reached.values()):  # which spares reading the fleet
-        marks = {host: mark for host in (*reached, *outside) if (mark := load_duplicate(task.state, host))}
-        outside &= {*marks, *(mark.of for mark in marks.values())}
-    recorded = {host: fingerprint_of(facts) for host in outside if (facts := load_facts(task.state, host))}
+    marks = {host: mark for host in (*reached, *outside) if (mark := load_duplicate(task.state, host))}
+    suspects = outside & {*marks, *(mark.of for mark in marks.values())}
+    # Decoding the whole fleet's facts would take longer than the rest of a limited run.
+    if hostnames := {each.machine.hostname for each in reached.values() if each.is_another or not each.recorded}:
+        suspects.update(host for host in outside if load_hostname(task.state, host) in hostnames)
+    recorded = {host: fingerprint_of(facts) for host in suspects if (facts := load_facts(task.state, host))}
     answered = {host: each.machine for host, each in reached.items()}
     return dict(_named_by_machine(task, reached, outside)) | recorded | answered
 
@@ -52,12 +54,16 @@ def _named_by_machine(
     task: Task, reached: Mapping[str, Reached], outside: Set[str]
 ) -> Iterator[tuple[str, Fingerprint]]:
     """A state host sends only the records of the run's hosts. For the others, a machine's own name has to do."""
-    machines = [each.machine for each in reached.values() if each.is_another]
+    machines = [
+        each.machine
+        for each in reached.values()
+        if each.is_another and each.recorded and each.machine.hostname != each.recorded.hostname
+    ]
     if machines and task.location.host:
-        index = HostIndex(map(HostNames, outside))
+        index = HostIndex(map(HostNames, task.engine.matching("all")))
         for machine in machines:
             host = index.by_own_name(machine.hostname or "")
-            if host and not task.working_copy.covers([host]):
+            if host and host in outside and not task.working_copy.covers([host]):
                 yield host, machine
 
 

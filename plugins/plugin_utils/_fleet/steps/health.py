@@ -42,7 +42,8 @@ def record_health(task: Task) -> Result:
         if history := load_history(task.state, task.host):
             arguments["history"] = history
         report, astray = ask(task, "health_info", arguments), load_astray(task.state, task.host)
-        if astray and astray.serial == report["node"]["serial"]:
+        # Only another serial shows that the address was corrected, and only root can read one.
+        if astray and len({astray.serial, report["node"]["serial"]} - {None}) < 2:
             raise AstrayError
         record = store_health(task.state, task.host, report, criteria(task.variables))
         if abs(report["time"] - now().timestamp()) > _CLOCKS_APART + (task.variables.health_max_age or 0):
