@@ -132,11 +132,21 @@ def test_a_namesake_in_another_domain_has_no_claim_to_a_new_machine(tmp_path, ho
     assert [*machines_of_hosts(task, {"n1.east": reached})] == [*others, "n1.east"]
 
 
-def test_a_twin_that_was_down_follows_its_machines_replacement(site):
+@pytest.mark.parametrize("missed", [{"down": ["n2"]}, {"limit": ["n1"]}, {"limit": ["n2"]}])
+def test_a_twin_that_missed_a_run_follows_its_machines_replacement(site, missed):
     site.discover("aa")
-    site.discover("bb", down=["n2"])
+    site.discover("bb", **missed)
     site.discover("bb")
     assert (site.hostnames(), site.duplicates) == ("bb", ["n[1-2]"])
+
+
+def test_check_mode_names_a_duplicate_and_stores_nothing(site):
+    site.discover("ab")
+    for machines, lines in (("aa", 1), ("ac", 0)):
+        run = site.start(machines, check_mode=True)
+        run.on_each(record_facts)
+        assert run.once(count_answers)["stats"]["rackwise_stats_discover"]["described"] == 2 - lines
+        assert (len(run.warnings), site.hostnames(), [*run.state.rglob("duplicate.json")]) == (lines, "ab", [])
 
 
 def test_a_second_name_is_accepted_once_its_record_is_deleted(site):

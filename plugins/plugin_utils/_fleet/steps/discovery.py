@@ -16,7 +16,7 @@ from ..model.machines import fingerprint_of
 from ..report.stats import some_hosts
 from ..report.summary import device_lines, shortened
 from ..state.changes import forget_hardware, record_changes
-from ..state.duplicates import describe_duplicates, load_astray, load_duplicate, store_duplicate
+from ..state.duplicates import Duplicate, describe_duplicates, load_astray, load_duplicate, store_duplicate
 from ..state.facts import load_dated_facts, store_labels, store_record
 from ..state.folder import State, host_file
 from ..state.lldp import forget_lldp, store_lldp
@@ -108,7 +108,8 @@ def _settle_records(task: Task) -> list[str]:
             task.notes.put(DISCOVERY, host, ASTRAY)
         elif host in reached and reached[host].is_another:
             _store_waiting(task, host, host in afresh)
-        store_duplicate(state, host, duplicates.get(host))
+        # A twin outside the run may yet follow the other name to its new machine, so it stays a twin, of none.
+        store_duplicate(state, host, duplicates.get(host, None if host in reached else Duplicate(host)))
     state.changes.clear()  # each host has reported its own
     return describe_duplicates(duplicates)
 
