@@ -218,8 +218,14 @@ def test_a_former_name_stays_until_the_file_is_compacted(site):
     assert "t:leaf-a" not in names(site)
 
 
+def test_a_version_that_is_too_old_drops_no_name_from_a_topology_yaml(site):
+    site.publish(slurm_topologies={"t": "tree"})
+    site.publish(racks("a"), slurm_topologies={"t": "tree"}, slurm_allow_removal=True, slurm_version="24.11")
+    assert "t:leaf-c" in names(site)
+
+
 def test_a_leaf_with_nodes_does_not_become_an_upper_switch(site):
-    site.variables["slurm_topologies"] = {"t": "tree"}
+    site.variables |= {"slurm_topologies": {"t": "tree"}, "slurm_allow_removal": True}
     site.publish()
     for host in ("a1", "a2"):
         site.hosts[host]["fabric"] = ["below", "leaf-a", "spine"]
@@ -305,6 +311,20 @@ def test_slurm_still_loads_with_nodes_that_have_their_former_places(site, slurm,
     for number, node in enumerate(("a2", "b1", "b2"), 1):
         schedule(slurm, f"slinky-{number}", specs(site)[node])
     assert slurm.refused([1, 2, 3, 4]) == []
+
+
+def test_slurm_still_loads_after_a_rack_and_its_nodes_are_gone(site, slurm):
+    site.variables |= {"slurm_topologies": BOTH, "slurm_allow_removal": True}
+    site.publish()
+    mount(site, slurm)
+    slurm.start()
+    schedule(slurm, "slinky-0", specs(site)["c1"])
+    site.cluster.kubectl("delete", "nodes", "c1", "c2")
+    site.publish(racks("a", "b"))
+    assert not site.publish(racks("a", "b"))
+    mount(site, slurm)
+    slurm.run("scontrol", "reconfigure")
+    assert home(slurm, "fabric", "slinky-0") == "leaf-c"
 
 
 def test_slurm_does_not_load_a_file_that_lacks_a_nodes_place(slurm):

@@ -34,7 +34,7 @@ from .slinky_names import (
     text_keeping,
     without_former_names,
 )
-from .slinky_spec import Place, places_of, reassigned, specs_of
+from .slinky_spec import Place, places_in, places_of, reassigned, specs_of
 
 MAX_BYTES = 2**20
 _OLDEST_SLURM = "25.05"  # the first with topology.yaml and Topology=
@@ -86,9 +86,11 @@ class SlinkyMap:
         installed = controller.installed.layouts
         former = former_names(self._files.get(controller.file_in_force or "", ""))
         in_use = names_in_use(nodes, places_of(installed) | former)
-        lasting = names_to_keep(topologies, former, in_use, bool(variables.slurm_compact))
-        if not variables.slurm_allow_removal:
-            refuse_lost_leaves(installed, plan.layouts, in_use & lasting)
+        # Slurm's node can outlast the annotation that placed it, and the Node too.
+        was_annotated = self._ours and (former or any(node.our_spec for node in nodes))
+        saved = former | places_in(specs_of(installed).values() if was_annotated else ())
+        lasting = names_to_keep(topologies, saved, in_use, bool(variables.slurm_compact))
+        refuse_lost_leaves(installed, plan.layouts, in_use & lasting)
         text = text_keeping(topologies, plan.layouts, lasting)
         if sum(len(each.encode()) for each in {**self._data, topologies.file: text}.values()) > MAX_BYTES:
             raise RackwiseError(f"{topologies.file} would take the ConfigMap over its limit of {MAX_BYTES} bytes")

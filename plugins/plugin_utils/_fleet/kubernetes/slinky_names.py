@@ -1,7 +1,7 @@
 """Keeps former names in Slinky's file, with no hosts.
 
 Slurm saves the ``Topology=`` of each node, and won't start while one names a topology, block or switch that the file
-lacks. We can't see when the last such node is gone, so a name that a Node's annotation has used outlasts its hosts.
+lacks. We can't see when the last such node is gone, so once Nodes are annotated, a name outlasts its hosts.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from ..slurm.layout.write import to_topology_conf, to_topology_yaml
 from ..slurm.site.controller import YAML_SINCE
 from ..slurm.site.topologies import CONF, DEFAULT_NAME, Layouts, Topologies, Topology
 from .nodes import Node
-from .slinky_spec import Place, places_in, places_of
+from .slinky_spec import SPEC_KEY, Place, places_in, places_of
 
 _LIST = "# Kept without hosts, since Slurm may have saved them with its nodes: "
 _PADDING = "rackwise-padding"
@@ -54,12 +54,12 @@ def names_in_use(nodes: Collection[Node], installed: Set[Place]) -> set[Place]:
     return places_in(node.our_spec for node in nodes) | ((theirs | steps) & installed)
 
 
-def names_to_keep(topologies: Topologies, former: Set[Place], in_use: Set[Place], compact: bool) -> set[Place]:
-    """Only compacting drops a former name, and then not while a Node has it."""
-    if any(is_too_old(each) for each in topologies.named.values()):
+def names_to_keep(topologies: Topologies, saved: Set[Place], in_use: Set[Place], compact: bool) -> set[Place]:
+    """Only compacting drops a name that Slurm may have saved, and then not while a Node has it."""
+    if topologies.file == CONF and is_too_old(topologies.named[DEFAULT_NAME]):
         return set()
     compacted = {name for name, each in topologies.named.items() if each.blocks.compact}
-    lasting = {(name, unit) for name, unit in former if not (compact or name in compacted or unit.startswith(_PADDING))}
+    lasting = {(name, unit) for name, unit in saved if not (compact or name in compacted or unit.startswith(_PADDING))}
     return {(name, unit) for name, unit in {*lasting, *in_use} if topologies.file != CONF or name == DEFAULT_NAME}
 
 
@@ -73,7 +73,8 @@ def refuse_lost_leaves(before: Layouts, after: Layouts, in_use: Set[Place]) -> N
     if lost := (in_use & _upper_switches(after)) - _upper_switches(before):
         raise RackwiseError(
             f"{abridge({unit for __, unit in lost})} would stop being a leaf switch, and Slurm won't start while it "
-            f"has a node there; run once with {PREFIX}kubernetes_state=absent for those hosts, then as usual"
+            f"has a node there; first take {SPEC_KEY} off those Nodes, as a run with {PREFIX}kubernetes_state=absent "
+            "does for its hosts"
         )
 
 
