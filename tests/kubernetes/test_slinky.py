@@ -185,6 +185,17 @@ def test_a_limited_run_keeps_the_other_annotations_true_to_the_file(site):
     assert specs(site) == {"a1": "t:leaf-a", "b1": "t:leaf-c"}
 
 
+def test_two_slurm_clusters_leave_each_others_annotations_alone(site, request):
+    request.addfinalizer(lambda: site.cluster.kubectl("delete", "configmap", "second"))
+    first = {"limit": ["a1", "a2"], "slurm_hosts": "a1,a2"}
+    second = {"limit": ["b1", "b2"], "slurm_hosts": "b1,b2", "kubernetes_slinky_configmap": "second"}
+    for options in (first, second, first):
+        site.publish(**options)
+    assert specs(site) == dict.fromkeys(("a1", "a2", "b1", "b2"), "default:block001")
+    site.publish(limit=["a1"], slurm_hosts="a1", slurm_allow_removal=True)
+    assert list(specs(site)) == ["a1", "b1", "b2"]
+
+
 def test_no_annotation_names_what_the_file_lacks(site):
     site.variables |= {"slurm_topologies": BOTH, "slurm_allow_removal": True}
     site.publish()

@@ -17,16 +17,17 @@ from .slinky_spec import SPEC_KEY, places_in
 def wanted_specs(
     published: Published, members: Sequence[Member], nodes: Mapping[str, Node], in_run: Set[str]
 ) -> dict[str, str | None]:
-    """The file covers the whole fleet, so an annotation of ours follows it on a Node outside the run too.
+    """Outside the run, an annotation of ours follows the file only for its hosts: others may be another Slurm's.
 
     A host that has left the inventory keeps its own, unless that would now put it among another rack's hosts.
     """
-    specs = {member.kubernetes_name: published.specs.get(member.slurm_name) for member in members}
+    hosts = {member.kubernetes_name: member.slurm_name for member in members}
     wanted: dict[str, str | None] = {}
     for name, node in nodes.items():
-        if name in in_run or (node.our_spec and name in specs):
-            wanted[name] = specs.get(name)
-        elif node.our_spec and places_in([node.our_spec]) & published.untrue:
+        host = hosts.get(name, "")
+        if name in in_run or (node.our_spec and host in published.specs):
+            wanted[name] = published.specs.get(host)
+        elif node.our_spec and not host and places_in([node.our_spec]) & published.untrue:
             wanted[name] = None
     return wanted
 

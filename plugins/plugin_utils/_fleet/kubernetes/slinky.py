@@ -41,7 +41,7 @@ _OLDEST_SLURM = "25.05"  # the first with topology.yaml and Topology=
 
 
 class Published(NamedTuple):
-    specs: Mapping[str, str]  # by Slurm name
+    specs: Mapping[str, str | None]  # by Slurm name; None for a host that has just left the file
     untrue: Set[Place]  # names that the file has dropped, or given to other hosts
 
 
@@ -106,7 +106,8 @@ class SlinkyMap:
         for name, layout in plan.layouts.items():
             store_layout(self._state, f"slinky.{name}", layout)
         dropped = in_use - lasting - places_of(plan.layouts)
-        return Published(specs_of(plan.layouts), dropped | reassigned(installed, plan.layouts))
+        specs = {**dict.fromkeys(hosts_in(installed)), **specs_of(plan.layouts)}
+        return Published(specs, dropped | reassigned(installed, plan.layouts))
 
     def remove(self, variables: Variables) -> None:
         """An adopted file comes back. Slurm may not start with none at all, so that needs a further yes."""
