@@ -164,6 +164,9 @@ def test_a_user_who_may_not_patch_nodes_gets_the_file_and_a_warning(site, reques
     site.publish(kubernetes_context="guest")
     assert (list(files(site)), specs(site)) == (["topology.yaml"], {})
     assert "may not patch Nodes" in site.warnings
+    assert not site.publish(kubernetes_context="guest", check_mode=True)
+    assert site.publish(check_mode=True)
+    assert specs(site) == {}
     site.publish()
     assert "forbidden" in site.run(kubernetes_context="guest", slurm_topology="tree")["msg"]
 

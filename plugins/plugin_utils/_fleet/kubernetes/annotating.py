@@ -43,8 +43,10 @@ def annotate_nodes(
 
     def annotate(node: Node) -> None:
         if is_due(node):
-            if not outcome.check_mode:
-                apply_ours(api, node, node.ours, wanted[node.name], forced=node.spec != node.our_spec)
+            # We may have no right to a Node that has nothing of ours, so check mode asks the server.
+            if not (outcome.check_mode and (node.our_keys or node.our_spec)):
+                forced = node.spec != node.our_spec
+                apply_ours(api, node, node.ours, wanted[node.name], forced, dry_run=outcome.check_mode)
             outcome.changes.append(Change(f"Node/{node.name}/annotations", _text(node.spec), _text(wanted[node.name])))
 
     def attempt(node: Node) -> None:

@@ -137,7 +137,7 @@ def _label(api: Api, node: Node, wanted: Labels | None, takeover: Takeover, outc
     outcome.conflicts.extend((node.name, key, owner) for key, owner in plan.conflicts.items())
 
 
-def apply_ours(api: Api, node: Node, labels: Labels, spec: str | None, forced: bool) -> None:
+def apply_ours(api: Api, node: Node, labels: Labels, spec: str | None, forced: bool, dry_run: bool = False) -> None:
     """Whatever of ours is left out goes."""
     # With a uid, the server refuses to create the Node. With a version, only the keys that were seen are forced.
     metadata: Document = {"name": node.name, "uid": node.uid}
@@ -147,7 +147,8 @@ def apply_ours(api: Api, node: Node, labels: Labels, spec: str | None, forced: b
         metadata["labels"] = labels
     if spec:
         metadata["annotations"] = {SPEC_KEY: spec}
-    api.apply(f"{NODES}/{node.name}", {"apiVersion": "v1", "kind": "Node", "metadata": metadata}, force=forced)
+    document = {"apiVersion": "v1", "kind": "Node", "metadata": metadata}
+    api.apply(f"{NODES}/{node.name}", document, force=forced, dry_run=dry_run)
 
 
 def _write(api: Api, node: Node, plan: Plan) -> None:
