@@ -99,6 +99,18 @@ def test_a_site_that_chose_topology_conf_keeps_it(site, choice):
     assert (list(files(site)), specs(site)) == (["topology.conf"], BLOCKS)
 
 
+def test_a_file_that_slurm_may_ignore_is_warned_of_until_the_site_chooses(site):
+    site.publish(slurm_topology="block")
+    assert not site.publish()
+    assert "ignores topology.conf until its controller's extraConf has TopologyPlugin=topology/block" in site.warnings
+    assert not site.publish(slurm_topology="block")
+    assert "ignores" not in site.warnings
+    site.publish(slurm_topologies={"default": "block"})
+    assert (list(files(site)), specs(site), "ignores" in site.warnings) == (["topology.yaml"], BLOCKS, False)
+    site.publish(slurm_version="24.11")
+    assert "before 25.05 ignores topology.yaml" in site.warnings
+
+
 def test_another_kind_stays_in_the_installed_topology_yaml(site):
     site.publish()
     site.publish(slurm_topology="tree")

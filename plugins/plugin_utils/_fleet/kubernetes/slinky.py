@@ -100,9 +100,9 @@ class SlinkyMap:
             self._outcome.warnings += [
                 line.strip() for line in plan.report if "refused" in line or "moved from" in line
             ]
-            self._outcome.warnings += self._advice(topologies.file, plan.plugin)
             if lost := hosts_in(installed) - hosts_in(plan.layouts):
                 self._outcome.warnings.append(f"{self._title}: {topologies.file} no longer has {abridge(lost)}")
+        self._outcome.warnings += self._advice(topologies, plan.plugin)
         for name, layout in plan.layouts.items():
             store_layout(self._state, f"slinky.{name}", layout)
         dropped = in_use - lasting - places_of(plan.layouts)
@@ -123,14 +123,26 @@ class SlinkyMap:
             for file in stored:
                 self._state.write_text(self._backup(file), None)
 
-    def _advice(self, file: str, plugin: str | None) -> Iterator[str]:
+    def _advice(self, topologies: Topologies, plugin: str | None) -> Iterator[str]:
         if not self._live:
             yield (
                 f"{self._title} is new, and Slinky mounts only the ConfigMaps in its Controller's configFileRefs; "
                 "the name of its chart's ends in -config-extra, as in slurm-config-extra"
             )
-        if file == CONF and CONF not in self._files:
-            yield f"Slinky ignores {CONF} until its controller's extraConf has TopologyPlugin=topology/{plugin}"
+        ignored = f"Slinky ignores {CONF} until its controller's extraConf has TopologyPlugin=topology/{plugin}"
+        if topologies.file == YAML:
+            if any(map(is_too_old, topologies.named.values())):
+                yield (
+                    f"Slurm before {_OLDEST_SLURM} ignores {YAML}; correct {PREFIX}slurm_version, "
+                    f"or delete that key of {self._title} and leave {PREFIX}slurm_topologies unset"
+                )
+        elif topologies.named[DEFAULT_NAME].kind == "auto":
+            yield (
+                f"{ignored}. Once it has, set {PREFIX}slurm_topology={plugin} to end this warning; "
+                f"or move to {YAML} with {PREFIX}slurm_topologies: {{{DEFAULT_NAME}: {plugin}}}"
+            )
+        elif CONF not in self._files:
+            yield ignored
 
     def _controller(self, members: Sequence[Member]) -> SlurmInfo:
         nodes = tuple(member.slurm_name for member in members)
