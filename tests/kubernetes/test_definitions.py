@@ -84,6 +84,9 @@ def test_levels_change_where_the_server_allows_it(site, read):
         assert read_back(site.cluster, KUEUE, "v1beta2") == levels(HOSTNAME)
         assert site.publish()
         assert read_back(site.cluster, KUEUE, "v1beta2") == levels(DOMAIN, HOSTNAME)
+        assert "loses" not in site.warnings
+        site.publish(kubernetes_topology_levels=[HOSTNAME])
+        assert f"Topology/t loses {DOMAIN}" in site.warnings
 
 
 def test_someone_elses_topology_keeps_its_levels(site, read):

@@ -50,6 +50,11 @@ def publish_topology(api: Api, scheduler: Resource, name: str, levels: Sequence[
     elif (existing := [level["nodeLabel"] for level in live.get("spec", {}).get("levels", ())]) != list(levels):
         change = f"it has the levels {', '.join(existing)}, and the fleet calls for {', '.join(levels)}"
         _change_levels(api, kind, live, document, change, outcome)
+        if lost := [key for key in existing if key not in levels]:
+            outcome.warnings.append(
+                f"Topology/{name} loses {', '.join(lost)}, so a job that asks for such a level can't start; "
+                f"{_LEVELS} holds the levels fixed"
+            )
     for old in sorted(list_ours(api, kind).keys() - {name}):
         outcome.warnings.append(
             f"the earlier Topology {old} of {kind.api_version} is kept; delete it once nothing uses it"
