@@ -13,7 +13,8 @@ releases:
     changes:
       release_summary: >-
         Every variable is declared and checked, the playbooks follow Ansible's habits, and the manual starts with a
-        walkthrough. The health checks are right on more kinds of real hardware.
+        walkthrough. The health checks are right on more kinds of real hardware. Slurm's files can be rolled back, and a
+        run with the wrong inventory leaves the layout as it was.
       minor_changes:
         - >-
           site playbook - the tags ``discover``, ``topology``, ``labels``, ``health``, ``slurm``, ``kubernetes`` and
@@ -55,6 +56,29 @@ releases:
           the role. The playbooks use it.
         - >-
           Accelerators of an unknown vendor count as NPUs. After the upgrade, the report shows each once as a new part.
+        - >-
+          slurm role - ``rackwise_slurm_rollback`` puts back the files from before the last change. The last ten sets
+          are kept.
+        - >-
+          slurm role - Slurm 22.05 and later is supported, and what a release lacks is refused before anything is
+          written. The throwaway ``slurmctld`` also runs on builds without ``auth/none``, such as SchedMD's RPMs.
+        - >-
+          The state folder remembers a host's place, block and node line until the host is retired. A run that shares
+          few hosts with the last one warns.
+        - >-
+          kubernetes role - for Slinky, Nodes get the annotation ``topology.slinky.slurm.net/spec``, which needs
+          ``patch`` on Nodes, and a new site gets ``topology.yaml``. An existing ``topology.conf`` stays, with a warning
+          until ``rackwise_slurm_topology`` names its kind.
+        - >-
+          kubernetes role - AWX's Kubernetes credential, the other ``K8S_AUTH_*`` variables and Kueue's ``v1alpha1``
+          work. The API server decides whether a ``Topology`` may change its levels.
+        - >-
+          health_checks role - when it installs NPD, it waits until the API server has accepted the Node's conditions,
+          and otherwise fails with NPD's reason. The upgrade restarts that NPD once.
+        - >-
+          Two inventory names that reach one machine are reported, and spoil no record.
+        - >-
+          A run warns if a project's ``group_vars/`` or ``host_vars/`` do not reach the playbooks that it imports.
       breaking_changes:
         - >-
           If two hosts give different values to a variable of the fleet, the run stops and names both. Before, the order
@@ -63,6 +87,27 @@ releases:
           All the hosts of a run must agree on ``rackwise_fleet_hosts``, as on ``rackwise_state_dir``. Set it on the
           group ``all``, or with ``-e``.
       bugfixes:
+        - >-
+          slurm role - a node that has jobs is never removed or resized. Under AWX, a missing host stays until it is
+          retired. Before Slurm 23.11, a changed set of nodes is no longer loaded by a reconfigure, which killed the
+          controller.
+        - >-
+          slurm role - Slurm 23.11 gets a tree, since our blocks stop it. ``absent`` shows its plan, and obeys the
+          removal limit. An adopted tree keeps its switches' names. MIG types are spelt as the controller's release
+          detects them.
+        - >-
+          Block sizes that were guessed while hosts were off are corrected, unless the layout is installed.
+        - >-
+          A fabric keeps its tiers while its upper switches are down, and sources that show the same switches give one
+          tree.
+        - >-
+          Markdown fences and rows of totals in input files are passed over. A list from OCI or Kubernetes that is only
+          one page gets a warning.
+        - >-
+          A wrong clock deletes no history, and a date in the future is doubted.
+        - >-
+          kubernetes role - a kubeconfig's ``as`` is honoured, ``kubectl apply`` takes the labeler's manifests, and
+          NFD's groups have their members without nfd-worker.
         - >-
           These no longer make a healthy node faulty - tuning with ``ethtool``, RoCE rails in switchdev mode, a console
           card, a slow ``nvidia-smi``, unused NVLinks that DCGM reports, and errors that an InfiniBand link corrects.
