@@ -237,6 +237,15 @@ def test_absent_shows_its_plan_and_minds_the_removal_limit(site):
     assert site.controller.files == {CONF: BY_HAND}
 
 
+def test_an_empty_file_returns_only_once_no_plugin_would_die_of_it(site):
+    site.controller.files[CONF] = "# to do\n"
+    site.installs(1)
+    assert "is empty; take TopologyPlugin out" in site.run(slurm_state="absent", succeeds=False)
+    site.controller.info["plugin"] = None
+    site.run(slurm_state="absent")
+    assert site.controller.files == {CONF: "# to do\n"}
+
+
 @pytest.mark.parametrize("kind", ["block", "tree"])
 @pytest.mark.parametrize("gone", [["n02"], NODES[4:8]])
 def test_hosts_with_jobs_keep_their_lines_and_places(with_lines, kind, gone):

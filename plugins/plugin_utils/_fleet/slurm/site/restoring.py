@@ -95,7 +95,9 @@ def _refuse_unloadable(controller: SlurmInfo, after: SlurmInfo, files: Files) ->
     if files.keys() & _TOPOLOGY_FILES and after.file_in_force != YAML and controller.plugin in CONF_PLUGINS:
         if after.file_in_force is None:
             raise RackwiseError(f"Slurm would not start without {CONF}; take TopologyPlugin out of slurm.conf first")
-        if (kind := kind_of(after.installed.layouts[DEFAULT_NAME])) != controller.plugin:
+        if (kind := kind_of(after.installed.layouts[DEFAULT_NAME])) not in CONF_PLUGINS:
+            raise RackwiseError(f"the earlier {CONF} is empty; take TopologyPlugin out of slurm.conf first")
+        if kind != controller.plugin:
             raise RackwiseError(f"the earlier {CONF} needs TopologyPlugin=topology/{kind} in slurm.conf first")
     if controller.includes_nodes and NODES_FILE in files and NODES_FILE not in after.files:
         raise RackwiseError(f"Slurm would not start without {NODES_FILE}; take its Include out of slurm.conf first")
