@@ -50,7 +50,8 @@
           - --norc
           - -euxc
           - |
-            test "$(scontrol show node bare | grep -c -e DRAIN -e Reason=)" = 0
+            # Slurm keeps the old reason until a slurmd answers.
+            scontrol show node bare | grep " State=IDLE" | grep -v DRAIN
       changed_when: false
 
 - name: Check the files
