@@ -73,7 +73,7 @@ def test_a_job_that_starts_after_the_plan_stops_the_change(lab, cloud):
     del cloud.hosts["g1"]
     late = {"rackwise_slurm_prefix": "/lab/fake", "rackwise_slurm_allow_removal": True}
     assert "that would end jobs on g1" in cloud.run(ROLE, succeeds=False, **late).text
-    assert "NodeName=g1" in (lab.folder / "rackwise-nodes.conf").read_text()
+    assert "NodeName=g[1-2] " in (lab.folder / "rackwise-nodes.conf").read_text()
     assert jobs(lab) == ["CONFIGURING:g1"]
 
 

@@ -291,7 +291,7 @@ def test_a_controller_that_is_down_may_have_jobs_anywhere(with_lines):
     with_lines.controller.info |= {"running": False, "busy": None, "loaded_nodes": {}, "nodes": []}
     del with_lines.hosts["n03"]
     assert "Slurm does not answer" in with_lines.run()
-    assert "n03" in with_lines.controller.hosts_in(LINES)
+    assert "n03" in with_lines.controller.hosts_in(LINES) & with_lines.controller.hosts_in(CONF)
     with_lines.run(slurm_allow_removal=True)
     assert "n03" not in with_lines.controller.hosts_in(LINES)
 

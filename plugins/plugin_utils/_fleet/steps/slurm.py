@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ....module_utils._manage.slurm.config import NODES_FILE
 from ....module_utils._manage.slurm.controller import UNNAMED
 from ....module_utils._node.base.errors import RackwiseError
@@ -47,6 +49,8 @@ def _install(task: Task, installer: SlurmInstaller, topologies: Topologies) -> R
         placements = placements_by_topology(topologies, fleet.members, fleet.placements, task.scopes.select)
         stored = {name: load_layout(task.state, name) for name in topologies.named}
         with_nodes = controller.having(plan.files)
+        if controller.busy is None:  # those that keep their lines, in case they have jobs, keep their places too
+            with_nodes = replace(with_nodes, busy=tuple(plan.staying.busy))
         plan = plan_installation(with_nodes, variables, topologies, placements, stored, fleet.members, missing) | plan
     task.show(plan.report)
     result = installer.apply(plan)
