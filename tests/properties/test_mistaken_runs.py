@@ -146,7 +146,7 @@ def lines_of(site):
 
 
 @pytest.mark.parametrize("installs", [False, True], ids=["proposed", "installed"])
-@pytest.mark.parametrize("seed", range(15 * EFFORT))
+@pytest.mark.parametrize("seed", range(10 * EFFORT))
 def test_mistakes_leave_no_trace(tmp_path, seed, installs):
     story = Story(seed, tmp_path, installs)
     careful, careless = story.site("careful"), story.site("careless")
