@@ -86,6 +86,10 @@ releases:
         - >-
           All the hosts of a run must agree on ``rackwise_fleet_hosts``, as on ``rackwise_state_dir``. Set it on the
           group ``all``, or with ``-e``.
+      security_fixes:
+        - >-
+          kubernetes role - like ``kubectl``, it sends a kubeconfig's credentials only over ``https``, or to the
+          loopback.
       bugfixes:
         - >-
           slurm role - a node that has jobs is never removed or resized. Under AWX, a missing host stays until it is

@@ -97,11 +97,9 @@ def test_we_are_who_kubectl_is(server, tmp_path, monkeypatch, cluster, user, nam
         ({}, {"as": "jane", "as-user-extra": {"scopes": "view"}}, "as-user-extra must"),
         ({}, {"as": "jane\nImpersonate-Group: x"}, "as must be text"),
         ({}, {"as": 0}, "as must be text"),
-        ({}, {"username": "me", "password": "x"}, "token and username are both set"),
         ({}, {"token": "", "username": "me", "password": "x"}, None),
         ({}, {"token": "", "tokenFile": "missing"}, "No such file"),
         ({}, {"token": "", "auth-provider": {"name": "other"}}, "auth-provider gives no token"),
-        ({"insecure-skip-tls-verify": True}, {}, "certificate-authority and insecure-skip-tls-verify"),
         ({"insecure-skip-tls-verify": "false", "certificate-authority": ""}, {}, "true or false, without quotes"),
         ({"tls-server-name": "other.test"}, {}, "no TLS connection"),
     ],
@@ -113,6 +111,15 @@ def test_what_kubectl_refuses_is_refused_by_name(server, tmp_path, monkeypatch, 
     assert kubectl().returncode != 0
     with pytest.raises(RackwiseError, match=cause or r"HTTP 40[13]"):
         ours()
+
+
+@pytest.mark.filterwarnings("ignore:Unverified HTTPS request")
+@pytest.mark.parametrize(
+    ("cluster", "user"), [({"insecure-skip-tls-verify": True}, {}), ({}, {"username": "me", "password": "x"})]
+)
+def test_pairs_that_kubectl_refuses_and_the_release_took_still_work(server, tmp_path, cluster, user):
+    path = write(tmp_path / "config", server.server | cluster, {"token": server.tokens["admin"], **user})
+    assert ours(path)["userInfo"]["username"] == "admin"
 
 
 def test_a_user_who_acts_as_a_guest_cannot_write(cluster, tmp_path):

@@ -19,17 +19,6 @@ CREDENTIALS = (
     *("client-certificate", "client-certificate-data", "client-key", "client-key-data"),
 )
 _PATHS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
-# kubectl refuses these pairs too. Either choice would ignore something that the user wrote.
-_RIVALS = (
-    ("certificate-authority", "certificate-authority-data"),
-    ("certificate-authority", "insecure-skip-tls-verify"),
-    ("certificate-authority-data", "insecure-skip-tls-verify"),
-    ("client-certificate", "client-certificate-data"),
-    ("client-key", "client-key-data"),
-    ("token", "username"),
-    ("token", "password"),
-    ("exec", "auth-provider"),
-)
 
 
 @dataclass
@@ -56,9 +45,6 @@ def read_context(paths: str, name: str | None) -> KubeContext:
     context, __ = _entry(files, "context", name, required=True)
     cluster, __ = _entry(files, "cluster", context.get("cluster", ""), required=True)
     user, folder = _entry(files, "user", context.get("user", ""), required=False)
-    for first, second in _RIVALS:
-        if {first, second} <= cluster.keys() or {first, second} <= user.keys():
-            raise RackwiseError(f"{first} and {second} are both set, which kubectl refuses too: remove one")
     if cluster.get("insecure-skip-tls-verify", True) is not True:
         raise RackwiseError("insecure-skip-tls-verify must be true or false, without quotes")
     if "tokenFile" in user and "token" in user:  # the file is the fresher one
