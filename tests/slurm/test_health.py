@@ -24,8 +24,8 @@ new_slurm = pytest.mark.parametrize("suite", [NEW])
 class Site:
     """Twelve nodes, of which three may be drained."""
 
-    def __init__(self, lab, extra=""):
-        lab.configure(NODES, "tree", f"RebootProgram=/bin/true\nSuspendTimeout=3600\n{extra}", state="IDLE")
+    def __init__(self, lab, extra="", state="IDLE"):
+        lab.configure(NODES, "tree", f"RebootProgram=/bin/true\nSuspendTimeout=3600\n{extra}", state=state)
         (lab.folder / "topology.conf").write_text("SwitchName=leaf Nodes=n[01-12]\n")
         lab.start()
         self.lab = lab
@@ -66,6 +66,15 @@ def test_a_fault_drains_and_only_a_good_reading_resumes(site):
     assert site.drained() == {"n01": "rackwise: GpuEcc,GpuBus [x State RESUME root 1 50 s]"}
     assert site.check("n01", PASS, GpuBus=PASS) == "resumed n01: GpuEcc, GpuBus cleared"
     assert site.drained() == {}
+
+
+def test_our_drain_is_undone_though_no_slurmd_has_registered(lab):
+    site = Site(lab, state="UNKNOWN")
+    site.update("n[01-02]", "State=DRAIN", f"Reason={OURS}")
+    assert "State=UNKNOWN+DRAIN" in site.shown("n01")
+    assert release(site.settings(), "n01", DEADLINE).startswith("resumed n01")
+    assert site.check("n02", PASS).startswith("resumed n02")
+    assert "DRAIN" not in site.shown("n[01-02]")
 
 
 def test_without_consent_it_only_says_what_it_would_do(site):

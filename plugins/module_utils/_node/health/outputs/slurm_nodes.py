@@ -38,8 +38,9 @@ class Scontrol:
     def drain(self, name: str, reason: str) -> None:
         self._run("update", f"NodeName={name}", "State=DRAIN", f"Reason={reason}")
 
-    def resume(self, name: str) -> None:
-        self._run("update", f"NodeName={name}", "State=RESUME")
+    def resume(self, name: str, node: SlurmNode) -> None:
+        """Slurm refuses RESUME until the node's slurmd has registered. UNDRAIN would leave a node DOWN."""
+        self._run("update", f"NodeName={name}", "State=UNDRAIN" if "UNKNOWN" in node.states else "State=RESUME")
 
     def _run(self, *arguments: str, spare: float = 0) -> str:
         if self.seconds_left <= spare:
