@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import shlex
 import shutil
-from typing import Any, Mapping, NamedTuple
+from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 
-from ..._node.base.atomic import remove_abandoned
+from ..._node.base.atomic import Change, remove_abandoned
 from ..._node.base.errors import RackwiseError
 from ..._node.base.settings import read_settings
 from ..._node.features.files import HEADER
@@ -16,6 +17,7 @@ from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, SLURM_PROGRAM, 
 from ..._node.health.config import HealthConfig, longest_round, read_config
 from ..._node.health.outputs.settings import SlurmSettings
 from ..._node.health.outputs.slurm import release
+from ..._node.health.state import BusyError, NodeState
 from ..install.installer import Bundle, Installer, Program, program_command, removals
 from ..install.systemd import UNIT_FOLDER, command_line, quoted
 from .npd import install_npd, plan_npd, require_archive
@@ -82,10 +84,10 @@ def install_health_checks(installer: Installer, setup: HealthSetup, program: Pro
         require_archive(setup.npd, setup.upload)
     bundle = _bundle(data, config, setup.root)
     earlier = installer.receipt.outputs if installer.receipt else ()
-    stale = removals(path for path in earlier if path not in bundle.outputs)
+    stale = [path for path in earlier if path not in bundle.outputs]
     if stale:
         installer.stop_units([TIMER, SERVICE])
-    installer.install(bundle, program, stale)
+    installer.install(bundle, program, _output_removals(stale, installer.check_mode))
     with installer.part("npd") as part:
         install_npd(part, setup.npd, npd, setup.upload, monitors_of(config).timeout)
 
@@ -102,12 +104,22 @@ def remove_health_checks(installer: Installer, slurm_name: str | None) -> None:
     if slurm.drain and slurm_name and not installer.check_mode:
         release(slurm, slurm_name, _SLURM_SECONDS)
     # Without the config, no round that NPD starts can bring the textfile or the state back.
-    installer.apply(removals([DEFAULT_CONFIG, *installer.receipt.outputs]))
+    installer.apply(removals([DEFAULT_CONFIG]))
+    installer.apply(_output_removals(installer.receipt.outputs, installer.check_mode))
     if not installer.check_mode:
         shutil.rmtree(DEFAULT_STATE, ignore_errors=True)
         for path in installer.receipt.outputs:
             remove_abandoned(os.path.dirname(path))
     installer.remove()
+
+
+def _output_removals(paths: Sequence[str], check_mode: bool) -> Iterator[Change]:
+    """To be read once the config has changed. A round that NPD or Slurm started earlier may still be publishing."""
+    if paths and not check_mode:
+        patience = longest_round(HealthConfig().timeout)
+        with contextlib.suppress(BusyError), NodeState(DEFAULT_STATE, read_only=True).lock(patience):
+            pass  # any later round, and one that is stuck, sees that its config is superseded
+    yield from removals(paths)
 
 
 def _bundle(data: Mapping[str, Any], config: HealthConfig, root: str) -> Bundle:

@@ -10,7 +10,7 @@ from ..base.values import as_mapping
 from ..machine.host import Host
 from ..machine.tools import LiveTools
 from ..model.verdict import Report, Verdict, plain_report, restore_report
-from .cache import VERDICTS_FILE, CheckRequest, cached_report, fresh_report, last_report
+from .cache import DEFAULT_CONFIG, VERDICTS_FILE, CheckRequest, cached_report, fresh_report, last_report, load_config
 from .carrying import CarriedHistory
 from .config import HealthConfig, longest_round, read_config, tool_budget
 from .history import restore_history
@@ -26,6 +26,7 @@ HISTORY_FILE = "history.json"
 def refresh(request: CheckRequest, *, read_only: bool = False, carried: CarriedHistory | None = None) -> Report:
     """A read-only round uses the history, and writes nothing. Without a state folder nothing is published."""
     config, asked = read_config(request.config, request.config_name), time.time()
+    read_only = read_only or _is_superseded(request)
     state = NodeState(request.state_dir, read_only=read_only)
     try:
         with state.lock(longest_round(config.timeout)):
@@ -46,6 +47,14 @@ def inquire(
     if cached and read_config(wanted, name) == read_config(installed.config, name):
         return fresh_report(installed) or refresh(installed, read_only=read_only)
     return refresh(installed._replace(config=wanted, max_age=0), read_only=True, carried=carried)
+
+
+def _is_superseded(request: CheckRequest) -> bool:
+    """Whether the role has changed or removed the installed config since this round read it."""
+    try:
+        return request.config_name == DEFAULT_CONFIG and load_config(DEFAULT_CONFIG) != request.config
+    except RackwiseError:
+        return True
 
 
 def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:
@@ -69,6 +78,8 @@ def _run(
     report = make_report(host, clock, config, history, before)
     if carried:
         carried.keep(history, report)
+    if _is_superseded(request):  # it would bring back files that the role has removed
+        return report
     state.write(HISTORY_FILE, vars(history))
     kept: dict[str, object] = {"key": request.key, "report": plain_report(report)}
     problems: list[str] = []
