@@ -14,6 +14,8 @@ ansible:
   playbooks:
     create: ../shared/create.yml
     destroy: ../shared/destroy.yml
+    # Each side_effect step names its own playbook, but molecule skips them all unless this one exists too.
+    side_effect: converge.yml
 scenario:
   test_sequence:
     - create

@@ -44,5 +44,7 @@ def molecule(tmp_path, scenario):
 def test_scenario(molecule, scenario):
     result = molecule("test")
     assert result.returncode == 0, result.stdout[-12000:]
+    # Molecule skips a step whose playbook it cannot find, and still succeeds.
+    assert not [line for line in result.stdout.splitlines() if "missing playbook" in line.lower()]
     if (TOP / "extensions/molecule" / scenario / "upgrade.yml").exists() and not has_history():
         pytest.skip(f"the scenario passed, but its upgrade did not start from the release: {NO_HISTORY}")

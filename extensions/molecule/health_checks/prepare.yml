@@ -40,7 +40,7 @@
             CredType=cred/none
             StateSaveLocation=/var/lib/slurm/slurmctld
             SlurmdTimeout=0
-            NodeName=bare,other NodeAddr=127.0.0.1 CPUs=1 State=IDLE
+            NodeName=bare,other NodeAddr=127.0.0.1 CPUs=1
             PartitionName=all Nodes=ALL Default=YES
             END
             systemctl start slurmctld

@@ -51,7 +51,7 @@
           - -euxc
           - |
             # Slurm keeps the old reason until a slurmd answers.
-            scontrol show node bare | grep " State=IDLE" | grep -v DRAIN
+            scontrol show node bare | grep " State=UNKNOWN" | grep -v DRAIN
       changed_when: false
 
 - name: Check the files
