@@ -216,6 +216,75 @@ def test_damaged_earlier_layouts_stop_no_run(tmp_path):
     assert "is damaged" not in site.said
 
 
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"slurm_block_sizes": [1]},
+        {"slurm_block_sizes": [2, 8]},
+        {"slurm_compact": True, "slurm_block_names": "rack"},
+    ],
+)
+def test_a_layout_that_was_rolled_back_does_not_return_with_the_rack_that_it_added(tmp_path, mistake):
+    site = Site(tmp_path, SLURM, slurm_allow_removal=True)
+    hosts = grown(site) | trays([4], 2)
+    site.run(hosts, **mistake)
+    assert site.run(hosts, slurm_rollback=True) is None
+    site.run(hosts)
+    assert blocks(site) == ["r2n[1-2]", "r3n[1-2]", "r1n[1-2]", "r4n[1-2]"]
+    assert "BlockSizes=2\n" in site.text()
+
+
+def test_a_file_that_a_rollback_returned_is_adopted_afresh(tmp_path):
+    theirs = "BlockName=west Nodes=r2n[1-2]\nBlockName=east Nodes=r1n[1-2]\nBlockSizes=2\n"
+    site = Site(tmp_path, {**SLURM, "files": {"topology.conf": theirs}}, slurm_adopt=True)
+    hosts = trays([1, 2], 2)
+    site.run(hosts, slurm_compact=True)
+    site.run(hosts, slurm_rollback=True)
+    assert site.text() == theirs
+    site.run(hosts)
+    assert re.findall(r"BlockName=(\S+)", site.text()) == ["west", "east"]
+
+
+@pytest.mark.parametrize("mistake", [trays([1], 2), trays([7, 8], 2)], ids=["partial", "foreign"])
+def test_a_rollback_to_a_mistaken_runs_file_loses_nothing(tmp_path, mistake):
+    site = Site(tmp_path, SLURM, slurm_allow_removal=True)
+    hosts = grown(site)
+    site.run(mistake)
+    site.run(hosts)
+    before = site.files()
+    site.run(hosts, slurm_rollback=True)
+    assert site.files() != before
+    site.run(hosts)
+    assert site.files() == before
+
+
+def test_a_rollback_does_not_undo_retiring(tmp_path):
+    site = Site(tmp_path, SLURM, slurm_allow_removal=True)
+    rest = lacking(grown(site), "r3")
+    site.retire(rest, ["r3n1", "r3n2"])
+    site.run(rest)
+    site.run(rest, slurm_rollback=True)
+    assert "r3n[1-2]" in blocks(site)
+    stored = site.stored()
+    site.run(rest, slurm_rollback=True)
+    assert site.stored() == stored
+
+    site.run(rest | trays([4], 2))
+    assert blocks(site) == ["r2n[1-2]", "r4n[1-2]", "r1n[1-2]"]
+    assert [name for name, text in site.stored().items() if "r3" in text] == []
+
+
+def test_a_host_whose_line_a_rollback_took_keeps_its_gpus(tmp_path):
+    slurm = {**SLURM, "nodes_elsewhere": [], "includes_nodes": True}
+    site = Site(tmp_path, slurm, slurm_nodes=True, slurm_allow_removal=True)
+    hosts = grown(site)
+    before = site.files()
+    site.run(hosts, slurm_rollback=True)
+    assert "r1n" not in site.text("rackwise-nodes.conf")
+    site.run(having(DRIVER_DOWN, hosts, ["r1n1"]))
+    assert site.files() == before
+
+
 SITES_TREE = "SwitchName=east Nodes=r1n[1-3]\nSwitchName=west Nodes=r2n[1-3]\nSwitchName=top Switches=east,west\n"
 
 

@@ -86,6 +86,16 @@ class Remembered:
         kept = {seat[1:] for seat in shared if self.block_names[seat] == other.block_names[seat]}
         return self.layout.naming == other.layout.naming and any(seat[1:] not in kept for seat in shared)
 
+    def is_at_odds_with(self, other: Remembered) -> bool:
+        """Whether they arrange the same hosts differently. A file that was adopted does not record its units."""
+        shared = _hosts(self.seats & other.seats) if other.seats else self.hosts & other.hosts
+        return bool(shared) and _arrangement(self.layout, shared) != _arrangement(other.layout, shared)
+
+
+def _arrangement(layout: BlockLayout, hosts: Set[str]) -> tuple[object, ...]:
+    blocks = [(block.name, held) for block in layout.blocks if (held := hosts & set(block.hosts))]
+    return layout.planned_sizes, layout.slot_width, layout.naming, blocks
+
 
 class Recollection(NamedTuple):
     basis: BlockLayout | None
@@ -149,6 +159,10 @@ class LayoutMemory:
             kept = [_overtaken(each, arrivals, new) if each in related else each for each in kept]
         return _bounded(kept)
 
+    def after_rollback(self, restored: Remembered) -> tuple[Remembered, ...]:
+        """A layout that was undone must not come back for the sake of the hosts that it had added."""
+        return _bounded([each for each in self.after(restored, True) if not each.is_at_odds_with(restored)])
+
     def _without_retired(self) -> tuple[Remembered, ...]:
         return tuple(without(each, each.retired, set()) if each.retired else each for each in self.layouts)
 
@@ -192,6 +206,12 @@ def without(old: Remembered, hosts: Set[str], units: Set[Unit]) -> Remembered:
 
     draft = old.draft and _draft(old.draft.awaited - hosts, old.draft.basis and rest(old.draft.basis))
     return Remembered(rest(old.layout), draft, old.overtaken_by - hosts)
+
+
+def retiring(latest: Remembered, hosts: Set[str], units: Set[Unit]) -> Remembered:
+    """The latest layout keeps the hosts, since it describes a file that still has them."""
+    retired = latest.retired | (latest.hosts & hosts)
+    return Remembered(freeing(latest.layout, retired, units), without(latest, hosts, units).draft, retired=retired)
 
 
 def freeing(layout: BlockLayout, hosts: Set[str], units: Set[Unit]) -> BlockLayout:

@@ -10,7 +10,8 @@ from ....module_utils._node.base.values import as_list, as_mapping
 from ..inputs.decode import decode
 from ..inputs.slurm_version import Version, read_version
 from ..model.layout import BlockLayout, Layout, TreeLayout, Unit
-from ..model.layout_memory import Draft, LayoutMemory, Remembered, freeing, without
+from ..model.layout_memory import Draft, LayoutMemory, Remembered, retiring, seats_of, without
+from ..model.placement import Placements
 from ..model.plain_layout import plain_layout, read_block_layout, read_layout
 from .folder import FORMAT, State, escape
 
@@ -49,17 +50,29 @@ def store_layout(
     state.write(_file(name), data)
 
 
+def restore_layout(state: State, name: str, layout: Layout, installed_on: str, unretired: Placements) -> None:
+    """After a rollback, whose file may have hosts that have been retired since."""
+    if not isinstance(layout, BlockLayout):
+        store_layout(state, name, layout, installed_on)
+        return
+    latest = Remembered(replace(layout, moves=(), warnings=()))
+    if unretired:  # or the placements are lost, and tell nothing
+        gone = [seat for seat in latest.seats if seat[0] not in unretired]
+        units = {seat[1:] for seat in gone} - {seat[1:] for seat in seats_of(unretired)}
+        latest = retiring(latest, {seat[0] for seat in gone}, units)
+    data = {**_plain_remembered(latest), "installed_on": installed_on}
+    if state.load_or_set_aside(_file(name), dict) != {**data, "format": FORMAT}:
+        _store_earlier(state, _file(name), load_layout(state, name).memory.after_rollback(latest))
+        state.write(_file(name), data)
+
+
 def forget_in_layouts(state: State, hosts: Set[str], units: Set[Unit]) -> None:
-    """The latest layouts keep the hosts, since they describe files that still have them."""
     for file in (f"{_FOLDER}/{name}" for name in state.names_in(_FOLDER) if name.endswith(".json")):
         earlier = (without(each, hosts, units) for each in _load_earlier(state, file))
         _store_earlier(state, file, [each for each in earlier if each.seats])
         data = state.load_or_set_aside(file, dict)
         if data and data.get("kind") == "block":
-            latest = _read_remembered(data, state.path(file))
-            retired = latest.retired | (latest.hosts & hosts)
-            draft = without(latest, hosts, units).draft
-            rest = Remembered(freeing(latest.layout, retired, units), draft, retired=retired)
+            rest = retiring(_read_remembered(data, state.path(file)), hosts, units)
             state.write(file, {**_plain_remembered(rest), "installed_on": data.get("installed_on")})
 
 

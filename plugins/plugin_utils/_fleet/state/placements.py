@@ -11,7 +11,7 @@ from ....module_utils._node.base.values import as_mapping
 from ....module_utils._node.labels.syntax import Labels
 from ..inputs.decode import decode
 from ..model.ledger import Entries, Ledger
-from ..model.placement import Located, Placement, plain_placement, read_placement
+from ..model.placement import Located, Placement, Placements, plain_placement, read_placement
 from .folder import FORMAT, DamagedFileError, State
 from .ledgers import plain_ledger, read_ledger
 
@@ -52,6 +52,12 @@ def store_known_hosts(state: State, places: KnownHosts) -> None:
 
 def remembered_hosts(state: State) -> Set[str]:
     return (state.load(FILE, _read_known) or KnownHosts()).ledger.known.keys()
+
+
+def load_unretired(state: State) -> Placements:
+    """The last place of every known host, by its Slurm name."""
+    places = load_known_hosts(state)
+    return {places.slurm_name(host): each.placement for host, each in read_entries(state, places.ledger.known).items()}
 
 
 def store_placements(state: State, located: Mapping[str, Located]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import replace
 
 from ....module_utils._manage.slurm.config import NODES_FILE
@@ -9,14 +10,15 @@ from ....module_utils._manage.slurm.controller import UNNAMED
 from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.declaring import PREFIX
 from ..inputs.hostlist import counted
-from ..slurm.site.controller import OLDEST
+from ..slurm.site.controller import OLDEST, SlurmInfo
 from ..slurm.site.installation import Installation, plan_installation
 from ..slurm.site.node_files import read_node_files
 from ..slurm.site.node_installation import plan_nodes
 from ..slurm.site.restoring import plan_removal, plan_rollback, refuse_harm
 from ..slurm.site.topologies import YAML, Topologies, placements_by_topology, read_topologies
 from ..state.absent_nodes import load_absent_lines, store_absent_lines
-from ..state.layouts import load_layout, store_layout
+from ..state.layouts import load_layout, restore_layout, store_layout
+from ..state.placements import load_unretired
 from .one_node import on_a_node
 from .slurm_installer import SlurmInstaller
 from .task import Result, Task
@@ -55,10 +57,9 @@ def _install(task: Task, installer: SlurmInstaller, topologies: Topologies) -> R
     task.show(plan.report)
     result = installer.apply(plan)
     keep_places(task, fleet)
-    if NODES_FILE in controller.changes_among(plan.files):
-        before, after = (read_node_files(each.files) for each in (controller, controller.having(plan.files)))
-        store_absent_lines(task.state, "installed", before, after, fleet.unretired)
-    _keep_layouts(task, installer, plan)
+    _keep_lines(task, controller, plan, fleet.unretired)
+    for name, layout in plan.layouts.items():
+        store_layout(task.state, name, layout, installer.controller.version)
     return result
 
 
@@ -78,7 +79,9 @@ def _roll_back(task: Task, installer: SlurmInstaller) -> Result:
     else:
         heading = [f"The files that were {target.origin} {target.date} are in place."]
     result = _restore(task, installer, plan._replace(report=(*heading, *plan.report)))
-    _keep_layouts(task, installer, plan)
+    unretired = load_unretired(task.state)
+    for name, layout in plan.layouts.items():
+        restore_layout(task.state, name, layout, installer.controller.version, unretired)
     task.warn(
         f"{task.host}: Slurm's files do not follow the inventory while {PREFIX}slurm_rollback is set, and a run "
         "without it undoes the rollback. Keep it in the controller's variables until the cause is mended"
@@ -89,9 +92,13 @@ def _roll_back(task: Task, installer: SlurmInstaller) -> Result:
 def _restore(task: Task, installer: SlurmInstaller, plan: Installation) -> Result:
     task.show(plan.report)
     refuse_harm(installer.controller, task.variables, plan)
-    return installer.apply(plan)
+    result = installer.apply(plan)
+    _keep_lines(task, installer.controller, plan, load_unretired(task.state).keys())
+    return result
 
 
-def _keep_layouts(task: Task, installer: SlurmInstaller, plan: Installation) -> None:
-    for name, layout in plan.layouts.items():
-        store_layout(task.state, name, layout, installer.controller.version)
+def _keep_lines(task: Task, controller: SlurmInfo, plan: Installation, unretired: Set[str]) -> None:
+    """``controller`` is as it was before the plan."""
+    if NODES_FILE in controller.changes_among(plan.files):
+        before, after = (read_node_files(each.files) for each in (controller, controller.having(plan.files)))
+        store_absent_lines(task.state, "installed", before, after, unretired)
