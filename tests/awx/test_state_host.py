@@ -58,6 +58,23 @@ def test_a_limited_run_knows_another_hosts_machine_by_its_name(fleet):
     assert fleet.stored("hosts/r1n1/duplicate.json")["of"] == "r3n2"
 
 
+def test_what_a_mistaken_run_displaces_is_kept_there(fleet):
+    fleet.variables["rackwise_slurm_nodes"] = True
+    fleet.run("discover")
+    fleet.run("topology")
+    files = [fleet.state / name for name in ("topology.conf", "rackwise-nodes.conf", "placements.json")]
+    before = [file.read_text() for file in files]
+    fleet.run("topology", rackwise_fleet_hosts="r3*")
+    assert fleet.stored("placements.json")["absent"].keys() == {"r1n1", "r1n2"}
+    assert fleet.stored("absent-nodes.json")["nodes"]["proposed"].keys() == {"r1n1", "r1n2"}
+    assert len(fleet.stored("layouts/earlier/default.json")["layouts"]) == 1
+
+    shutil.rmtree(fleet.state / "hosts/r1n1")  # so that only the memory can place it
+    fleet.run("topology")
+    assert [file.read_text() for file in files] == before
+    assert not [name for name in ("layouts/earlier", "absent-nodes.json") if (fleet.state / name).exists()]
+
+
 def test_what_was_learnt_is_saved_when_every_host_fails(fleet):
     for host in fleet.hosts:
         fleet.unplug(host)
@@ -118,7 +135,7 @@ def test_over_ssh_the_folder_is_in_the_state_hosts_home(fleet, booted):
     }
     fleet.run(play(hosts="keeper", tasks=[{"wait_for_connection": {"timeout": 180}}]))
     fleet.run("discover", "-l", "r1*")
-    assert "keeper:/root/.local/state/rackwise/topology.conf" in fleet.run("topology", "-l", "r3n1").text
+    assert "keeper:/root/.local/state/rackwise/topology.conf" in fleet.run("topology").text
     stored = booted / "upper/root/.local/state/rackwise"
     assert "Nodes=r1n[1-2]" in (stored / "topology.conf").read_text()
     assert json.loads((stored / "hosts/r1n2/facts.json").read_text())["host"] == "r1n2"

@@ -124,6 +124,15 @@ def test_a_dead_leaf_is_remembered_until_its_hosts_are_forgotten(tmp_path, rails
     assert leaves_of(wiring, "a3", nic("mlx5_0")) == ()
 
 
+def test_a_dead_leaf_is_remembered_after_a_run_that_lacked_its_host(tmp_path):
+    cables = railed(4)
+    __, before = look(tmp_path, cables)
+    alive = {end: leaf for end, leaf in cables.items() if leaf != "a-r0"}
+    look(tmp_path, alive, hosts=[host for host in before if host != "a3"])
+    wiring, __ = look(tmp_path, alive, hosts=list(before))
+    assert leaves_of(wiring, "a3", nic("mlx5_0")) == ("a-r0",)
+
+
 def test_records_name_the_adapters_that_the_dump_does_not(tmp_path):
     machine, network = build(), Network()
     network.add_host(machine, rail_leaves(machine, "a"), spines=1, described=False)

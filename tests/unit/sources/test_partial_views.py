@@ -61,6 +61,16 @@ def test_a_dump_of_one_pod_changes_nothing(site, seen, cores, rails):
         assert site.files == before
 
 
+@pytest.mark.parametrize("seen", [1, 3, 5])
+def test_a_partial_inventory_during_an_outage_changes_nothing(site, seen):
+    pods = {"a": range(1, seen + 1), "b": range(seen + 1, 7)}
+    site.plan(range(1, 7), dump(pods))
+    before = site.files
+    for racks in (pods["a"], range(1, 7)):
+        site.plan(racks, dump({"a": pods["a"]}, cores=False))
+    assert site.files == before
+
+
 PODS = {"a": [1, 2], "b": [3, 4]}
 PIECES = [dump({pod: racks}, cores=False) for pod, racks in PODS.items()]
 

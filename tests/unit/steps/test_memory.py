@@ -114,9 +114,11 @@ def test_another_fleets_namesake_costs_a_host_nothing(tmp_path):
     site, foreign = Site(tmp_path), trays([7, 8], 2, prefix="x")
     hosts = grown(site)
     before = site.files()
-    for inventory in (foreign | {"r3n1": Host(9, {})}, hosts, foreign, having(DRIVER_DOWN, hosts, ["r3n1"])):
-        site.run(inventory)
-    assert site.files() == before
+    with_namesake, sick = foreign | {"r3n1": Host(9, {})}, having(DRIVER_DOWN, hosts, ["r3n1"])
+    for inventories in ((with_namesake, hosts, foreign, sick), (with_namesake, sick)):
+        for inventory in inventories:
+            site.run(inventory)
+        assert site.files() == before
 
 
 def test_a_rack_that_returns_does_not_undo_a_move(tmp_path):
