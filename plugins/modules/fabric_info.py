@@ -98,7 +98,7 @@ failures:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._fact_module import open_host
+from ..module_utils._ansible.machine import open_host
 from ..module_utils._node.base.parsing import guid_number
 from ..module_utils._node.model.facts.node import plain
 from ..module_utils._node.probes.fabric import probe_fabrics

@@ -56,32 +56,12 @@ changed_files:
   elements: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._manage.labeler.handover import plan_beside_labeler
-from ..module_utils._node.base.errors import RackwiseError
-from ..module_utils._node.features.files import DEFAULT_FOLDER, write_features
-
-OPTIONS = {
-    "path": {"type": "path", "default": DEFAULT_FOLDER},
-    "files": {"type": "dict", "required": True},
-    "in_doubt": {"type": "dict", "default": {}},
-}
+from ..module_utils._ansible.feature_files import WORK
+from ..module_utils._ansible.work import run_as_module
 
 
 def main() -> None:
-    module = AnsibleModule(OPTIONS, supports_check_mode=True)
-    try:
-        changes = plan_beside_labeler(module.params["path"], module.params["files"], module.params["in_doubt"])
-        if not module.check_mode:
-            write_features(changes)
-    except RackwiseError as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(
-        changed=bool(changes),
-        changed_files=[change.path for change in changes],
-        diff=[change.as_diff() for change in changes] if module._diff else [],
-    )
+    run_as_module(WORK)
 
 
 if __name__ == "__main__":

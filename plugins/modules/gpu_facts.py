@@ -215,13 +215,12 @@ ansible_facts:
           contains: *gpu
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._fact_module import ARGUMENT_SPEC, exit_with_facts
+from ..module_utils._ansible.machine import gathering
+from ..module_utils._ansible.work import run_as_module
 
 
 def main() -> None:
-    exit_with_facts(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), ["gpu"])
+    run_as_module(gathering(["gpu"]))
 
 
 if __name__ == "__main__":

@@ -156,53 +156,12 @@ interval:
   type: int
 """
 
-import os
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._fact_module import warn_about_host
-from ..module_utils._node.base.errors import RackwiseError
-from ..module_utils._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, load_config
-from ..module_utils._node.health.carrying import CarriedHistory
-from ..module_utils._node.health.refresh import inquire
-from ..module_utils._node.machine.processes import end_tools_on_signals
-from ..module_utils._node.model.verdict import plain_report
-
-CONFIG_OPTIONS = {
-    "expect": {"type": "dict"},
-    "checks": {"type": "dict"},
-    "silences": {"type": "list", "elements": "dict"},
-    "boot_grace": {"type": "int"},
-    "labels": {"type": "dict"},
-    "allowed_labels": {"type": "list", "elements": "str"},
-    "features_dir": {"type": "path"},
-    "timeout": {"type": "float"},
-}
-ARGUMENT_SPEC = {
-    **CONFIG_OPTIONS,
-    "max_age": {"type": "float"},
-    "root": {"type": "path", "default": "/"},
-    "config": {"type": "path", "default": DEFAULT_CONFIG},
-    "state_dir": {"type": "path", "default": DEFAULT_STATE},
-    "history": {"type": "str"},
-    "host_name": {"type": "str"},
-}
+from ..module_utils._ansible.health_info import WORK
+from ..module_utils._ansible.work import run_as_module
 
 
 def main() -> None:
-    module = AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True)
-    options, path = module.params, module.params["config"]
-    overrides = {name: options[name] for name in CONFIG_OPTIONS if options[name] is not None}
-    end_tools_on_signals()
-    carried = CarriedHistory(options["history"])
-    try:
-        config = load_config(path) if path != DEFAULT_CONFIG or os.access(path, os.R_OK) else {}
-        installed = CheckRequest(options["root"], config, "config", options["state_dir"], options["max_age"])
-        result = plain_report(inquire(installed, overrides, read_only=module.check_mode, carried=carried))
-    except RackwiseError as error:
-        module.fail_json(msg=str(error))
-    warn_about_host(module, result.pop("warnings"))
-    module.exit_json(changed=False, **result, **({"history": carried.packed} if carried.packed else {}))
+    run_as_module(WORK)
 
 
 if __name__ == "__main__":

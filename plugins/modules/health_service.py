@@ -50,37 +50,12 @@ needs_archive:
   type: bool
 """
 
-from typing import Any, Mapping
-
-from ..module_utils._install_module import run_install_module
-from ..module_utils._manage.health.installation import HealthSetup, install_health_checks, remove_health_checks
-from ..module_utils._manage.health.settings import ROLE, NpdSettings
-from ..module_utils._manage.install.installer import Installer, Program
-from ..module_utils._node.base.settings import read_settings
-
-ARGUMENT_SPEC = {
-    "config": {"type": "dict", "default": {}},
-    "keep_labels": {"type": "bool", "default": False},
-    "root": {"type": "path", "default": "/"},
-    "npd": {"type": "dict", "default": {}},
-    "npd_url": {"type": "str", "no_log": True},
-    "upload": {"type": "path"},
-    "slurm_name": {"type": "str"},
-}
-
-
-def install(installer: Installer, given: Mapping[str, Any], program: Program) -> None:
-    npd = read_settings(NpdSettings(archive=given["npd_url"]), given["npd"], "npd")
-    setup = HealthSetup(given["config"], given["keep_labels"], given["root"], npd, given["upload"])
-    install_health_checks(installer, setup, program)
-
-
-def remove(installer: Installer, given: Mapping[str, Any]) -> None:
-    remove_health_checks(installer, given["slurm_name"])
+from ..module_utils._ansible.health_service import WORK
+from ..module_utils._ansible.work import run_as_module
 
 
 def main() -> None:
-    run_install_module(ROLE, ARGUMENT_SPEC, install, remove)
+    run_as_module(WORK)
 
 
 if __name__ == "__main__":

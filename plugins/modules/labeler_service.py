@@ -49,45 +49,12 @@ needs_program:
   type: bool
 """
 
-import os
-from typing import Any, Mapping
-
-from ..module_utils._install_module import run_install_module
-from ..module_utils._manage.install.installer import Installer, Program
-from ..module_utils._manage.labeler.handover import ROLE
-from ..module_utils._manage.labeler.installation import install_labeler, remove_labeler
-from ..module_utils._node.features.files import DEFAULT_FOLDER, NODE_FILE
-from ..module_utils._node.features.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings
-from ..module_utils._node.labels.options import MIG_STRATEGIES, LabelOptions
-from ..module_utils._node.machine.host import DEFAULT_TIMEOUT
-
-ARGUMENT_SPEC = {
-    "path": {"type": "path", "default": DEFAULT_FOLDER},
-    "root": {"type": "path", "default": "/"},
-    "timeout": {"type": "int", "default": DEFAULT_TIMEOUT},
-    "interval": {"type": "int", "default": INTERVAL.default},
-    "tool_interval": {"type": "int", "default": TOOL_INTERVAL.default},
-    "sets": {"type": "list", "elements": "str", "default": []},
-    "rbln_family": {"type": "bool", "default": True},
-    "gpu_selectors": {"type": "bool", "default": False},
-    "mig_strategy": {"type": "str", "choices": list(MIG_STRATEGIES), "default": "none"},
-}
-
-
-def install(installer: Installer, given: Mapping[str, Any], program: Program) -> None:
-    settings = LabelerSettings(
-        path=os.path.join(os.path.abspath(given["path"]), NODE_FILE),
-        labels=LabelOptions(tuple(given["sets"]), given["rbln_family"], given["gpu_selectors"], given["mig_strategy"]),
-        root=given["root"],
-        timeout=given["timeout"],
-        interval=given["interval"],
-        tool_interval=given["tool_interval"],
-    )
-    install_labeler(installer, settings, program)
+from ..module_utils._ansible.labeler_service import WORK
+from ..module_utils._ansible.work import run_as_module
 
 
 def main() -> None:
-    run_install_module(ROLE, ARGUMENT_SPEC, install, lambda installer, _given: remove_labeler(installer))
+    run_as_module(WORK)
 
 
 if __name__ == "__main__":

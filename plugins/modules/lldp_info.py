@@ -87,7 +87,7 @@ neighbours:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._fact_module import MACHINE_OPTIONS, open_host
+from ..module_utils._ansible.machine import MACHINE_OPTIONS, open_host
 from ..module_utils._node.model.facts.node import plain
 from ..module_utils._node.probes.lldp import probe_lldp
 

@@ -50,14 +50,13 @@ ansible_facts:
       type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._fact_module import ARGUMENT_SPEC, exit_with_facts
+from ..module_utils._ansible.machine import gathering
+from ..module_utils._ansible.work import run_as_module
 from ..module_utils._node.model.facts.node import SUBJECTS
 
 
 def main() -> None:
-    exit_with_facts(AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True), SUBJECTS)
+    run_as_module(gathering(SUBJECTS))
 
 
 if __name__ == "__main__":

@@ -80,12 +80,12 @@ loaded:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._ansible.slurm import ARGUMENT_SPEC, open_controller
 from ..module_utils._manage.install.installer import install_lock
 from ..module_utils._manage.slurm.controller import SlurmController
 from ..module_utils._manage.slurm.install import back_up_replaced, files_after, install, plan_files
 from ..module_utils._manage.slurm.rehearsal import rehearse
 from ..module_utils._node.base.errors import RackwiseError
-from ..module_utils._slurm_module import ARGUMENT_SPEC, open_controller
 
 OPTIONS = {
     "files": {"type": "dict", "required": True},

@@ -127,11 +127,11 @@ import re
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._ansible.slurm import ARGUMENT_SPEC, open_controller
 from ..module_utils._manage.slurm.controller import LoadedNodes
 from ..module_utils._manage.slurm.install import FILES, backups, files_after
 from ..module_utils._node.base.atomic import read_text
 from ..module_utils._node.base.errors import RackwiseError
-from ..module_utils._slurm_module import ARGUMENT_SPEC, open_controller
 
 
 def main() -> None:

@@ -1,11 +1,11 @@
-"""What the Slurm modules share. Private to this collection."""
+"""What the Slurm modules share."""
 
 from __future__ import annotations
 
 from typing import Any, Mapping
 
-from ._manage.slurm.config import read_config
-from ._manage.slurm.controller import SlurmController
+from .._manage.slurm.config import read_config
+from .._manage.slurm.controller import SlurmController
 
 ARGUMENT_SPEC = {
     "conf": {"type": "path"},
