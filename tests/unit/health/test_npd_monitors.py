@@ -14,8 +14,9 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_
     monitors_of,
     plugin_command,
 )
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.timeouts import longest_round
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.checks.registry import CHECKS
-from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import longest_round, read_config
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import read_config
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import model
 

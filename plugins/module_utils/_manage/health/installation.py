@@ -12,9 +12,10 @@ from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 from ..._node.base.atomic import Change, remove_abandoned
 from ..._node.base.errors import RackwiseError
 from ..._node.base.settings import read_settings
+from ..._node.base.timeouts import longest_round
 from ..._node.features.files import HEADER
 from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, SLURM_PROGRAM, load_config
-from ..._node.health.config import HealthConfig, longest_round, read_config
+from ..._node.health.config import HealthConfig, read_config
 from ..._node.health.outputs.settings import SlurmSettings
 from ..._node.health.outputs.slurm import release
 from ..._node.health.state import BusyError, NodeState

@@ -16,7 +16,6 @@ from ..install.installer import Bundle, FileNeededError, Installer, Program, fil
 from .npd_existing import MONITOR_FLAG, drop_in_path, drop_in_text, unit_files
 from .npd_log import LOG_LEVELS
 from .npd_monitors import check_arguments, monitor_files, monitors_of, plugin_command
-from .npd_release import read_program
 from .npd_watch import StartedNpd, is_same_server
 from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, NpdSettings, is_url
 
@@ -125,6 +124,8 @@ def _installed_release(settings: NpdSettings) -> Program | None:
 def _new_release(settings: NpdSettings, upload: str | None, check_mode: bool) -> Program:
     if check_mode:
         return Program("(from the archive)", None, NPD_PROGRAM)
+    from .npd_release import read_program  # HTTP and tar are slow to import, and a settled host needs neither
+
     content = read_program(upload or settings.archive or "", settings.checksum or "")
     return Program(hashlib.sha256(content).hexdigest(), content, NPD_PROGRAM)
 

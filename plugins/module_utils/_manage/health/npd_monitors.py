@@ -6,9 +6,10 @@ import json
 import math
 from typing import Mapping, NamedTuple, Sequence
 
+from ..._node.base.timeouts import longest_round
 from ..._node.checks.registry import CHECKS
 from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE
-from ..._node.health.config import HealthConfig, longest_round
+from ..._node.health.config import HealthConfig
 from ..._node.model.verdict import NPD_MESSAGE_BYTES
 
 _SPARE_SECONDS = 15  # for starting Python, and for a rule that waits for another's round

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import sys
 
-from ..machine.host import DEFAULT_TIMEOUT, Host
+from ..base.timeouts import DEFAULT_TIMEOUT
+from ..machine.host import Host
 
 
 def add_machine_arguments(parser: argparse.ArgumentParser) -> None:

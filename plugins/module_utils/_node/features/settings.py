@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ..base.timeouts import DEFAULT_TIMEOUT
 from ..labels.options import LabelOptions
-from ..machine.host import DEFAULT_TIMEOUT
 
 
 class Seconds(NamedTuple):

@@ -9,6 +9,7 @@ from binascii import crc32
 from typing import Any, NamedTuple
 
 from ..base.bounded import read_bytes, read_json
+from ..base.errors import RackwiseError
 from ..base.version import VERSION
 from ..model.verdict import Report, restore_report
 
@@ -41,6 +42,14 @@ def checksum(data: object) -> int:
 
 def load_config(path: str) -> object:
     return read_json(path, MAX_CONFIG_BYTES)
+
+
+def is_superseded(request: CheckRequest) -> bool:
+    """Whether the role has changed or removed the installed config since this round read it."""
+    try:
+        return request.config_name == DEFAULT_CONFIG and load_config(DEFAULT_CONFIG) != request.config
+    except RackwiseError:
+        return True
 
 
 def sealed(data: object) -> bytes:

@@ -8,6 +8,7 @@ from typing import Any, Callable, Mapping, NamedTuple, cast, get_args
 
 from ..base.errors import RackwiseError
 from ..base.settings import as_keys, read_settings, setting, setting_names
+from ..base.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from ..base.values import (
     as_choice,
     as_int,
@@ -25,7 +26,6 @@ from ..checks.expect import Expect
 from ..checks.registry import CHECKS
 from ..checks.shapes import read_expect
 from ..features.files import DEFAULT_FOLDER
-from ..machine.host import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from ..model.verdict import Mode
 from .fault_labels import DEFAULT_ALLOWED
 from .outputs.settings import OutputFiles, SlurmSettings
@@ -40,15 +40,6 @@ _DAY = 86400
 class Choice(NamedTuple):
     mode: Mode
     limits: object
-
-
-def tool_budget(timeout: float) -> float:
-    """The seconds after which a round starts no more tools, however many slow ones are left."""
-    return 2 * max(timeout, DEFAULT_TIMEOUT)
-
-
-def longest_round(timeout: float) -> float:
-    return tool_budget(timeout) + 5
 
 
 def read_choices(value: object, where: str) -> dict[str, Choice]:

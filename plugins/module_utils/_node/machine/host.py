@@ -9,14 +9,13 @@ from typing import Callable, Iterator, TypeVar
 
 from ..base.errors import RackwiseError
 from ..base.parsing import file_text, line
+from ..base.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from .log_stream import log_rows
 from .recorded_tools import COMMANDS_FOLDER, RecordedTools
 from .tools import LiveTools, ToolResult, Tools
 
 Value = TypeVar("Value")
 
-DEFAULT_TIMEOUT = 20
-MAX_TIMEOUT = 3600
 MAX_FILE_BYTES = 16 * 2**20
 MAX_LINK_DEPTH = 40
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 import io
 import zipfile
 from pathlib import Path
@@ -15,6 +17,10 @@ import sys
 
 if sys.version_info < (3, 8):
     sys.exit("rackwise needs Python 3.8 or later")
+
+from rackwise.base.zipped import compile_once
+
+compile_once()
 
 from rackwise.cli.main import main
 
@@ -37,6 +43,11 @@ TABLE = {targets!r}
 
 def build_program(interpreter: str = "/usr/bin/env python3") -> bytes:
     return zip_program(f"#!{interpreter}\n")
+
+
+@functools.cache
+def program_sha256() -> str:
+    return hashlib.sha256(build_program()).hexdigest()
 
 
 def zip_program(shebang: str = "", without: tuple[str, ...] = ()) -> bytes:
