@@ -67,6 +67,8 @@ def install_labeler(installer: Installer, settings: LabelerSettings, program: Pr
         folders=(os.path.dirname(settings.path),),
         outputs=(settings.path,),
     )
+    if not os.path.exists(settings.path):
+        installer.start_again()  # its next refresh may be far off
     # Planned only once the old service has stopped writing there.
     releases = (change for path in earlier if path != settings.path for change in plan_release(path))
     installer.install(bundle, program, plan_takeover(settings.path), releases)
