@@ -8,7 +8,8 @@ name: enabled_roles
 short_description: Internal step - list the roles that the site playbook applies to a host
 version_added: 0.2.0
 description:
-  - Gives V(none) for a host that has no role enabled, since Ansible would print a line for each empty list.
+  - These are the enabled roles, without those for which discovery has found that they have nothing to do.
+  - Gives V(none) for a host that is left with no role, since Ansible would print a line for each empty list.
 author: The rackwise.fleet maintainers (@rackwise)
 """
 
@@ -30,10 +31,10 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils._ansible.lookup import lookup_task
-from ..plugin_utils._fleet.steps.node_roles import enabled_roles
+from ..plugin_utils._fleet.steps.site_visit import due_roles
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[object], variables: dict[str, Any] | None = None, **kwargs: object) -> list[str]:
         with lookup_task(self, variables) as task:
-            return enabled_roles(task) or ["none"]
+            return due_roles(task) or ["none"]

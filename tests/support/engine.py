@@ -34,6 +34,7 @@ class PretendRun:
             tempfile.mkdtemp(dir=folder),
         )
         self.diff, self.in_role, self.delegate = True, False, None
+        self.installed = {}  # the arguments that each role's module last had, by the host and the module
         self.warnings, self.lines, self.modules, self.down = [], [], [], set()
 
     def task(self, host=None):
@@ -66,6 +67,19 @@ class PretendRun:
         self.modules.append((self.host, module, arguments))
         if self.host in self.down:
             raise UnreachableError
+        return self._answer(module, arguments)
+
+    def _answer(self, module, arguments):
+        if module == "node_visit":
+            ahead = dict(arguments["ahead"])
+            health = ahead.pop("health_info", None)
+            answers = {name: {"changed": False} for name in ahead if self._has(name, ahead[name])}
+            if health and len(answers) == len(ahead):
+                answers["health_info"] = self._answer("health_info", health)
+            return {**self._answer("node_facts", arguments), "answers": answers}
+        if module in ("labeler_service", "feature_files", "health_service") and not self._has(module, arguments):
+            self.installed[self.host, module] = {name: each for name, each in arguments.items() if name != "in_doubt"}
+            return {"changed": True}
         if module == "node_facts":
             return {"ansible_facts": plain_facts(read_root(arguments["root"]).facts)}
         if module == "health_info":
@@ -75,6 +89,10 @@ class PretendRun:
             self.warnings += (warning for warning in report["warnings"] if "history" in warning)
             return {**report, "history": carried.packed}
         return {}
+
+    def _has(self, module, arguments):
+        installed = self.installed.get((self.host, module))
+        return installed is not None and installed == {name: arguments.get(name) for name in installed}
 
     def may_be_respelt(self, number):
         return number >= 8

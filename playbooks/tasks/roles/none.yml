@@ -1,3 +1,3 @@
 ---
-# For a host that has no role enabled. An empty loop would print a line for each such host.
+# For a host that needs no role. An empty loop would print a line for each such host.
 []

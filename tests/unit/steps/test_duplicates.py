@@ -9,11 +9,9 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.machin
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import count_answers, record_facts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.duplicates import Reached, machines_of_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import record_health
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_roles import (
-    enabled_roles,
-    publish_features,
-)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_roles import publish_features
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.report import write_report
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.site_visit import due_roles
 from support.engine import PretendRun
 from unit.insight.machines import build
 
@@ -72,7 +70,7 @@ def test_neither_verdicts_nor_labels_go_astray(site):
     site.run.on_each(record_health)
     verdicts = site.text("n2", "health.json")
     site.discover("aa")
-    assert [enabled_roles(site.run.task(host)) for host in ("n1", "n2")] == [["features"], []]
+    assert [due_roles(site.run.task(host)) for host in ("n1", "n2")] == [["features"], []]
     for step in (record_health, publish_features):
         assert [each.get("skipped") for each in site.start("aa").on_each(step).values()] == [None, True]
     assert site.text("n2", "health.json") == verdicts

@@ -7,13 +7,11 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors i
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.checking import check_variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import count_answers, record_facts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import list_sick_nodes, record_health
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_roles import (
-    enabled_roles,
-    publish_features,
-)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_roles import publish_features
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.records import look_up
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.report import write_report
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.retiring import plan_retirement, retire_hosts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.site_visit import due_roles
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.summing_up import show_summary
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.topology import plan_topology
 from support.engine import PretendRun, machine
@@ -107,8 +105,8 @@ def test_a_host_that_is_down_is_tried_once_and_named(tmp_path, hosts):
     run.down.add("n2")
     run.on_each(record_facts)
     run.on_each(record_health)
-    assert [module for host, module, __ in run.modules if host == "n2"] == ["node_facts"]
-    assert [enabled_roles(run.task(host)) for host in hosts] == [["labeler", "features", "slurm"], ["slurm"]]
+    assert [module for host, module, __ in run.modules if host == "n2"] == ["node_visit"]
+    assert [due_roles(run.task(host)) for host in hosts] == [["labeler", "features", "slurm"], ["slurm"]]
     assert run.once(count_answers)["stats"]["rackwise_stats_discover"]["unreachable"] == {"count": 1, "first": ["n2"]}
     assert "no answer: n2" in run.once(show_summary)["summary"]
 

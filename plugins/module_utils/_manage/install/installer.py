@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import os
 import sys
@@ -166,8 +167,14 @@ def install_lock(check_mode: bool) -> ContextManager[object]:
 
 def program_command() -> list[str]:
     """The system's Python outlives upgrades. Where it is too old, the one that Ansible uses will do."""
-    result = LiveTools(60).run([_SYSTEM_PYTHON, "-ISc", "import sys; sys.exit(sys.version_info < (3, 8))"])
-    return [_SYSTEM_PYTHON if result.status == "ok" else sys.executable, "-IS", PROGRAM]
+    return [_SYSTEM_PYTHON if _is_new_enough(_SYSTEM_PYTHON) else sys.executable, "-IS", PROGRAM]
+
+
+@functools.lru_cache(maxsize=None)
+def _is_new_enough(python: str) -> bool:
+    if os.path.realpath(python) == os.path.realpath(sys.executable):
+        return True
+    return LiveTools(60).run([python, "-ISc", "import sys; sys.exit(sys.version_info < (3, 8))"]).status == "ok"
 
 
 def removals(paths: Iterable[str]) -> list[Change]:

@@ -6,6 +6,7 @@ The text under an entry is its description. Further lines, as in ``gpu.count (ra
 from __future__ import annotations
 
 from ....module_utils._manage.health.settings import NPD_MODES, NpdSettings, as_absolute_path, as_kubeconfig
+from ....module_utils._node.base.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from ....module_utils._node.base.values import as_batches, as_items, as_number, as_path
 from ....module_utils._node.checks.shapes import read_expect
 from ....module_utils._node.features.files import DEFAULT_FOLDER
@@ -14,7 +15,6 @@ from ....module_utils._node.health import config
 from ....module_utils._node.health.fault_labels import DEFAULT_ALLOWED
 from ....module_utils._node.labels.options import MIG_STRATEGIES
 from ....module_utils._node.labels.registry import SETS, choose_sets
-from ....module_utils._node.machine.host import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from . import kinds, syntaxes
 from .block_sizes import read_sizes
 from .declaring import Kind, Section, Variable, fleet, host, run
@@ -35,6 +35,8 @@ class _Run(Section, read_by="features health_checks kubernetes slurm"):
     """Whether an AWX job has only part of the inventory. By default this is detected."""
     serial = fleet(kinds.as_typed("raw", as_batches, "as Ansible's `serial`"), 200, read_by="")
     """The batches in which `site` and `label` apply roles. Set it with `-e` or on the group `all`."""
+    keep_facts = host(FLAG, True, read_by="")
+    """Whether `site` and `discover` leave the facts in Ansible's memory. The records are stored either way."""
     strict_variables = host(FLAG, False, read_by="features labeler health_checks kubernetes slurm")
     """Whether an unknown `rackwise_*` name is an error, rather than a warning."""
 

@@ -91,7 +91,11 @@ def store_labels(state: State, host: str, files: Mapping[str, Labels]) -> None:
     state.write(host_file(host, HOST_LABELS_FILE), {"files": files})
 
 
-def load_labels(state: State, host: str) -> Labels | None:
+def load_label_files(state: State, host: str) -> dict[str, Labels] | None:
     name = host_file(host, HOST_LABELS_FILE)
-    files = state.load(name, lambda data: decode(dict[str, Labels], data.get("files"), "files"))
+    return state.load(name, lambda data: decode(dict[str, Labels], data.get("files"), "files"))
+
+
+def load_labels(state: State, host: str) -> Labels | None:
+    files = load_label_files(state, host)
     return None if files is None else {key: value for labels in files.values() for key, value in labels.items()}

@@ -48,12 +48,12 @@ def load_plain_verdicts(state: State, host: str) -> dict[str, Any] | None:
     return state.load(host_file(host, HEALTH_FILE), lambda data: dict(_checked(data).get("checks", {})))
 
 
-def load_history(state: State, host: str) -> str | None:
-    """What ``health_info`` is to be handed back. It holds what was logged, which other criteria judge anew."""
+def load_last_health(state: State, host: str) -> HealthRecord:
+    """For a host that is about to be checked."""
     try:
-        return (load_health(state, host) or HealthRecord()).history
+        return load_health(state, host) or HealthRecord()
     except DamagedFileError:  # the file is set aside when the new verdicts are stored
-        return None
+        return HealthRecord()
 
 
 def store_health(state: State, host: str, report: Mapping[str, Any], criteria: object) -> dict[str, Any]:

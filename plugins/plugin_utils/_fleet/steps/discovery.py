@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ....module_utils._node.labels.syntax import Labels
 from ....module_utils._node.model.facts.cpu import Machine
-from ....module_utils._node.model.facts.node import NodeFacts, plain_facts
+from ....module_utils._node.model.facts.node import FACT_PREFIX, NodeFacts, plain_facts
 from ..inputs.decode import read_facts
 from ..inputs.hostlist import abridge
 from ..inputs.variables import Variables
@@ -21,6 +21,7 @@ from ..state.facts import load_dated_facts, store_labels, store_record
 from ..state.folder import State, host_file
 from ..state.lldp import forget_lldp, store_lldp
 from ..topology.fabric.scanning import RunModule, scan_fabrics
+from .ahead import forget_answers, note_answers
 from .duplicates import (
     Reached,
     find_duplicates,
@@ -40,6 +41,7 @@ from .one_node import (
     on_a_node,
     probe_arguments,
 )
+from .site_visit import requests_ahead
 from .summing_up import note_summary
 from .task import Result, Task
 from .whole_fleet import counted_hosts
@@ -51,8 +53,8 @@ _WAITING = "waiting"  # the run's note of what was gathered from a machine that 
 def record_facts(task: Task) -> Result:
     host, variables = task.host, task.variables
     with noting_answer(task, DISCOVERY):
-        result, state = ask(task, "node_facts", facts_arguments(task)), task.state
-        facts = read_facts(result["ansible_facts"])
+        gathered, state = _visit(task), task.state
+        facts, result = read_facts(gathered), {"ansible_facts": _left_in_memory(gathered, variables)}
         labels, machine = label_files(variables, facts), facts.cpu.machine if facts.cpu else Machine()
         with state.locked(host_file(host, "")):  # or two runs would each add to the same history
             before = load_dated_facts(state, host)
@@ -68,6 +70,22 @@ def record_facts(task: Task) -> Result:
             return {**result, "changed": not load_astray(state, host)}
         record_neighbours(host, facts, variables, state, task.run_module)
     return result
+
+
+def _visit(task: Task) -> Result:
+    """Gives Ansible's facts."""
+    forget_answers(task)  # a playbook may import site twice
+    if not (requests := requests_ahead(task) if task.is_in_site else []):
+        return dict(ask(task, "node_facts", facts_arguments(task))["ansible_facts"])
+    ahead = {request.module: request.arguments for request in requests}
+    result = ask(task, "node_visit", {**facts_arguments(task), "ahead": ahead})
+    note_answers(task, requests, result["answers"])
+    return dict(result["ansible_facts"])
+
+
+def _left_in_memory(gathered: Result, variables: Variables) -> Result:
+    """Ansible adds the Python that it found on the host, and would look again without it."""
+    return {name: each for name, each in gathered.items() if variables.keep_facts or not name.startswith(FACT_PREFIX)}
 
 
 def _store(

@@ -13,7 +13,8 @@ from ..report.stats import health_stats
 from ..report.summary import device_lines
 from ..state.duplicates import load_astray
 from ..state.folder import DamagedFileError
-from ..state.health import HealthRecord, load_health, load_history, store_health
+from ..state.health import HealthRecord, load_health, load_last_health, store_health
+from .ahead import Request, answer_to
 from .one_node import (
     ANSWERED,
     DISCOVERY,
@@ -38,10 +39,9 @@ def record_health(task: Task) -> Result:
         task.notes.put(HEALTH, task.host, UNREACHABLE)
         return {"skipped": True, "msg": "The host is unreachable."}
     with noting_answer(task, HEALTH):
-        arguments = question(task.variables, task.host, own_topology_labels(task))
-        if history := load_history(task.state, task.host):
-            arguments["history"] = history
-        report, astray = ask(task, "health_info", arguments), load_astray(task.state, task.host)
+        request = verdicts_request(task)
+        report = answer_to(task, request) or ask(task, request.module, request.arguments)
+        astray = load_astray(task.state, task.host)
         # Only another serial shows that the address was corrected, and only root can read one.
         if astray and len({astray.serial, report["node"]["serial"]} - {None}) < 2:
             raise AstrayError
@@ -50,10 +50,19 @@ def record_health(task: Task) -> Result:
             task.warn_once("clocks", f"The clocks of {task.host} and the control node are over a day apart: set them")
         result: Result = {"answered": True, **({"record_json": json.dumps(record)} if task.state.check_mode else {})}
         if (expect := task.variables.expect_preview) is not None:
-            checks = task.run_module("health_info", {**arguments, "expect": expect})["checks"]
+            checks = task.run_module("health_info", {**request.arguments, "expect": expect})["checks"]
             result["would_fail"] = {name: each["message"] for name, each in checks.items() if each["status"] == "fault"}
             task.notes.put(_PREVIEW, task.host, result["would_fail"])
     return result
+
+
+def verdicts_request(task: Task) -> Request:
+    arguments = question(task.variables, task.host, own_topology_labels(task))
+    last = load_last_health(task.state, task.host)
+    if last.history:  # it holds what was logged, which other criteria judge anew
+        arguments["history"] = last.history
+    # Another job may store later verdicts while this one is under way.
+    return Request("health_info", arguments, basis=last.seen)
 
 
 def list_sick_nodes(task: Task) -> Result:

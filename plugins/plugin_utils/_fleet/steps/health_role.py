@@ -14,7 +14,9 @@ from ..health.settings import node_config
 from ..kubernetes.api import ApiError
 from ..kubernetes.conditions import remove_conditions
 from ..kubernetes.settings import open_cluster
+from ..labels.program import program_sha256
 from ..state.npd_profiles import Profile, Profiles
+from .ahead import Request
 from .node_roles import install_program
 from .one_node import on_a_node, own_topology_labels
 from .task import Result, Task
@@ -24,11 +26,7 @@ from .task import Result, Task
 def install_health_checks(task: Task) -> Result:
     host, variables = task.host, task.variables
     check_health_role(variables)
-    if variables.health_checks_state == "present":
-        profile, result = read_profile(variables, host), _install(task)
-    else:
-        arguments = {"state": "absent", "slurm_name": variables.slurm_name or host}
-        profile, result = None, task.run_module("health_service", arguments)
+    profile, result = _wanted_profile(task), _apply(task)
 
     profiles = Profiles(task.state, set(task.engine.matching("all")))
     with task.state.locked():  # hosts are installed side by side
@@ -46,22 +44,44 @@ def install_health_checks(task: Task) -> Result:
     return result
 
 
-def _install(task: Task) -> Result:
-    labels, npd = own_topology_labels(task), npd_settings(task.variables)
-    url = npd.archive if is_url(npd.archive or "") else None  # it travels apart, to stay out of logs
+def has_work_off_the_node(task: Task) -> bool:
+    """Whether the role must run although the node is settled. One host of each run renews the Helm values."""
+    return (
+        task.variables.health_clean_conditions
+        or Profiles(task.state, ()).installed_on(task.host) != _wanted_profile(task)
+        or task.notes.is_first("helm-values", task.state.folder)
+    )
+
+
+def health_service_request(task: Task) -> Request:
+    variables = task.variables
+    if variables.health_checks_state == "absent":
+        return Request("health_service", {"state": "absent", "slurm_name": variables.slurm_name or task.host})
+    labels, npd = own_topology_labels(task), npd_settings(variables)
     arguments = {
-        "config": {**node_config(task.variables, task.host, labels or {}), **output_sections(task.variables)},
+        "config": {**node_config(variables, task.host, labels or {}), **output_sections(variables)},
         "keep_labels": labels is None,
-        "root": task.variables.root,
-        "npd": as_json(replace(npd, archive=None) if url else npd),
-        "npd_url": url,
+        "root": variables.root,
+        "npd": as_json(replace(npd, archive=None) if is_url(npd.archive or "") else npd),
+        "program_sha256": program_sha256(),
     }
-    result = install_program(task, "health_service", arguments)
+    return Request("health_service", arguments)
+
+
+def _wanted_profile(task: Task) -> Profile | None:
+    return read_profile(task.variables, task.host) if task.variables.health_checks_state == "present" else None
+
+
+def _apply(task: Task) -> Result:
+    request, archive = health_service_request(task), task.variables.health_npd_archive or ""
+    if is_url(archive):  # it travels apart, to stay out of logs
+        return install_program(task, request, npd_url=archive)
+    result = install_program(task, request)
     if not result.get("needs_archive"):
         return result
-    if not (source := task.engine.find_file(npd.archive or "")):
-        raise RackwiseError(f"rackwise_health_npd_archive: the control node has no file {npd.archive}")
-    return install_program(task, "health_service", {**arguments, "upload": task.engine.upload(source, "npd.tar.gz")})
+    if not (source := task.engine.find_file(archive)):
+        raise RackwiseError(f"rackwise_health_npd_archive: the control node has no file {archive}")
+    return install_program(task, request, upload=task.engine.upload(source, "npd.tar.gz"))
 
 
 def _declared_profiles(task: Task) -> Iterator[Profile]:

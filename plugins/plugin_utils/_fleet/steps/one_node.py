@@ -71,6 +71,7 @@ def facts_arguments(task: Task) -> dict[str, object]:
     return {**probe_arguments(task.variables), "host_name": task.host}
 
 
+@functools.lru_cache(maxsize=1)  # the file is the whole fleet's, and a task may make several requests
 def own_topology_labels(task: Task) -> Labels | None:
     """None if the control node knows nothing of the host's place."""
     if not (schemes := label_schemes(task.variables)):

@@ -99,6 +99,13 @@ class Task:
             self._state = self.working_copy.open(self.engine.check_mode)
         return self._state
 
+    def runs_tag(self, tag: str) -> bool:
+        """Whether the command line lets tasks with this one tag run."""
+        raw, selecting = self.scopes.view(self.host).raw, {tag, "all", "tagged"}
+        return bool(selecting.intersection(raw.get("ansible_run_tags", ["all"]))) and selecting.isdisjoint(
+            raw.get("ansible_skip_tags", ())
+        )
+
     def shown(self, text: str) -> str:
         return self._state.shown(text) if self._state else text
 
