@@ -27,6 +27,12 @@ def decode(kind: type[Record], data: object, where: str) -> Record:
     return record
 
 
+def prepare_decoders(*kinds: Any) -> None:
+    """Building a decoder takes longer than using it."""
+    for kind in kinds:
+        _decoder(kind)
+
+
 def read_facts(data: object) -> NodeFacts:
     """The ``rackwise_*`` keys of a host's facts. Having none is an error: it is not the same as having no hardware."""
     facts = as_mapping(data, "facts")

@@ -20,13 +20,17 @@ def require(module: str, purpose: str) -> ModuleType:
         raise RackwiseError(f"{purpose} needs the Python package {package} on the control node: {remedy}") from None
 
 
-@functools.cache
 def target_table(purpose: str = "the archspec label set") -> TargetTable:
     cpu = require("archspec.cpu", purpose)
     if not hasattr(cpu.TARGETS["aarch64"], "cpu_part"):
         raise RackwiseError(
             f"{purpose} needs archspec 0.2.5 or later on the control node: {sys.executable} -m pip install -U archspec"
         )
+    return _table_of(cpu)
+
+
+@functools.cache
+def _table_of(cpu: ModuleType) -> TargetTable:
     targets = [
         Target(
             name=target.name,
