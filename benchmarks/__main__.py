@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 
-from . import controller, facts, health, kubernetes, layout, site
+from . import controller, facts, gathering, health, kubernetes, layout, site
 from .figure import CannotMeasureError
 
 BENCHMARKS = {
     module.__name__.partition(".")[2]: module.measure
-    for module in (facts, health, site, layout, controller, kubernetes)
+    for module in (facts, health, site, gathering, layout, controller, kubernetes)
 }
 
 

@@ -1,4 +1,4 @@
-"""``site`` on unchanged hosts with real systemd and SSH, against one ``ping`` task."""
+"""What one more settled host costs ``site``, with real systemd and SSH, against a ``ping`` task."""
 
 from __future__ import annotations
 
@@ -11,42 +11,53 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from support.node import model
 from support.playbooks import Fleet
+
+from examples.simulated_fleet.machine import Machine
+from examples.simulated_fleet.models import MODELS
 
 from .cpu_time import cpu_seconds
 from .figure import CannotMeasureError, Figure
+from .plays import NODE_ROLES, PING
 
-HOSTS = 4
-ROLES = ("labeler", "features", "health_checks")
+FEW, MORE = 2, 14
 _SCRIPTS = Path(__file__).parents[1] / "extensions/molecule/shared"
+
+
+class Cost(NamedTuple):
+    controller: float
+    total: float
 
 
 def measure() -> Iterator[Figure]:
     if os.geteuid() != 0 or not Path(os.environ.get("RACKWISE_LAB", ""), "systemd-trixie/.ready").exists():
         raise CannotMeasureError("its hosts need root, and RACKWISE_LAB as .ci/systemd-root fills it")
+    with _settled_fleet(FEW) as few, _settled_fleet(MORE) as more:
+        rounds = [[_one_more(few, more, playbook) for playbook in ("site", PING)] for _round in range(3)]
+        module_runs = len(re.findall(r"(?m)^Using module file ", few.run("site", "-vvv").output)) / FEW
+    site, ping = (Cost(*map(statistics.median, zip(*column, strict=True))) for column in zip(*rounds, strict=True))
+    yield Figure("a settled host", module_runs, "module runs", "a ping task", 1, 1)
+    yield Figure("one more such host", site.total, "s", "a ping task", ping.total, 3.5)
+    yield Figure("the controller's share", site.controller, "s", "of a ping task", ping.controller, 3)
+
+
+@contextlib.contextmanager
+def _settled_fleet(hosts: int) -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
         fleet = Fleet(Path(folder))
-        fleet.variables = {"rackwise_state_dir": str(fleet.state), "rackwise_domain": "one"}
-        fleet.variables |= {f"rackwise_{role}_enabled": True for role in ROLES}
-        for index in range(HOSTS):
-            fleet.hosts[f"n{index}"] = running.enter_context(_booted(Path(folder, f"rackwise-{os.getpid()}-{index}")))
-        fleet.run(_play(tasks=[{"ansible.builtin.wait_for_connection": {"timeout": 90}}]))
+        fleet.variables = {"rackwise_state_dir": str(fleet.state), "rackwise_domain": "one", **NODE_ROLES}
+        # What the services do between runs is not the run's cost.
+        fleet.variables |= {"rackwise_labeler_interval": 3600, "rackwise_health_interval": 3600}
+        for index in range(hosts):
+            home = Path(folder, f"rackwise-{os.getpid()}-{hosts}-{index}")
+            fleet.hosts[f"n{index}"] = running.enter_context(_booted(home))
+        fleet.run([{**PING[0], "tasks": [{"ansible.builtin.wait_for_connection": {"timeout": 180}}]}])
         fleet.run("site")
         if any((second := fleet.run("site")).changed.values()):
             sys.exit(f"a second run of site changed something:\n{second.output}")
-        plays = (_play(tasks=[]), _play(tasks=[{"ansible.builtin.ping": {}}]), "site")
-        rounds = [[_cost(fleet, play) for play in plays] for _round in range(3)]
-        module_runs = {role: _module_runs(fleet, role) for role in ROLES}
-    empty, ping, site = (statistics.median(column) for column in zip(*rounds, strict=True))
-    yield Figure("site, for each host", (site - empty) / HOSTS, "s", "a ping task", (ping - empty) / HOSTS, 12)
-    yield from (Figure(f"the {role} role", runs, "module runs", "one", 1, 2) for role, runs in module_runs.items())
-
-
-def _play(**contents: object) -> list[dict[str, object]]:
-    return [{"hosts": "all", "gather_facts": False, **contents}]
+        yield fleet
 
 
 @contextlib.contextmanager
@@ -54,7 +65,8 @@ def _booted(folder: Path) -> Iterator[dict[str, str]]:
     """Gives the host's variables."""
     subprocess.run([_SCRIPTS / "host", "up", folder], check=True)
     try:
-        model("oci_h100").write(folder / "machine")
+        MODELS["oci_h100"](machine := Machine(folder.name))
+        machine.write(folder / "machine")
         yield {
             "rackwise_root": "/machine",
             "ansible_host": folder.name,
@@ -67,10 +79,15 @@ def _booted(folder: Path) -> Iterator[dict[str, str]]:
         subprocess.run([_SCRIPTS / "host", "down", folder], check=True)
 
 
-def _cost(fleet: Any, play: object) -> float:
-    """The CPU time of the controller and of the hosts."""
+def _one_more(few: Any, more: Any, playbook: object) -> Cost:
+    costs = zip(_cost(few, playbook), _cost(more, playbook), strict=True)
+    return Cost(*((larger - smaller) / (MORE - FEW) for smaller, larger in costs))
+
+
+def _cost(fleet: Any, playbook: object) -> Cost:
     before = _hosts_seconds(fleet)
-    return cpu_seconds(lambda: fleet.run(play)) + _hosts_seconds(fleet) - before
+    controller = cpu_seconds(lambda: fleet.run(playbook))
+    return Cost(controller, controller + _hosts_seconds(fleet) - before)
 
 
 def _hosts_seconds(fleet: Any) -> float:
@@ -78,8 +95,3 @@ def _hosts_seconds(fleet: Any) -> float:
     cgroups = next(Path(mount[1]) for mount in mounts if mount[2] == "cgroup2")
     stats = ((cgroups / host["ansible_host"] / "cpu.stat").read_text() for host in fleet.hosts.values())
     return sum(int(text.split()[1]) for text in stats) / 1e6
-
-
-def _module_runs(fleet: Any, role: str) -> int:
-    output = fleet.run(_play(roles=[f"rackwise.fleet.{role}"]), "--limit", "n0", "-vvv").output
-    return len(re.findall(r"(?m)^Using module file ", output))
