@@ -1,4 +1,4 @@
-"""simulate.py MODEL FOLDER: makes FOLDER/current a synthetic machine of that model, in one step."""
+"""simulate.py MODEL FOLDER NAME: makes FOLDER/current a synthetic machine of that model, in one step."""
 
 import sys
 import tempfile
@@ -8,8 +8,8 @@ from examples.simulated_fleet.machine import Machine
 from examples.simulated_fleet.models import MODELS
 
 
-def simulate(model: str, folder: Path) -> None:
-    machine = Machine()
+def simulate(model: str, folder: Path, name: str) -> None:
+    machine = Machine(name)
     MODELS[model](machine)
     root = machine.write(Path(tempfile.mkdtemp(dir=folder)))
     (folder / "next").symlink_to(root.name)
@@ -17,4 +17,4 @@ def simulate(model: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    simulate(sys.argv[1], Path(sys.argv[2]))
+    simulate(sys.argv[1], Path(sys.argv[2]), sys.argv[3])

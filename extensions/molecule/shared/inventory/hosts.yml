@@ -10,6 +10,7 @@ booted:
     lab_name: "rackwise-{{ (lab_folder ~ inventory_hostname) | hash('sha1') | truncate(12, end='') }}"
     lab_host_folder: "{{ lab_folder }}/{{ lab_name }}"
     lab_model: cpu  # one of the simulated fleet's
+    lab_machine: synthetic  # its name, from which its serial numbers are made
     rackwise_root: /machine/current
     ansible_host: "{{ lab_name }}"
     ansible_user: root
