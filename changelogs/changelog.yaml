@@ -79,6 +79,14 @@ releases:
           Two inventory names that reach one machine are reported, and spoil no record.
         - >-
           A run warns if a project's ``group_vars/`` or ``host_vars/`` do not reach the playbooks that it imports.
+        - >-
+          site playbook - a host on which nothing has changed costs one module run, and gets no role. With
+          ``rackwise_keep_facts`` set to ``false``, no facts stay in Ansible's memory.
+        - >-
+          labeler role - the labeler is restarted if its file is missing, or if ``site`` finds that the labels have
+          changed.
+        - >-
+          health_checks role - NPD's rules take far less CPU when they find the cached verdicts stale.
       breaking_changes:
         - >-
           If two hosts give different values to a variable of the fleet, the run stops and names both. Before, the order

@@ -27,6 +27,11 @@ options:
   rbln_family: {description: Write C(rebellions.ai/npu.family)., type: bool, default: true}
   gpu_selectors: {description: Add C(nvidia.com/gpu=true) or C(amd.com/gpu=true)., type: bool, default: false}
   mig_strategy: {description: As in NVIDIA's device plugin., type: str, choices: [none, single, mixed], default: none}
+  restart:
+    description: Restart the service even if nothing else changes, so that it writes its file at once.
+    type: bool
+    default: false
+    version_added: 0.2.0
 attributes:
   check_mode:
     description: Can run in check mode.

@@ -11,6 +11,7 @@ version_added: 0.1.0
 description:
   - Runs M(rackwise.fleet.node_facts), and stores the facts and the labels made of them in the control node's state
     folder.
+  - In the C(site) playbook, it runs M(rackwise.fleet.node_visit) instead.
   - Also runs M(rackwise.fleet.fabric_info) and M(rackwise.fleet.lldp_info), where the variables ask for them.
   - Reports a change when the facts or labels differ from the stored ones.
 author: The rackwise.fleet maintainers (@rackwise)
@@ -24,7 +25,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 ansible_facts:
-  description: See M(rackwise.fleet.node_facts).
+  description: See M(rackwise.fleet.node_facts). Empty if C(rackwise_keep_facts) is false.
   returned: success
   type: dict
 """

@@ -16,7 +16,7 @@
             stopped) systemctl stop rackwise-labeler.service rackwise-health.timer ;;
             deleted) rm {{ lab_features }}/rackwise-site ;;
             emptied) rm {{ lab_features }}/00-rackwise-node; systemctl disable rackwise-health.timer ;;
-            refitted) grep rebellions.ai {{ lab_features }}/00-rackwise-node ;;
+            refitted*) grep rebellions.ai {{ lab_features }}/00-rackwise-node ;;
             esac
       changed_when: true
 
@@ -24,4 +24,4 @@
       ansible.builtin.include_tasks: ../shared/tasks/hardware.yml
       vars:
         lab_model: h100
-      when: inventory_hostname == 'refitted'
+      when: inventory_hostname is match('refitted')

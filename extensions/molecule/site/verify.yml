@@ -15,7 +15,7 @@
             grep -x OnUnitActiveSec=3600 /etc/systemd/system/rackwise-health.timer
             cd {{ lab_features }}
             grep -x example.org/owner=physics rackwise-site
-            if [ {{ inventory_hostname }} = refitted ]; then
+            if [[ {{ inventory_hostname }} = refitted* ]]; then
               grep -x nvidia.com/gpu.count=8 00-rackwise-node
               test "$(grep -c rebellions.ai/npu.count 00-rackwise-node)" = 0
             else

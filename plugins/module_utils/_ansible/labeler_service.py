@@ -24,6 +24,7 @@ _OPTIONS: dict[str, dict[str, object]] = {
     "rbln_family": {"type": "bool", "default": True},
     "gpu_selectors": {"type": "bool", "default": False},
     "mig_strategy": {"type": "str", "choices": list(MIG_STRATEGIES), "default": "none"},
+    "restart": {"type": "bool", "default": False},
 }
 
 
@@ -36,6 +37,8 @@ def _install(installer: Installer, given: Given, program: Program) -> None:
         interval=given["interval"],
         tool_interval=given["tool_interval"],
     )
+    if given["restart"]:
+        installer.start_again()
     install_labeler(installer, settings, program)
 
 

@@ -98,8 +98,10 @@ def test_new_hardware_gets_new_labels_and_then_new_verdicts(site, tmp_path):
     shutil.rmtree(site.hosts["n2"]["root"])
     machine(tmp_path, "n2", "h100")
     applied, modules = site.run()
-    assert (applied[0], modules[1], modules[-1]) == ("features", "feature_files", "health_info")
+    assert applied[:2] == ["labeler", "features"]
+    assert (modules[1:3], modules[-1]) == (["labeler_service", "feature_files"], "health_info")
     assert site.installed["n2", "feature_files"]["files"]["00-rackwise-node"]["nvidia.com/gpu.count"] == "8"
+    assert site.run() == ([], VISIT)
 
 
 def test_a_variable_that_changes_during_the_run_gets_its_role(site):

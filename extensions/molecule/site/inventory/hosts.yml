@@ -7,6 +7,7 @@ booted:
     deleted:
     emptied:
     refitted:
+    refitted-bare:
       rackwise_labeler_enabled: false
   vars:
     lab_model: rebel

@@ -30,6 +30,7 @@ from .duplicates import (
     note_reached,
     reached_in_play,
 )
+from .node_roles import note_relabelling
 from .one_node import (
     ANSWERED,
     ASTRAY,
@@ -56,6 +57,7 @@ def record_facts(task: Task) -> Result:
         gathered, state = _visit(task), task.state
         facts, result = read_facts(gathered), {"ansible_facts": _left_in_memory(gathered, variables)}
         labels, machine = label_files(variables, facts), facts.cpu.machine if facts.cpu else Machine()
+        note_relabelling(task, labels)
         with state.locked(host_file(host, "")):  # or two runs would each add to the same history
             before = load_dated_facts(state, host)
             recorded = fingerprint_of(before[1]) if before else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 from collections.abc import Mapping
 
 from ....module_utils._node.features.files import NODE_FILE, SITE_FILE, TOPOLOGY_FILE
@@ -13,7 +14,8 @@ from ..labels.node_labels import label_files, uncertain_labels
 from ..labels.program import build_program, program_sha256
 from ..model.machines import fingerprint_of
 from ..state.duplicates import load_astray
-from ..state.facts import load_facts
+from ..state.facts import load_facts, load_label_files
+from ..state.folder import DamagedFileError
 from .ahead import Request, send
 from .one_node import (
     ANSWERED,
@@ -27,6 +29,7 @@ from .one_node import (
 from .task import Result, Task
 
 NO_LABELS: Result = {name: {} for name in (NODE_FILE, SITE_FILE, TOPOLOGY_FILE)}
+_RELABELLED = "relabelled"  # the subject of the run's notes
 
 
 @on_a_node
@@ -63,6 +66,14 @@ def install_labeler(task: Task) -> Result:
     return install_program(task, labeler_request(task))
 
 
+def note_relabelling(task: Task, files: Mapping[str, Labels]) -> None:
+    """Compares new labels with the recorded ones, since the labeler's next pass may be far off."""
+    if task.is_in_site and task.variables.labeler_enabled:
+        with contextlib.suppress(DamagedFileError):
+            recorded = load_label_files(task.state, task.host) or files
+            task.notes.put(_RELABELLED, task.host, recorded.get(NODE_FILE) != files[NODE_FILE])
+
+
 def labeler_request(task: Task) -> Request:
     variables = task.variables
     if variables.labeler_state == "absent":
@@ -77,6 +88,7 @@ def labeler_request(task: Task) -> Request:
         "gpu_selectors": variables.label_gpu_selectors,
         "mig_strategy": variables.label_mig_strategy,
         "program_sha256": program_sha256(),
+        "restart": bool(task.is_in_site and task.notes.get(_RELABELLED, task.host)),
     }
     return Request("labeler_service", arguments)
 
