@@ -135,7 +135,7 @@ def test_over_ssh_the_folder_is_in_the_state_hosts_home(fleet, booted):
     }
     fleet.run(play(hosts="keeper", tasks=[{"wait_for_connection": {"timeout": 180}}]))
     fleet.run("discover", "-l", "r1*")
-    assert "keeper:/root/.local/state/rackwise/topology.conf" in fleet.run("topology").text
+    assert "keeper:/root/.local/state/rackwise/topology.conf" in fleet.run("topology", "-l", "r3n1").text
     stored = booted / "upper/root/.local/state/rackwise"
     assert "Nodes=r1n[1-2]" in (stored / "topology.conf").read_text()
     assert json.loads((stored / "hosts/r1n2/facts.json").read_text())["host"] == "r1n2"
