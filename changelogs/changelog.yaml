@@ -83,8 +83,8 @@ releases:
           site playbook - a host on which nothing has changed costs one module run, and gets no role. With
           ``rackwise_keep_facts`` set to ``false``, no facts stay in Ansible's memory.
         - >-
-          labeler role - the labeler is restarted if its file is missing, or if ``site`` finds that the labels have
-          changed.
+          labeler role - the labeler is restarted if its file is missing, or if ``site`` finds other labels in it
+          than the node's facts give.
         - >-
           health_checks role - NPD's rules take far less CPU when they find the cached verdicts stale.
       breaking_changes:

@@ -27,10 +27,15 @@ options:
   rbln_family: {description: Write C(rebellions.ai/npu.family)., type: bool, default: true}
   gpu_selectors: {description: Add C(nvidia.com/gpu=true) or C(amd.com/gpu=true)., type: bool, default: false}
   mig_strategy: {description: As in NVIDIA's device plugin., type: str, choices: [none, single, mixed], default: none}
-  restart:
-    description: Restart the service even if nothing else changes, so that it writes its file at once.
-    type: bool
-    default: false
+  labels:
+    description: The labels of the node's present facts. If the file has others, the service is restarted to write it.
+    type: dict
+    version_added: 0.2.0
+  in_doubt:
+    description: How the keys start that a failed probe may have left out of O(labels). These are not compared.
+    type: list
+    elements: str
+    default: []
     version_added: 0.2.0
 attributes:
   check_mode:

@@ -57,7 +57,7 @@ def test_the_program_needs_archspec_whatever_the_label_sets(fleet):
 def test_an_old_archspec_is_named(monkeypatch):
     monkeypatch.delattr(archspec.cpu.TARGETS["aarch64"], "cpu_part")
     with pytest.raises(RackwiseError, match=r"archspec 0\.2\.5 or later"):
-        target_table.__wrapped__()
+        target_table()
 
 
 def test_every_requirement_is_tried():

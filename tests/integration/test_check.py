@@ -1,17 +1,21 @@
 """``rackwise check``: one cached pass, known faults, and tools that hang."""
 
 import argparse
+import fcntl
 import json
 import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.installation import _bundle
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.cli import check
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config import HealthConfig
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import NVIDIA_XML, model
+from support.slurm_lab import wait_for
 from support.stand_ins import LiveNode
 
 from examples.simulated_fleet.nvidia import add_ecc_error
@@ -50,6 +54,17 @@ def test_the_nine_rules_share_one_pass(tmp_path):
     assert len(node.traced_launches(list(rules.values()))) <= 75
     assert node.launches().count(" ".join(NVIDIA_XML)) == 1
     assert {node.verdicts("300")[name]["status"] for name in NINE} == {"pass"}
+
+
+def test_an_upgrade_during_a_rules_wait_is_no_fault(tmp_path):
+    node = LiveNode(tmp_path, model("h100"))
+    node.state.mkdir(mode=0o700)
+    with (node.state / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        rule = subprocess.Popen(node.command("--npd", "GpuBus"), env=node.environment, stdout=subprocess.DEVNULL)
+        wait_for(lambda: lock.name in map(os.path.realpath, Path(f"/proc/{rule.pid}/fd").iterdir()), "the rule to wait")
+        node.program.write_bytes(build_program("/another/python"))
+    assert rule.wait() in (0, 2)
 
 
 def test_the_cache_answers_only_its_own_question_in_its_own_boot(sick):

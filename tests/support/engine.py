@@ -78,7 +78,7 @@ class PretendRun:
                 answers["health_info"] = self._answer("health_info", health)
             return {**self._answer("node_facts", arguments), "answers": answers}
         if module in ("labeler_service", "feature_files", "health_service") and not self._has(module, arguments):
-            kept = arguments.keys() - {"in_doubt", "restart"}
+            kept = arguments.keys() - {"in_doubt"}
             self.installed[self.host, module] = {name: arguments[name] for name in kept}
             return {"changed": True}
         if module == "node_facts":
@@ -93,9 +93,7 @@ class PretendRun:
 
     def _has(self, module, arguments):
         installed = self.installed.get((self.host, module))
-        if installed is None or arguments.get("restart"):
-            return False
-        return installed == {name: arguments.get(name) for name in installed}
+        return installed is not None and installed == {name: arguments.get(name) for name in installed}
 
     def may_be_respelt(self, number):
         return number >= 8

@@ -18,6 +18,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._manage.install.ins
 )
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.labeler.handover import plan_beside_labeler
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.labeler.installation import (
+    Expected,
     install_labeler,
     remove_labeler,
 )
@@ -139,7 +140,7 @@ def labeler_install(folder, version, broken=False):
     enter_host(folder, broken)
     with install_lock(check_mode=False):
         settings = LabelerSettings(f"/nfd{version}/{NODE_FILE}", LabelOptions(("nfd",)))
-        install_labeler(Installer("labeler", check_mode=False), settings, _program(version))
+        install_labeler(Installer("labeler", check_mode=False), settings, _program(version), Expected())
 
 
 def labeler_removal(folder, version):

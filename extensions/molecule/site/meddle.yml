@@ -16,6 +16,7 @@
             stopped) systemctl stop rackwise-labeler.service rackwise-health.timer ;;
             deleted) rm {{ lab_features }}/rackwise-site ;;
             emptied) rm {{ lab_features }}/00-rackwise-node; systemctl disable rackwise-health.timer ;;
+            relabelled) sed -i s/npu.count=4/npu.count=3/ {{ lab_features }}/00-rackwise-node ;;
             refitted*) grep rebellions.ai {{ lab_features }}/00-rackwise-node ;;
             esac
       changed_when: true

@@ -6,7 +6,7 @@ import os
 
 from .._manage.install.installer import Installer, Program
 from .._manage.labeler.handover import ROLE
-from .._manage.labeler.installation import install_labeler, remove_labeler
+from .._manage.labeler.installation import Expected, install_labeler, remove_labeler
 from .._node.base.timeouts import DEFAULT_TIMEOUT
 from .._node.features.files import DEFAULT_FOLDER, NODE_FILE
 from .._node.features.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings
@@ -24,7 +24,8 @@ _OPTIONS: dict[str, dict[str, object]] = {
     "rbln_family": {"type": "bool", "default": True},
     "gpu_selectors": {"type": "bool", "default": False},
     "mig_strategy": {"type": "str", "choices": list(MIG_STRATEGIES), "default": "none"},
-    "restart": {"type": "bool", "default": False},
+    "labels": {"type": "dict"},
+    "in_doubt": {"type": "list", "elements": "str", "default": []},
 }
 
 
@@ -37,9 +38,7 @@ def _install(installer: Installer, given: Given, program: Program) -> None:
         interval=given["interval"],
         tool_interval=given["tool_interval"],
     )
-    if given["restart"]:
-        installer.start_again()
-    install_labeler(installer, settings, program)
+    install_labeler(installer, settings, program, Expected(given["labels"], tuple(given["in_doubt"])))
 
 
 WORK = installing(ROLE, _OPTIONS, _install, lambda installer, _given: remove_labeler(installer))

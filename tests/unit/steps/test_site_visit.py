@@ -1,8 +1,11 @@
 """One visit serves a settled host, and whatever differs still gets its role."""
 
+import json
 import shutil
+from datetime import UTC, datetime
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps import ahead
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import count_answers, record_facts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import record_health
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health_role import install_health_checks
@@ -11,6 +14,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.node_r
     publish_features,
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.site_visit import due_roles
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.task import UnreachableError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.topology import plan_topology
 from support.engine import PretendRun, machine
 
@@ -104,6 +108,41 @@ def test_new_hardware_gets_new_labels_and_then_new_verdicts(site, tmp_path):
     assert site.run() == ([], VISIT)
 
 
+def test_hardware_that_an_earlier_discovery_saw_still_reaches_the_labeler(site, tmp_path):
+    shutil.rmtree(site.hosts["n2"]["root"])
+    machine(tmp_path, "n2", "h100")
+    site.start(__rackwise_in_site=False).on_each(record_facts)
+    assert site.run()[0][0] == "labeler"
+    assert site.installed["n2", "labeler_service"]["labels"]["nvidia.com/gpu.count"] == "8"
+
+
+def test_a_host_that_is_lost_in_a_role_has_no_verdicts_from_before(site):
+    run = site.start()
+    run.on_each(record_facts)
+    run.hosts["n2"]["site_labels"] = {"example.org/owner": "physics"}
+    run.down.add("n2")
+    for step in (publish_features, record_health):
+        with pytest.raises(UnreachableError):
+            run.task("n2").run(step)
+
+
+def test_the_visits_verdicts_are_dated_by_the_visit(site, monkeypatch):
+    monkeypatch.setattr(ahead, "now", lambda: datetime(2020, 1, 2, tzinfo=UTC))
+    assert site.run() == ([], VISIT)
+    assert json.loads((site.folder / "state/hosts/n2/health.json").read_text())["seen"].startswith("2020-01-02")
+
+
+def test_the_helm_values_do_not_hang_on_a_host_that_gets_another_role(site):
+    del site.installed["first", "labeler_service"]
+    assert site.run()[0] == ["health_checks"]
+
+
+def test_a_removal_is_not_sent_the_archives_address(site):
+    run = site.start(health_checks_state="absent", health_npd_archive="https://mirror.example/npd.tar.gz")
+    run.task("n2").run(install_health_checks)
+    assert "mirror" not in repr(run.modules)
+
+
 def test_a_variable_that_changes_during_the_run_gets_its_role(site):
     assert site.run(lambda: site.hosts["n2"].update(labeler_interval=15))[0] == ["labeler", "features"]
 
@@ -144,3 +183,9 @@ def test_facts_stay_in_memory_unless_that_is_turned_off(site):
     assert site.facts["rackwise_gpu"]["devices"]
     assert site.run(keep_facts=False) == ([], VISIT)
     assert site.facts == {}
+
+
+def test_facts_from_a_cache_are_renewed_all_the_same(site):
+    site.run(keep_facts=False, ansible_facts={"rackwise_gpu": {"devices": []}})
+    assert site.facts.keys() == {"rackwise_gpu"}
+    assert site.facts["rackwise_gpu"]["devices"]

@@ -3,6 +3,7 @@ all:
   vars:
     lab_folder: "{{ lookup('env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/lab"
     lab_scripts: "{{ lookup('env', 'MOLECULE_SCENARIO_DIRECTORY') }}/../shared"
+    lab_machine: synthetic  # the name from which a simulated machine's serial numbers are made
     rackwise_state_dir: "{{ lab_folder }}/state"
 booted:
   vars:
@@ -10,7 +11,6 @@ booted:
     lab_name: "rackwise-{{ (lab_folder ~ inventory_hostname) | hash('sha1') | truncate(12, end='') }}"
     lab_host_folder: "{{ lab_folder }}/{{ lab_name }}"
     lab_model: cpu  # one of the simulated fleet's
-    lab_machine: synthetic  # its name, from which its serial numbers are made
     rackwise_root: /machine/current
     ansible_host: "{{ lab_name }}"
     ansible_user: root

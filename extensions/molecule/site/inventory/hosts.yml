@@ -6,6 +6,7 @@ booted:
     stopped:
     deleted:
     emptied:
+    relabelled:
     refitted:
     refitted-bare:
       rackwise_labeler_enabled: false

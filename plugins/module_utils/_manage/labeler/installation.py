@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import os
+import time
+from typing import NamedTuple
 
-from ..._node.base.atomic import remove_abandoned
+from ..._node.base.atomic import read_text, remove_abandoned
+from ..._node.features.expiring import live_labels
 from ..._node.features.files import HEADER
 from ..._node.features.settings import LabelerSettings
+from ..._node.labels.syntax import Labels
 from ..install.installer import Bundle, Installer, Program, program_command
 from ..install.systemd import UNIT_FOLDER, command_line, quoted
 from .handover import plan_release, plan_takeover
@@ -59,7 +63,21 @@ WantedBy=multi-user.target
 """
 
 
-def install_labeler(installer: Installer, settings: LabelerSettings, program: Program) -> None:
+class Expected(NamedTuple):
+    """What the labeler's file should hold, going by facts that were just gathered."""
+
+    labels: Labels | None = None
+    in_doubt: tuple[str, ...] = ()  # how the keys start that a failed probe may have lost
+
+    def differences(self, path: str) -> list[str]:
+        if self.labels is None:
+            return []
+        written = {key: label.value for key, label in live_labels(read_text(path) or "", time.time()).items()}
+        keys = {key for key, _value in written.items() ^ self.labels.items()}
+        return sorted(key for key in keys if not key.startswith(self.in_doubt))
+
+
+def install_labeler(installer: Installer, settings: LabelerSettings, program: Program, expected: Expected) -> None:
     earlier = installer.receipt.outputs if installer.receipt else ()
     bundle = Bundle(
         files={f"{UNIT_FOLDER}/{UNIT}": unit_text(settings)},
@@ -67,11 +85,16 @@ def install_labeler(installer: Installer, settings: LabelerSettings, program: Pr
         folders=(os.path.dirname(settings.path),),
         outputs=(settings.path,),
     )
-    if not os.path.exists(settings.path):
+    if not os.path.exists(settings.path) or expected.differences(settings.path):
         installer.start_again()  # its next refresh may be far off
     # Planned only once the old service has stopped writing there.
     releases = (change for path in earlier if path != settings.path for change in plan_release(path))
     installer.install(bundle, program, plan_takeover(settings.path), releases)
+    if not installer.check_mode and (keys := expected.differences(settings.path)):
+        installer.warnings.append(
+            f"{os.uname().nodename}: the labeler and Ansible disagree on {', '.join(keys)}; "
+            f"journalctl -u {UNIT} may say why"
+        )
 
 
 def remove_labeler(installer: Installer) -> None:

@@ -33,23 +33,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     caller = next((name for name in CALLERS if getattr(arguments, name) is not None), None)
+    output = None
     try:
+        output = _output(caller) if caller else None  # at once, since an upgrade may replace the program as it waits
         request = _request(arguments)
         report = fresh_report(request) or _refresh(request)
         if caller is None or CALLERS[caller].reads_stderr:
             _say("".join(f"rackwise: warning: {warning}\n" for warning in report.warnings), to_errors=True)
-        if caller:
-            text, code = _output(caller).answer(report, request, getattr(arguments, caller))
+        if caller and output:
+            text, code = output.answer(report, request, getattr(arguments, caller))
         else:
             text, code = _text(report, arguments.json), _exit_code(report)
         _say(text)
         return int(code)
     except Exception as error:  # Python's own exit code for a crash is 1, which would read as a fault
         problem = f"rackwise: {error}" if isinstance(error, RackwiseError) else f"rackwise failed: {error!r}"
-        if caller is None or CALLERS[caller].reads_stderr:
-            _say(problem + "\n", to_errors=True)
+        if caller and output and not CALLERS[caller].reads_stderr:
+            _say(output.as_answer(problem))
         else:
-            _say(_output(caller).as_answer(problem))
+            _say(problem + "\n", to_errors=True)
         return UNKNOWN
 
 

@@ -56,11 +56,13 @@ def load_last_health(state: State, host: str) -> HealthRecord:
         return HealthRecord()
 
 
-def store_health(state: State, host: str, report: Mapping[str, Any], criteria: object) -> dict[str, Any]:
-    """``report`` is what ``health_info`` returned. Gives the record as it is stored."""
+def store_health(
+    state: State, host: str, report: Mapping[str, Any], criteria: object, seen: str | None = None
+) -> dict[str, Any]:
+    """``report`` is what ``health_info`` returned, just now or at ``seen``. Gives the record as it is stored."""
     name = host_file(host, HEALTH_FILE)
     before = state.load_or_set_aside(name, _checked) or {}
-    record = {"host": host, "seen": stamp(now()), "criteria": checksum(criteria), "node": report["node"]}
+    record = {"host": host, "seen": seen or stamp(now()), "criteria": checksum(criteria), "node": report["node"]}
     # A node without the checks installed remembers nothing, so its known faults are kept here.
     is_comparable = all(before.get(key) == record[key] for key in ("criteria", "node"))
     earlier = before.get("checks", {})

@@ -11,9 +11,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from ..inputs.times import now, stamp
 from .task import Result, Task
 
 _AHEAD = "ahead"  # the subject of the run's notes
+_TIME = "time"
 
 
 class Request(NamedTuple):
@@ -28,7 +30,7 @@ class Request(NamedTuple):
 
 def note_answers(task: Task, requests: Iterable[Request], answers: Mapping[str, Result]) -> None:
     notes = {each.module: [each.digest, answers[each.module]] for each in requests if each.module in answers}
-    task.notes.put(_AHEAD, task.host, notes)
+    task.notes.put(_AHEAD, task.host, {**notes, _TIME: stamp(now())})
 
 
 def forget_answers(task: Task) -> None:
@@ -41,11 +43,18 @@ def answer_to(task: Task, request: Request) -> Result | None:
     return answer if digest == request.digest else None
 
 
+def time_of_answers(task: Task) -> str:
+    return str(task.notes.get(_AHEAD, task.host)[_TIME])
+
+
 def send(task: Task, request: Request, **unasked: object) -> Result:
     """``unasked`` are arguments that matter only if the module has something to change."""
     if answer := answer_to(task, request):
         return answer
-    result = task.run_module(request.module, {**request.arguments, **unasked})
-    if result.get("changed"):
-        forget_answers(task)
+    result: Result = {"changed": True}  # as a module may have, before it failed or the host was lost
+    try:
+        result = task.run_module(request.module, {**request.arguments, **unasked})
+    finally:
+        if task.is_in_site and result.get("changed"):
+            forget_answers(task)
     return result

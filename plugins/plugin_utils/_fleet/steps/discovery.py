@@ -30,7 +30,6 @@ from .duplicates import (
     note_reached,
     reached_in_play,
 )
-from .node_roles import note_relabelling
 from .one_node import (
     ANSWERED,
     ASTRAY,
@@ -55,9 +54,8 @@ def record_facts(task: Task) -> Result:
     host, variables = task.host, task.variables
     with noting_answer(task, DISCOVERY):
         gathered, state = _visit(task), task.state
-        facts, result = read_facts(gathered), {"ansible_facts": _left_in_memory(gathered, variables)}
+        facts, result = read_facts(gathered), {"ansible_facts": _left_in_memory(task, gathered)}
         labels, machine = label_files(variables, facts), facts.cpu.machine if facts.cpu else Machine()
-        note_relabelling(task, labels)
         with state.locked(host_file(host, "")):  # or two runs would each add to the same history
             before = load_dated_facts(state, host)
             recorded = fingerprint_of(before[1]) if before else None
@@ -85,9 +83,12 @@ def _visit(task: Task) -> Result:
     return dict(result["ansible_facts"])
 
 
-def _left_in_memory(gathered: Result, variables: Variables) -> Result:
-    """Ansible adds the Python that it found on the host, and would look again without it."""
-    return {name: each for name, each in gathered.items() if variables.keep_facts or not name.startswith(FACT_PREFIX)}
+def _left_in_memory(task: Task, gathered: Result) -> Result:
+    if task.variables.keep_facts:
+        return gathered
+    # Facts from a cache can't be taken away, and must not go stale. Ansible adds the Python that it found on the host.
+    held = task.scopes.view(task.host).raw.get("ansible_facts", {})
+    return {name: each for name, each in gathered.items() if name in held or not name.startswith(FACT_PREFIX)}
 
 
 def _store(

@@ -14,7 +14,7 @@ from ..report.summary import device_lines
 from ..state.duplicates import load_astray
 from ..state.folder import DamagedFileError
 from ..state.health import HealthRecord, load_health, load_last_health, store_health
-from .ahead import Request, answer_to
+from .ahead import Request, answer_to, time_of_answers
 from .one_node import (
     ANSWERED,
     DISCOVERY,
@@ -40,12 +40,13 @@ def record_health(task: Task) -> Result:
         return {"skipped": True, "msg": "The host is unreachable."}
     with noting_answer(task, HEALTH):
         request = verdicts_request(task)
-        report = answer_to(task, request) or ask(task, request.module, request.arguments)
+        early = answer_to(task, request)
+        report, seen = (early, time_of_answers(task)) if early else (ask(task, request.module, request.arguments), None)
         astray = load_astray(task.state, task.host)
         # Only another serial shows that the address was corrected, and only root can read one.
         if astray and len({astray.serial, report["node"]["serial"]} - {None}) < 2:
             raise AstrayError
-        record = store_health(task.state, task.host, report, criteria(task.variables))
+        record = store_health(task.state, task.host, report, criteria(task.variables), seen)
         if abs(report["time"] - now().timestamp()) > _CLOCKS_APART + (task.variables.health_max_age or 0):
             task.warn_once("clocks", f"The clocks of {task.host} and the control node are over a day apart: set them")
         result: Result = {"answered": True, **({"record_json": json.dumps(record)} if task.state.check_mode else {})}

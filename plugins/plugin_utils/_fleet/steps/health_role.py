@@ -16,7 +16,7 @@ from ..kubernetes.conditions import remove_conditions
 from ..kubernetes.settings import open_cluster
 from ..labels.program import program_sha256
 from ..state.npd_profiles import Profile, Profiles
-from .ahead import Request
+from .ahead import Request, send
 from .node_roles import install_program
 from .one_node import on_a_node, own_topology_labels
 from .task import Result, Task
@@ -45,12 +45,9 @@ def install_health_checks(task: Task) -> Result:
 
 
 def has_work_off_the_node(task: Task) -> bool:
-    """Whether the role must run although the node is settled. One host of each run renews the Helm values."""
-    return (
-        task.variables.health_clean_conditions
-        or Profiles(task.state, ()).installed_on(task.host) != _wanted_profile(task)
-        or task.notes.is_first("helm-values", task.state.folder)
-    )
+    """Whether the role must run although the node is settled."""
+    is_recorded = Profiles(task.state, ()).installed_on(task.host) == _wanted_profile(task)
+    return task.variables.health_clean_conditions or not is_recorded
 
 
 def health_service_request(task: Task) -> Request:
@@ -73,8 +70,10 @@ def _wanted_profile(task: Task) -> Profile | None:
 
 
 def _apply(task: Task) -> Result:
-    request, archive = health_service_request(task), task.variables.health_npd_archive or ""
-    if is_url(archive):  # it travels apart, to stay out of logs
+    request = health_service_request(task)
+    if task.variables.health_checks_state == "absent":
+        return send(task, request)
+    if is_url(archive := task.variables.health_npd_archive or ""):  # it travels apart, to stay out of logs
         return install_program(task, request, npd_url=archive)
     result = install_program(task, request)
     if not result.get("needs_archive"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import contextlib
 from collections.abc import Mapping
 
 from ....module_utils._node.features.files import NODE_FILE, SITE_FILE, TOPOLOGY_FILE
@@ -14,8 +13,7 @@ from ..labels.node_labels import label_files, uncertain_labels
 from ..labels.program import build_program, program_sha256
 from ..model.machines import fingerprint_of
 from ..state.duplicates import load_astray
-from ..state.facts import load_facts, load_label_files
-from ..state.folder import DamagedFileError
+from ..state.facts import load_facts
 from .ahead import Request, send
 from .one_node import (
     ANSWERED,
@@ -29,7 +27,6 @@ from .one_node import (
 from .task import Result, Task
 
 NO_LABELS: Result = {name: {} for name in (NODE_FILE, SITE_FILE, TOPOLOGY_FILE)}
-_RELABELLED = "relabelled"  # the subject of the run's notes
 
 
 @on_a_node
@@ -37,9 +34,7 @@ def publish_features(task: Task) -> Result:
     variables = task.variables
     if variables.features_state == "absent":
         return send(task, features_request(task, {}))
-    is_fresh = task.is_in_site and task.notes.get(DISCOVERY, task.host) == ANSWERED
-    facts = load_facts(task.state, task.host) if is_fresh else None
-    facts = facts or read_facts(task.run_module("node_facts", facts_arguments(task))["ansible_facts"])
+    facts = _fresh_facts(task) or read_facts(task.run_module("node_facts", facts_arguments(task))["ansible_facts"])
     if _is_still_astray(task, facts):  # its place would be written to the other host's machine
         raise AstrayError
     request = features_request(task, label_files(variables, facts))
@@ -56,6 +51,11 @@ def features_request(task: Task, files: Mapping[str, Labels]) -> Request:
     return Request("feature_files", {"path": task.variables.features_dir, "files": files})
 
 
+def _fresh_facts(task: Task) -> NodeFacts | None:
+    is_fresh = task.is_in_site and task.notes.get(DISCOVERY, task.host) == ANSWERED
+    return load_facts(task.state, task.host) if is_fresh else None
+
+
 def _is_still_astray(task: Task, facts: NodeFacts) -> bool:
     recorded = load_facts(task.state, task.host) if load_astray(task.state, task.host) else None
     return bool(recorded and not fingerprint_of(facts).is_same_machine(fingerprint_of(recorded)))
@@ -63,18 +63,15 @@ def _is_still_astray(task: Task, facts: NodeFacts) -> bool:
 
 @on_a_node
 def install_labeler(task: Task) -> Result:
-    return install_program(task, labeler_request(task))
+    variables = task.variables
+    if variables.labeler_state == "absent" or (facts := _fresh_facts(task)) is None:
+        return install_program(task, labeler_request(task, {}))
+    request = labeler_request(task, label_files(variables, facts))
+    return install_program(task, request, in_doubt=uncertain_labels(variables, facts)[NODE_FILE])
 
 
-def note_relabelling(task: Task, files: Mapping[str, Labels]) -> None:
-    """Compares new labels with the recorded ones, since the labeler's next pass may be far off."""
-    if task.is_in_site and task.variables.labeler_enabled:
-        with contextlib.suppress(DamagedFileError):
-            recorded = load_label_files(task.state, task.host) or files
-            task.notes.put(_RELABELLED, task.host, recorded.get(NODE_FILE) != files[NODE_FILE])
-
-
-def labeler_request(task: Task) -> Request:
+def labeler_request(task: Task, files: Mapping[str, Labels]) -> Request:
+    """``files`` have the labels of the host's facts, if those are known."""
     variables = task.variables
     if variables.labeler_state == "absent":
         return Request("labeler_service", {"state": "absent"})
@@ -88,7 +85,7 @@ def labeler_request(task: Task) -> Request:
         "gpu_selectors": variables.label_gpu_selectors,
         "mig_strategy": variables.label_mig_strategy,
         "program_sha256": program_sha256(),
-        "restart": bool(task.is_in_site and task.notes.get(_RELABELLED, task.host)),
+        "labels": files.get(NODE_FILE),
     }
     return Request("labeler_service", arguments)
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.labels.syntax import Labels
 from ..labels.node_labels import label_files
 from ..state.facts import load_facts, load_label_files
 from .ahead import Request, answer_to
@@ -15,22 +16,22 @@ from .node_roles import features_request, labeler_request
 from .one_node import ASTRAY, DISCOVERY, UNREACHABLE
 from .task import Task
 
-_Asking = Callable[[Task], Request | None]
+_LabelFiles = Mapping[str, Labels]
 
 
 def requests_ahead(task: Task) -> list[Request]:
     """What the later plays will ask if the host's labels and its place are as last recorded."""
-    wanted: list[tuple[str, str | None, _Asking]] = [
-        ("labels", "labeler", labeler_request),
-        ("labels", "features", _recorded_features),
-        ("health", "health_checks", health_service_request),
-        ("health", None, verdicts_request),
+    wanted: list[tuple[str, str | None, Callable[[], Request]]] = [
+        ("labels", "labeler", lambda: labeler_request(task, _recorded_labels(task))),
+        ("labels", "features", lambda: features_request(task, _recorded_labels(task))),
+        ("health", "health_checks", lambda: health_service_request(task)),
+        ("health", None, lambda: verdicts_request(task)),
     ]
     requests = []
     for tag, role, asking in wanted:
         with contextlib.suppress(RackwiseError):  # a variable may be made of the facts that are yet to come
-            if task.runs_tag(tag) and (role is None or _is_enabled(task, role)) and (request := asking(task)):
-                requests.append(request)
+            if task.runs_tag(tag) and (role is None or _is_enabled(task, role)):
+                requests.append(asking())
     return requests
 
 
@@ -40,11 +41,8 @@ def due_roles(task: Task) -> list[str]:
         return []
     due = []
     if task.notes.get(DISCOVERY, task.host) not in (UNREACHABLE, ASTRAY):
-        if _is_enabled(task, "labeler") and not _is_settled(task, labeler_request):
-            due.append("labeler")
-        if _is_enabled(task, "features") and (due or not _is_settled(task, _present_features)):
-            due.append("features")
-        if _is_enabled(task, "health_checks") and not _is_settled(task, _health_service_alone):
+        due = _due_for_labels(task)
+        if _is_enabled(task, "health_checks") and not _has_settled_checks(task, follows_a_role=bool(due)):
             due.append("health_checks")
     # Slurm's controller must not be passed over quietly, even if it is down.
     return [*due, "slurm"] if _is_enabled(task, "slurm") else due
@@ -54,21 +52,25 @@ def _is_enabled(task: Task, role: str) -> bool:
     return bool(getattr(task.variables, f"{role}_enabled"))
 
 
-def _is_settled(task: Task, asking: _Asking) -> bool:
+def _recorded_labels(task: Task) -> _LabelFiles:
+    return load_label_files(task.state, task.host) or {}
+
+
+def _due_for_labels(task: Task) -> list[str]:
+    asking = {"labeler": labeler_request, "features": features_request}
+    due = [role for role in asking if _is_enabled(task, role)]
     with contextlib.suppress(RackwiseError):  # the role reports it
-        return bool((request := asking(task)) and answer_to(task, request))
+        if due and (facts := load_facts(task.state, task.host)):
+            files = label_files(task.variables, facts)
+            while due and answer_to(task, asking[due[0]](task, files)):
+                del due[0]
+    return due
+
+
+def _has_settled_checks(task: Task, follows_a_role: bool) -> bool:
+    with contextlib.suppress(RackwiseError):  # the role reports it
+        if has_work_off_the_node(task) or not answer_to(task, health_service_request(task)):
+            return False
+        # Some host must renew the Helm values. One that gets another role first may fail there.
+        return follows_a_role or not task.notes.is_first("helm-values", task.state.folder)
     return False
-
-
-def _recorded_features(task: Task) -> Request | None:
-    files = load_label_files(task.state, task.host)
-    return None if files is None else features_request(task, files)
-
-
-def _present_features(task: Task) -> Request | None:
-    facts = load_facts(task.state, task.host)
-    return None if facts is None else features_request(task, label_files(task.variables, facts))
-
-
-def _health_service_alone(task: Task) -> Request | None:
-    return None if has_work_off_the_node(task) else health_service_request(task)
