@@ -43,7 +43,7 @@ def molecule(tmp_path, scenario):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_scenario(molecule, scenario):
     result = molecule("test")
-    assert result.returncode == 0, result.stdout[-12000:]
+    assert result.returncode == 0, result.stdout  # a host may have failed long before the end
     # Molecule skips a step whose playbook it cannot find, and still succeeds.
     assert not [line for line in result.stdout.splitlines() if "missing playbook" in line.lower()]
     if (TOP / "extensions/molecule" / scenario / "upgrade.yml").exists() and not has_history():

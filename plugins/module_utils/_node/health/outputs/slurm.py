@@ -12,7 +12,7 @@ from ...base.errors import RackwiseError
 from ...model.verdict import Report, Verdict
 from ..cache import CheckRequest
 from ..config import read_config
-from .drain_rules import Decision, SlurmNode, admission, decide, most_drained, reason_for
+from .drain_rules import Decision, admission, decide, most_drained, reason_for
 from .registry import HEALTHY
 from .settings import SlurmSettings
 from .slurm_nodes import Scontrol
@@ -33,10 +33,9 @@ def answer(report: Report, request: CheckRequest, _value: str) -> tuple[str, int
 def apply_to_slurm(report: Report, settings: SlurmSettings, node: str, timeout: float) -> str:
     """``timeout`` is for all of it. Only a node that is about to drain asks about the whole cluster."""
     slurm = Scontrol(settings, timeout)
-    state = slurm.node(node)
-    decision = decide(report.checks, state)
+    decision = decide(report.checks, slurm.node(node))
     if decision.step != "drain":
-        return _carry_out(decision, report.checks, slurm, settings, node, state)
+        return _carry_out(decision, report.checks, slurm, settings, node)
     if settings.drain:
         # Slurm starts every node's check at once. Spread out, most find the limit reached and change nothing.
         time.sleep(max(0, min(_LONGEST_STAGGER, timeout / 5)) * zlib.crc32(node.encode()) / 2**32)
@@ -56,7 +55,7 @@ def release(settings: SlurmSettings, node: str, timeout: float) -> str:
     obstacle = state.obstacle() or (None if state.claim else "it is not drained")
     if obstacle:
         return f"left {node} alone: {obstacle}"
-    slurm.resume(node, state)
+    slurm.resume(node)
     return f"resumed {node}: its health checks are being removed"
 
 
@@ -67,11 +66,11 @@ def _drain_within_limit(verdicts: Mapping[str, Verdict], slurm: Scontrol, settin
         cluster = slurm.cluster(node, spare)
         decision = decide(verdicts, cluster[node])
         if decision.step != "drain":  # an operator came in between
-            return _carry_out(decision, verdicts, slurm, settings, node, cluster[node])
+            return _carry_out(decision, verdicts, slurm, settings, node)
         room = admission(node, cluster, settings.max_drained_percent)
         if room == "granted":
             if cluster[node].is_pending or not settings.drain:
-                return _carry_out(decision, verdicts, slurm, settings, node, cluster[node])
+                return _carry_out(decision, verdicts, slurm, settings, node)
             slurm.drain(node, reason_for(decision.checks, verdicts, is_pending=True))
         elif room == "wait" and settings.drain and slurm.seconds_left > 1.5 * spare:
             time.sleep(_POLL_SECONDS)
@@ -85,23 +84,18 @@ def _drain_within_limit(verdicts: Mapping[str, Verdict], slurm: Scontrol, settin
 def _withdraw(slurm: Scontrol, node: str) -> None:
     state = slurm.node(node)
     if state.is_pending and not state.obstacle():
-        slurm.resume(node, state)
+        slurm.resume(node)
 
 
 def _carry_out(
-    decision: Decision,
-    verdicts: Mapping[str, Verdict],
-    slurm: Scontrol,
-    settings: SlurmSettings,
-    node: str,
-    state: SlurmNode,
+    decision: Decision, verdicts: Mapping[str, Verdict], slurm: Scontrol, settings: SlurmSettings, node: str
 ) -> str:
     if decision.step == "leave":
         return f"left {node} alone: {decision.why}"
     if not settings.drain:
         return f"would {'resume' if decision.step == 'resume' else 'drain'} {node}, but draining is off: {decision.why}"
     if decision.step == "resume":
-        slurm.resume(node, state)
+        slurm.resume(node)
         return f"resumed {node}: {decision.why}"
     reason = reason_for(decision.checks, verdicts)
     slurm.drain(node, reason)

@@ -38,9 +38,13 @@ class Scontrol:
     def drain(self, name: str, reason: str) -> None:
         self._run("update", f"NodeName={name}", "State=DRAIN", f"Reason={reason}")
 
-    def resume(self, name: str, node: SlurmNode) -> None:
-        """Slurm refuses RESUME until the node's slurmd has registered. UNDRAIN would leave a node DOWN."""
-        self._run("update", f"NodeName={name}", "State=UNDRAIN" if "UNKNOWN" in node.states else "State=RESUME")
+    def resume(self, name: str) -> None:
+        try:
+            self._run("update", f"NodeName={name}", "State=RESUME")
+        except RackwiseError:
+            # For a node whose slurmd has not registered, Slurm 24.11 ends the drain and still reports an error.
+            if "DRAIN" in self.node(name).states:
+                raise
 
     def _run(self, *arguments: str, spare: float = 0) -> str:
         if self.seconds_left <= spare:
