@@ -32,6 +32,7 @@
             rackwise_kubernetes_state: absent
             rackwise_labeler_state: absent
             rackwise_slurm_state: absent
+            rackwise_slurm_allow_removal: true  # the file that returns has half of the nodes
 
         - name: Remove its state folder # noqa: run-once[task]
           ansible.builtin.file:
