@@ -54,7 +54,7 @@
           - |
             await() { timeout 90 sh -c "until $1; do sleep 0.5; done"; }
 
-            test "$(tail -c 8 /usr/local/bin/rackwise | tr -d "\0")" != earlier
+            test "$(tail -c 8 /usr/local/bin/rackwise | grep -ac earlier)" = 0
             test -z "$(find /etc/rackwise /usr/local/libexec/rackwise -perm /022)"
             await 'test -e /var/lib/metrics/moved.prom'
             test ! -e /var/lib/metrics/rackwise.prom

@@ -51,7 +51,7 @@
           - --norc
           - -euxc
           - |
-            test "$(tail -c 8 /usr/local/bin/rackwise | tr -d "\0")" != earlier
+            test "$(tail -c 8 /usr/local/bin/rackwise | grep -ac earlier)" = 0
             test "$(systemctl show -p MainPID rackwise-labeler)" != "$(cat /root/pid)"
             cd /etc/kubernetes/node-feature-discovery/features.d
             grep -x rebellions.ai/driver-version.full=9.8.7 00-rackwise-node
