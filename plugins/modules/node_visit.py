@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: node_visit
-short_description: Internal step - gather facts, and find out whether the roles have anything to do
+short_description: Gather facts, and find out whether the roles have anything to do
 version_added: 0.2.0
 description:
   - The node's half of M(rackwise.fleet.record_facts) in the C(site) playbook.

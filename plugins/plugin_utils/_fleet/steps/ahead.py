@@ -18,7 +18,7 @@ _AHEAD = "ahead"  # the subject of the run's notes
 _TIME = "time"
 
 
-class Request(NamedTuple):
+class ModuleCall(NamedTuple):
     module: str
     arguments: Mapping[str, object]
     basis: object = None  # what else must be as it was, for an earlier answer to hold
@@ -28,7 +28,7 @@ class Request(NamedTuple):
         return hashlib.sha256(json.dumps(self, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def note_answers(task: Task, requests: Iterable[Request], answers: Mapping[str, Result]) -> None:
+def note_answers(task: Task, requests: Iterable[ModuleCall], answers: Mapping[str, Result]) -> None:
     notes = {each.module: [each.digest, answers[each.module]] for each in requests if each.module in answers}
     task.notes.put(_AHEAD, task.host, {**notes, _TIME: stamp(now())})
 
@@ -37,7 +37,7 @@ def forget_answers(task: Task) -> None:
     task.notes.put(_AHEAD, task.host, {})
 
 
-def answer_to(task: Task, request: Request) -> Result | None:
+def answer_to(task: Task, request: ModuleCall) -> Result | None:
     notes = (task.notes.get(_AHEAD, task.host) if task.is_in_site else None) or {}
     digest, answer = notes.get(request.module, (None, None))
     return answer if digest == request.digest else None
@@ -47,7 +47,7 @@ def time_of_answers(task: Task) -> str:
     return str(task.notes.get(_AHEAD, task.host)[_TIME])
 
 
-def send(task: Task, request: Request, **unasked: object) -> Result:
+def send(task: Task, request: ModuleCall, **unasked: object) -> Result:
     """``unasked`` are arguments that matter only if the module has something to change."""
     if answer := answer_to(task, request):
         return answer

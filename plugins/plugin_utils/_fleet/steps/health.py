@@ -14,7 +14,7 @@ from ..report.summary import device_lines
 from ..state.duplicates import load_astray
 from ..state.folder import DamagedFileError
 from ..state.health import HealthRecord, load_health, load_last_health, store_health
-from .ahead import Request, answer_to, time_of_answers
+from .ahead import ModuleCall, answer_to, time_of_answers
 from .one_node import (
     ANSWERED,
     DISCOVERY,
@@ -57,13 +57,13 @@ def record_health(task: Task) -> Result:
     return result
 
 
-def verdicts_request(task: Task) -> Request:
+def verdicts_request(task: Task) -> ModuleCall:
     arguments = question(task.variables, task.host, own_topology_labels(task))
     last = load_last_health(task.state, task.host)
     if last.history:  # it holds what was logged, which other criteria judge anew
         arguments["history"] = last.history
     # Another job may store later verdicts while this one is under way.
-    return Request("health_info", arguments, basis=last.seen)
+    return ModuleCall("health_info", arguments, basis=last.seen)
 
 
 def list_sick_nodes(task: Task) -> Result:

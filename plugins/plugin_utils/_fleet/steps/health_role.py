@@ -16,7 +16,7 @@ from ..kubernetes.conditions import remove_conditions
 from ..kubernetes.settings import open_cluster
 from ..labels.program import program_sha256
 from ..state.npd_profiles import Profile, Profiles
-from .ahead import Request, send
+from .ahead import ModuleCall, send
 from .node_roles import install_program
 from .one_node import on_a_node, own_topology_labels
 from .task import Result, Task
@@ -50,10 +50,10 @@ def has_work_off_the_node(task: Task) -> bool:
     return task.variables.health_clean_conditions or not is_recorded
 
 
-def health_service_request(task: Task) -> Request:
+def health_service_request(task: Task) -> ModuleCall:
     variables = task.variables
     if variables.health_checks_state == "absent":
-        return Request("health_service", {"state": "absent", "slurm_name": variables.slurm_name or task.host})
+        return ModuleCall("health_service", {"state": "absent", "slurm_name": variables.slurm_name or task.host})
     labels, npd = own_topology_labels(task), npd_settings(variables)
     arguments = {
         "config": {**node_config(variables, task.host, labels or {}), **output_sections(variables)},
@@ -62,7 +62,7 @@ def health_service_request(task: Task) -> Request:
         "npd": as_json(replace(npd, archive=None) if is_url(npd.archive or "") else npd),
         "program_sha256": program_sha256(),
     }
-    return Request("health_service", arguments)
+    return ModuleCall("health_service", arguments)
 
 
 def _wanted_profile(task: Task) -> Profile | None:

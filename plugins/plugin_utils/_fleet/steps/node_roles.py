@@ -14,7 +14,7 @@ from ..labels.program import build_program, program_sha256
 from ..model.machines import fingerprint_of
 from ..state.duplicates import load_astray
 from ..state.facts import load_facts
-from .ahead import Request, send
+from .ahead import ModuleCall, send
 from .one_node import (
     ANSWERED,
     DISCOVERY,
@@ -41,14 +41,14 @@ def publish_features(task: Task) -> Result:
     return send(task, request, in_doubt=uncertain_labels(variables, facts))
 
 
-def features_request(task: Task, files: Mapping[str, Labels]) -> Request:
+def features_request(task: Task, files: Mapping[str, Labels]) -> ModuleCall:
     """``files`` have the labels of the host's facts."""
     if task.variables.features_state == "absent":
         files = NO_LABELS
     # A control node that knows nothing of a host's place must not take its labels away.
     elif (topology := own_topology_labels(task)) is not None:
         files = {**files, TOPOLOGY_FILE: topology}
-    return Request("feature_files", {"path": task.variables.features_dir, "files": files})
+    return ModuleCall("feature_files", {"path": task.variables.features_dir, "files": files})
 
 
 def _fresh_facts(task: Task) -> NodeFacts | None:
@@ -70,11 +70,11 @@ def install_labeler(task: Task) -> Result:
     return install_program(task, request, in_doubt=uncertain_labels(variables, facts)[NODE_FILE])
 
 
-def labeler_request(task: Task, files: Mapping[str, Labels]) -> Request:
+def labeler_request(task: Task, files: Mapping[str, Labels]) -> ModuleCall:
     """``files`` have the labels of the host's facts, if those are known."""
     variables = task.variables
     if variables.labeler_state == "absent":
-        return Request("labeler_service", {"state": "absent"})
+        return ModuleCall("labeler_service", {"state": "absent"})
     arguments = {
         **probe_arguments(variables),
         "path": variables.features_dir,
@@ -87,10 +87,10 @@ def labeler_request(task: Task, files: Mapping[str, Labels]) -> Request:
         "program_sha256": program_sha256(),
         "labels": files.get(NODE_FILE),
     }
-    return Request("labeler_service", arguments)
+    return ModuleCall("labeler_service", arguments)
 
 
-def install_program(task: Task, request: Request, **unasked: object) -> Result:
+def install_program(task: Task, request: ModuleCall, **unasked: object) -> Result:
     """The program travels only to a host that lacks it, so an unchanged host costs one module run."""
     result = send(task, request, **unasked)
     if result.get("needs_program"):

@@ -9,7 +9,7 @@ from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import Labels
 from ..labels.node_labels import label_files
 from ..state.facts import load_facts, load_label_files
-from .ahead import Request, answer_to
+from .ahead import ModuleCall, answer_to
 from .health import verdicts_request
 from .health_role import has_work_off_the_node, health_service_request
 from .node_roles import features_request, labeler_request
@@ -19,9 +19,9 @@ from .task import Task
 _LabelFiles = Mapping[str, Labels]
 
 
-def requests_ahead(task: Task) -> list[Request]:
+def requests_ahead(task: Task) -> list[ModuleCall]:
     """What the later plays will ask if the host's labels and its place are as last recorded."""
-    wanted: list[tuple[str, str | None, Callable[[], Request]]] = [
+    wanted: list[tuple[str, str | None, Callable[[], ModuleCall]]] = [
         ("labels", "labeler", lambda: labeler_request(task, _recorded_labels(task))),
         ("labels", "features", lambda: features_request(task, _recorded_labels(task))),
         ("health", "health_checks", lambda: health_service_request(task)),
