@@ -69,7 +69,7 @@ def test_a_count_may_have_a_point_and_a_reason_may_be_pasted():
     ("source", "text", "cause"),
     [
         ("cabling", "host,rack\nn1,r\x7f1\n", "line 2: expected a name without the invisible character U+007F"),
-        ("oci", "```json\n{}\n```\n", "line 1: not JSON: Expecting value, at '```json'"),
+        ("oci", "Output:\n{}\n", "line 1: not JSON: Expecting value, at 'Output:'"),
         ("netq", "[\n// saved on Monday\n]", "line 2: not JSON: Expecting value, at '// saved on Monday'"),
         ("model", "blocks:\n\t- nodes: n1\n", "in '\\t- nodes: n1'"),
     ],
