@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._ansible.action import LargeAction
+from ..plugin_utils._ansible.action import StepAction
 from ..plugin_utils._fleet.steps.slurm import install_topology
 
 
-class ActionModule(LargeAction):
+class ActionModule(StepAction):
     step = install_topology

@@ -20,6 +20,9 @@ class StepAction(ActionBase):
     options: ClassVar[Mapping[str, Mapping[str, object]]] = {}
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
+        # This worker is a fork that ends with the task. Collections would walk all of Ansible's heap, again and again.
+        gc.freeze()
+        gc.set_threshold(100_000)
         super().run(tmp, task_vars)
         __, arguments = self.validate_argument_spec(dict(self.options))
         engine = ActionEngine(self, task_vars or {})
@@ -33,15 +36,5 @@ class StepAction(ActionBase):
         return {**result, "warnings": engine.module_warnings} if engine.module_warnings else result
 
 
-class LargeAction(StepAction):
-    """For a step that reads every host's variables or records."""
-
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
-        # This worker is a fork that ends with the task. Collections would walk all of Ansible's heap, again and again.
-        gc.freeze()
-        gc.set_threshold(100_000)
-        return super().run(tmp, task_vars)
-
-
-class FleetAction(WithoutConnection, LargeAction):
-    """For one that also contacts no host."""
+class FleetAction(WithoutConnection, StepAction):
+    """For a step that contacts no host."""

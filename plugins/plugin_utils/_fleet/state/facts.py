@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, TypeVar
@@ -14,19 +15,27 @@ from ....module_utils._node.model.facts.node import FACT_PREFIX, SUBJECTS, NodeF
 from ..inputs.decode import decode, read_facts
 from ..inputs.times import as_time, now, stamp
 from ..model.record import Record, digest
-from .folder import DamagedFileError, State, host_file
+from .folder import FORMAT, DamagedFileError, State, host_file
 
 Value = TypeVar("Value")
 Facts = Mapping[str, Any]
 
 FACTS_FILE = "facts.json"
 HOST_LABELS_FILE = "labels.json"
+_SEEN = re.compile(r'(\n "seen": )"[0-9]{4}-[-0-9T:+Z]+"')
 
 
 def store_record(state: State, host: str, node: NodeFacts) -> None:
     name = host_file(host, FACTS_FILE)
+    seen, facts, stored = stamp(now()), plain_facts(node), state.load_or_set_aside(name, dict) or {}
+    if stored == {"format": FORMAT, "host": host, "seen": stored.get("seen"), "facts": facts}:
+        # Writing the facts out again would be a quarter of what a settled host's discovery costs here.
+        text, found = _SEEN.subn(rf'\1"{seen}"', state.text(name) or "")
+        if found == 1:
+            state.write_text(name, text, counts=False)
+            return
     before = state.load_or_set_aside(name, _reader(lambda facts, _seen: read_facts(facts)))
-    state.write(name, {"host": host, "seen": stamp(now()), "facts": plain_facts(node)}, counts=before != node)
+    state.write(name, {"host": host, "seen": seen, "facts": facts}, counts=before != node)
 
 
 def load_record(state: State, host: str, archive: str | None = None) -> Record | None:
