@@ -31,8 +31,10 @@ class Usage(NamedTuple):
 
 
 def measure() -> Iterator[Figure]:
-    (few_site, few_ping), (many_site, many_ping) = _site_and_ping(FEW), _site_and_ping(MANY)
-    yield Figure(f"site, {MANY:,} hosts", many_site.seconds, "s", f"{FEW} hosts", few_site.seconds, 11)
+    # The machine's speed drifts during the long run, so the short one comes both before it and after it.
+    (few_site, few_ping), (many_site, many_ping), (again, _ping) = map(_site_and_ping, (FEW, MANY, FEW))
+    baseline = (few_site.seconds + again.seconds) / 2
+    yield Figure(f"site, {MANY:,} hosts", many_site.seconds, "s", f"{FEW} hosts", baseline, 11)
     growth = (many_site.kilobytes - few_site.kilobytes) - (many_ping.kilobytes - few_ping.kilobytes)
     what = f"its main process, of {many_site.kilobytes / 1000:.0f} MB, for each host beyond a ping's"
     yield Figure(what, growth / (MANY - FEW), "KB", "the limit", 10, 1)
