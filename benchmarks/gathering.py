@@ -63,7 +63,7 @@ def _canned_fleet(folder: Path, hosts: int) -> Any:
         profiles.record(host, profile)
         report = {**fleet.stored(f"hosts/{host}/health.json"), "time": time.time(), "changed": False}
         facts = fleet.stored(f"hosts/{host}/facts.json")["facts"]
-        answer = {"ansible_facts": facts, "answers": {**_UNCHANGED, "health_info": report}}
+        answer = {"facts": json.dumps(facts), "answers": {**_UNCHANGED, "health_info": report}}
         (answers / host).write_text(json.dumps(answer))
     return fleet
 

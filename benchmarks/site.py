@@ -35,7 +35,7 @@ def measure() -> Iterator[Figure]:
     if os.geteuid() != 0 or not Path(os.environ.get("RACKWISE_LAB", ""), "systemd-trixie/.ready").exists():
         raise CannotMeasureError("its hosts need root, and RACKWISE_LAB as .ci/systemd-root fills it")
     with _settled_fleet(FEW) as few, _settled_fleet(MORE) as more:
-        rounds = [[_one_more(few, more, playbook) for playbook in ("site", PING)] for _round in range(3)]
+        rounds = [[_one_more(few, more, playbook) for playbook in ("site", PING)] for _round in range(5)]
         module_runs = len(re.findall(r"(?m)^Using module file ", few.run("site", "-vvv").output)) / FEW
     site, ping = (Cost(*map(statistics.median, zip(*column, strict=True))) for column in zip(*rounds, strict=True))
     yield Figure("a settled host", module_runs, "module runs", "a ping task", 1, 1)

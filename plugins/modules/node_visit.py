@@ -10,7 +10,7 @@ short_description: Gather facts, and find out whether the roles have anything to
 version_added: 0.2.0
 description:
   - The node's half of M(rackwise.fleet.record_facts) in the C(site) playbook.
-  - Does what M(rackwise.fleet.node_facts) does, and then answers for the modules that the run would call later.
+  - Gathers what M(rackwise.fleet.node_facts) does, and then answers for the modules that the run would call later.
   - It installs and removes nothing.
 author: The rackwise.fleet maintainers (@rackwise)
 options:
@@ -33,10 +33,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-ansible_facts:
-  description: See M(rackwise.fleet.node_facts).
+facts:
+  description: The facts of M(rackwise.fleet.node_facts), as JSON.
   returned: success
-  type: dict
+  type: str
 answers:
   description: The result of each module in O(ahead) that neither failed nor had anything to change.
   returned: success

@@ -1,5 +1,6 @@
 """Runs the steps without Ansible, on synthetic machines."""
 
+import json
 import tempfile
 from types import SimpleNamespace
 
@@ -76,7 +77,7 @@ class PretendRun:
             answers = {name: {"changed": False} for name in ahead if self._has(name, ahead[name])}
             if health and len(answers) == len(ahead):
                 answers["health_info"] = self._answer("health_info", health)
-            return {**self._answer("node_facts", arguments), "answers": answers}
+            return {"facts": json.dumps(self._answer("node_facts", arguments)["ansible_facts"]), "answers": answers}
         if module in ("labeler_service", "feature_files", "health_service") and not self._has(module, arguments):
             kept = arguments.keys() - {"in_doubt"}
             self.installed[self.host, module] = {name: arguments[name] for name in kept}

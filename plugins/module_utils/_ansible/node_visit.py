@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._node.model.facts.node import SUBJECTS
@@ -20,7 +22,13 @@ def _visit(given: Given, check_mode: bool) -> Outcome:
     settled = {name: answer for name, answer in answers.items() if answer}
     for answer in settled.values():
         outcome["warnings"] += answer.pop("warnings", ())
-    return {**outcome, "answers": settled}
+    # Ansible tags and copies every value of a result, which for the facts costs the control node more than our work.
+    return {
+        "changed": False,
+        "warnings": outcome["warnings"],
+        "facts": json.dumps(outcome["ansible_facts"]),
+        "answers": settled,
+    }
 
 
 def _answer(module: str, arguments: Given, check_mode: bool) -> Outcome | None:

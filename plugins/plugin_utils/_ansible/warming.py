@@ -11,7 +11,9 @@ from ansible.plugins.loader import lookup_loader, test_loader
 
 from ...module_utils._node.base.errors import RackwiseError
 from ...module_utils._node.model.facts.node import NodeFacts
+from .._fleet.inputs.declaring import PREFIX
 from .._fleet.inputs.decode import prepare_decoders
+from .._fleet.inputs.variables import TABLE, Variables
 from .._fleet.labels.program import program_sha256
 from .._fleet.state.health import HealthRecord
 
@@ -22,6 +24,9 @@ def warm_up() -> None:
     prepare_decoders(NodeFacts, HealthRecord)
     # Whatever fails here fails again in the task that needs it, which can report it.
     with contextlib.suppress(RackwiseError):
+        defaults = Variables(lambda _name: None)
+        for name in TABLE:
+            getattr(defaults, name.removeprefix(PREFIX))  # a default is parsed when it is first read
         program_sha256()  # and with it archspec's table
     with contextlib.suppress(AnsibleError):
         test_loader.get("rackwise.fleet.network_connection")

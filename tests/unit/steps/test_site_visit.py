@@ -147,6 +147,10 @@ def test_a_variable_that_changes_during_the_run_gets_its_role(site):
     assert site.run(lambda: site.hosts["n2"].update(labeler_interval=15))[0] == ["labeler", "features"]
 
 
+def test_a_label_that_changes_during_the_run_gets_its_role(site):
+    assert site.run(lambda: site.hosts["n2"].update(site_labels={"example.org/gpus": "4"}))[0] == ["features"]
+
+
 def test_the_visits_verdicts_do_not_replace_later_ones_of_another_job(site):
     record = site.folder / "state/hosts/n2/health.json"
     record.write_text(record.read_text().replace('"seen": "20', '"seen": "19'))

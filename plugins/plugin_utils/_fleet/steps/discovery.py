@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -41,7 +42,7 @@ from .one_node import (
     on_a_node,
     probe_arguments,
 )
-from .site_visit import requests_ahead
+from .site_visit import note_label_settings, requests_ahead
 from .summing_up import note_summary
 from .task import Result, Task
 from .whole_fleet import counted_hosts
@@ -56,6 +57,7 @@ def record_facts(task: Task) -> Result:
         gathered, state = _visit(task), task.state
         facts, result = read_facts(gathered), {"ansible_facts": _left_in_memory(task, gathered)}
         labels, machine = label_files(variables, facts), facts.cpu.machine if facts.cpu else Machine()
+        note_label_settings(task)
         with state.locked(host_file(host, "")):  # or two runs would each add to the same history
             before = load_dated_facts(state, host)
             recorded = fingerprint_of(before[1]) if before else None
@@ -80,7 +82,7 @@ def _visit(task: Task) -> Result:
     ahead = {request.module: request.arguments for request in requests}
     result = ask(task, "node_visit", {**facts_arguments(task), "ahead": ahead})
     note_answers(task, requests, result["answers"])
-    return dict(result["ansible_facts"])
+    return {**json.loads(result["facts"]), **result.get("ansible_facts", {})}
 
 
 def _left_in_memory(task: Task, gathered: Result) -> Result:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 
 from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.labels.syntax import Labels
-from ..labels.node_labels import label_files
+from ..labels.node_labels import label_files, label_options
 from ..state.facts import load_facts, load_label_files
 from .ahead import ModuleCall, answer_to
 from .health import verdicts_request
@@ -17,6 +17,7 @@ from .one_node import ASTRAY, DISCOVERY, UNREACHABLE
 from .task import Task
 
 _LabelFiles = Mapping[str, Labels]
+_LABEL_SETTINGS = "label-settings"  # the subject of the run's notes
 
 
 def requests_ahead(task: Task) -> list[ModuleCall]:
@@ -56,12 +57,28 @@ def _recorded_labels(task: Task) -> _LabelFiles:
     return load_label_files(task.state, task.host) or {}
 
 
+def note_label_settings(task: Task) -> None:
+    """Those with which discovery makes the recorded labels. They may be templates of the facts that it brings."""
+    if task.is_in_site:
+        task.notes.put(_LABEL_SETTINGS, task.host, _label_settings(task))
+
+
+def _label_settings(task: Task) -> str:
+    return repr((label_options(task.variables), task.variables.site_labels))
+
+
+def _present_labels(task: Task) -> _LabelFiles:
+    if task.notes.get(_LABEL_SETTINGS, task.host) == _label_settings(task):
+        return _recorded_labels(task)
+    facts = load_facts(task.state, task.host)
+    return label_files(task.variables, facts) if facts else {}
+
+
 def _due_for_labels(task: Task) -> list[str]:
     asking = {"labeler": labeler_request, "features": features_request}
     due = [role for role in asking if _is_enabled(task, role)]
     with contextlib.suppress(RackwiseError):  # the role reports it
-        if due and (facts := load_facts(task.state, task.host)):
-            files = label_files(task.variables, facts)
+        if due and (files := _present_labels(task)):
             while due and answer_to(task, asking[due[0]](task, files)):
                 del due[0]
     return due
