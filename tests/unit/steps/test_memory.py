@@ -180,6 +180,28 @@ def test_retire_forgets(tmp_path, is_orphan):
     assert not any("5e1f" in value for value in labels(site, "r2n1").values())
 
 
+@pytest.mark.parametrize("slurm", [None, SLURM])
+@pytest.mark.parametrize("batches", [[["r3n1", "r3n2"]], [["r3n1"], ["r3n2"]]])
+def test_retire_frees_a_rack_whose_fabric_went_down_first(tmp_path, slurm, batches):
+    site = Site(tmp_path, slurm, slurm_allow_removal=True)
+    hosts = grown(site)
+    site.run(having(ZERO_UUID, hosts, ["r3n1", "r3n2"]))
+    for batch in batches:
+        site.retire(hosts, batch)
+    site.run(lacking(hosts, "r3") | trays([4], 2))
+    assert blocks(site) == ["r2n[1-2]", "r4n[1-2]", "r1n[1-2]"]
+    assert [name for name, text in site.stored().items() if "r3" in text] == []
+
+
+def test_a_rack_keeps_its_slot_for_a_host_that_is_not_retired(tmp_path):
+    site = Site(tmp_path)
+    hosts = grown(site)
+    site.run(having(ZERO_UUID, hosts, ["r3n1", "r3n2"]))
+    site.retire(hosts, ["r3n1"])
+    site.run(lacking(hosts, "r3") | trays([4], 2))
+    assert blocks(site) == ["r2n[1-2]", "", "r1n[1-2]", "r4n[1-2]"]
+
+
 def test_a_rack_that_is_only_absent_keeps_its_slot(tmp_path):
     site = Site(tmp_path)
     site.run(lacking(grown(site), "r3") | trays([4], 2))

@@ -163,6 +163,11 @@ class LayoutMemory:
         """A layout that was undone must not come back for the sake of the hosts that it had added."""
         return _bounded([each for each in self.after(restored, True) if not each.is_at_odds_with(restored)])
 
+    def units_only_of(self, hosts: Set[str]) -> set[Unit]:
+        """A rack's fabric is often down before it is retired, and then only a layout knows where its hosts were."""
+        seats = {seat for each in self._without_retired() for seat in each.seats}
+        return {seat[1:] for seat in seats} - {seat[1:] for seat in seats if seat[0] not in hosts}
+
     def _without_retired(self) -> tuple[Remembered, ...]:
         return tuple(without(each, each.retired, set()) if each.retired else each for each in self.layouts)
 

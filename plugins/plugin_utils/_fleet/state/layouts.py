@@ -66,13 +66,15 @@ def restore_layout(state: State, name: str, layout: Layout, installed_on: str, u
         state.write(_file(name), data)
 
 
-def forget_in_layouts(state: State, hosts: Set[str], units: Set[Unit]) -> None:
+def forget_in_layouts(state: State, hosts: Set[str], units: Set[Unit], units_in_use: Set[Unit]) -> None:
+    """``units`` are the fleet's with these hosts, and ``units_in_use`` without them."""
     for file in (f"{_FOLDER}/{name}" for name in state.names_in(_FOLDER) if name.endswith(".json")):
-        earlier = (without(each, hosts, units) for each in _load_earlier(state, file))
-        _store_earlier(state, file, [each for each in earlier if each.seats])
-        data = state.load_or_set_aside(file, dict)
-        if data and data.get("kind") == "block":
-            rest = retiring(_read_remembered(data, state.path(file)), hosts, units)
+        earlier, data = _load_earlier(state, file), state.load_or_set_aside(file, dict) or {}
+        latest = _read_remembered(data, state.path(file)) if data.get("kind") == "block" else None
+        free = (units | LayoutMemory(latest, earlier.copy).units_only_of(hosts)) - units_in_use
+        _store_earlier(state, file, [rest for each in earlier if (rest := without(each, hosts, free)).seats])
+        if latest:
+            rest = retiring(latest, hosts, free)
             state.write(file, {**_plain_remembered(rest), "installed_on": data.get("installed_on")})
 
 

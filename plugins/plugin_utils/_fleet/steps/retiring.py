@@ -103,10 +103,9 @@ def _forget(state: State, hosts: Sequence[str]) -> list[str]:
         # Their places are archived like those of the hosts that are still here.
         store_known_hosts(state, places._replace(ledger=ledger._replace(current={**ledger.current, **absent})))
     archived, rest = archive_hosts(state, hosts), places.without(hosts)
-    units = _units(state, ledger.known) - _units(state, rest.ledger.known)
     # A replacement may have taken over a Slurm name.
     names = set(map(places.slurm_name, hosts)).difference(map(places.slurm_name, rest.ledger.known))
-    forget_in_layouts(state, names, units)
+    forget_in_layouts(state, names, _units(state, ledger.known), _units(state, rest.ledger.known))
     forget_lines(state, names)
     if ledger.known:
         store_known_hosts(state, rest)
