@@ -18,6 +18,7 @@
           - -euxc
           - |
             cmp /root/before /etc/slurm/topology.conf
-            test "$(ls -A /etc/slurm | grep topology)" = topology.conf
+            cmp /root/before /etc/slurm/topology.conf.before-rackwise
+            test "$(ls -A /etc/slurm | grep topology | xargs)" = 'topology.conf topology.conf.before-rackwise'
             test "$(scontrol show topology | grep -c ^BlockName=)" = 1
       changed_when: false
