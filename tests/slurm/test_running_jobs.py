@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._manage.slurm.mark import MARK
 from support.node import install_tool
 from support.playbooks import Fleet
 from support.slurm_lab import NEW, OLD, OLDEST, wait_for
@@ -21,6 +22,8 @@ def start_cluster(lab, folder, options_of):
     fleet.hosts["controller"] = {"ansible_python_interpreter": str(fleet.folder / "python3")}
     fleet.variables |= {"rackwise_slurm_nodes": True, "rackwise_slurm_reconfigure": True}
     fleet.variables |= {"rackwise_slurm_hosts": "g*", "rackwise_slurm_check": "required"}
+    # Slurm's commands wait a minute for an included file that is missing.
+    (lab.folder / "rackwise-nodes.conf").write_text(f"{MARK}1.\n")
     fleet.run(ROLE, rackwise_slurm_hosts="g1,g2")
     lab.start()
     return fleet
