@@ -57,6 +57,8 @@ setup: .venv/setup.stamp
 test: lint suites
 
 # Workers take whole files, which share their fixtures, in the order that tests/conftest.py gives.
+# Ansible's default, a poll every millisecond, takes CPU from the other workers.
+suites: export ANSIBLE_INTERNAL_POLL_INTERVAL ?= 0.01
 suites: .venv/test.stamp
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder --durations 10
 

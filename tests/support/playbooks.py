@@ -90,8 +90,9 @@ class Fleet:
 
 
 def ansible_environment(folder):
+    passed_on = "ANSIBLE_INTERNAL_POLL_INTERVAL"  # which the Makefile sets for the tests, and not for the benchmarks
     return {
-        **{name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")},
+        **{name: value for name, value in os.environ.items() if name == passed_on or not name.startswith("ANSIBLE_")},
         "ANSIBLE_HOME": str(folder / "ansible"),
         "ANSIBLE_REMOTE_TMP": str(folder / "ansible" / "remote"),
         "ANSIBLE_INJECT_FACT_VARS": "false",
