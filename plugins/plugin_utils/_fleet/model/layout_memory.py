@@ -26,6 +26,10 @@ def seats_of(placements: Placements) -> frozenset[Seat]:
     )
 
 
+def units_of(placements: Placements) -> set[Unit]:
+    return {seat[1:] for seat in seats_of(placements)}
+
+
 def _hosts(seats: Set[Seat]) -> frozenset[str]:
     return frozenset(seat[0] for seat in seats)
 

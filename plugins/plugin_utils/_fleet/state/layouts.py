@@ -10,7 +10,7 @@ from ....module_utils._node.base.values import as_list, as_mapping
 from ..inputs.decode import decode
 from ..inputs.slurm_version import Version, read_version
 from ..model.layout import BlockLayout, Layout, TreeLayout, Unit
-from ..model.layout_memory import Draft, LayoutMemory, Remembered, retiring, seats_of, without
+from ..model.layout_memory import Draft, LayoutMemory, Remembered, retiring, units_of, without
 from ..model.placement import Placements
 from ..model.plain_layout import plain_layout, read_block_layout, read_layout
 from .folder import FORMAT, State, escape
@@ -58,7 +58,7 @@ def restore_layout(state: State, name: str, layout: Layout, installed_on: str, u
     latest = Remembered(replace(layout, moves=(), warnings=()))
     if unretired:  # or the placements are lost, and tell nothing
         gone = [seat for seat in latest.seats if seat[0] not in unretired]
-        units = {seat[1:] for seat in gone} - {seat[1:] for seat in seats_of(unretired)}
+        units = {seat[1:] for seat in gone} - units_of(unretired)
         latest = retiring(latest, {seat[0] for seat in gone}, units)
     data = {**_plain_remembered(latest), "installed_on": installed_on}
     if state.load_or_set_aside(_file(name), dict) != {**data, "format": FORMAT}:

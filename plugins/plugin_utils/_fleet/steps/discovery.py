@@ -82,7 +82,7 @@ def _visit(task: Task) -> Result:
     ahead = {request.module: request.arguments for request in requests}
     result = ask(task, "node_visit", {**facts_arguments(task), "ahead": ahead})
     note_answers(task, requests, result["answers"])
-    return {**json.loads(result["facts"]), **result.get("ansible_facts", {})}
+    return {**json.loads(result["facts"]), **result.get("ansible_facts", {})}  # Ansible adds the Python that it found
 
 
 def _left_in_memory(task: Task, gathered: Result) -> Result:

@@ -12,7 +12,8 @@ from ..inputs.variables import Variables
 from ..kubernetes.outcome import Outcome
 from ..kubernetes.retiring import clear_nodes
 from ..kubernetes.settings import check_cluster, is_configured
-from ..model.layout import NO_SUB_DOMAIN, Unit
+from ..model.layout import Unit
+from ..model.layout_memory import units_of
 from ..model.ledger import Entries
 from ..report.retirement import Retirement, summarise_retirement
 from ..state.absent_nodes import forget_lines
@@ -113,8 +114,7 @@ def _forget(state: State, hosts: Sequence[str]) -> list[str]:
 
 
 def _units(state: State, entries: Entries) -> set[Unit]:
-    places = (each.placement for each in read_entries(state, entries).values())
-    return {(place.domain, place.sub_domain or NO_SUB_DOMAIN) for place in places if place.domain}
+    return units_of({host: each.placement for host, each in read_entries(state, entries).items()})
 
 
 def _clear_kubernetes(task: Task, hosts: Sequence[str], inventory: set[str], outcome: Outcome) -> list[str]:
