@@ -14,7 +14,10 @@ MANAGE = "plugins.module_utils._manage"
 FLEET = "plugins.plugin_utils._fleet"
 ANSIBLE = "plugins.plugin_utils._ansible"
 NODE_ROOMS = ("base", "machine", "model", "probes", "labels", "checks", "features", "health", "cli")
-FLEET_ROOMS = ("inputs", "model", "state", "labels", "topology", "slurm", "kubernetes", "health", "report", "steps")
+FLEET_ROOMS = (
+    *("inputs", "model", "state", "labels", "topology", "slurm", "kubernetes", "health"),
+    *("report", "acceptance", "steps"),
+)
 # A package may import only those that come before it.
 ORDER = (*(f"{NODE}.{room}" for room in NODE_ROOMS), MANAGE, *(f"{FLEET}.{room}" for room in FLEET_ROOMS), ANSIBLE)
 MACHINE_ACCESS = ("os", "pathlib", "shutil", "socket", "subprocess", "platform", "glob", "time")

@@ -90,6 +90,19 @@ argument_specs:
               count:
                 description: How many there are.
                 type: raw
+              product:
+                description: Their product name.
+                type: raw
+              memory_mib:
+                description: The memory of each, in MiB.
+                type: raw
+              driver:
+                description: The driver's version, as a text, a list of texts, or
+                  a bound such as C(>=580.95).
+                type: raw
+              vbios:
+                description: The version of their VBIOS.
+                type: raw
               pcie_width:
                 description: The PCIe lanes of each.
                 type: raw
@@ -111,6 +124,15 @@ argument_specs:
             options:
               count:
                 description: How many there are.
+                type: raw
+              product:
+                description: Their product name.
+                type: raw
+              driver:
+                description: The driver's version.
+                type: raw
+              firmware:
+                description: The version of their firmware.
                 type: raw
           rdma:
             description: Its RDMA adapters.
@@ -136,13 +158,49 @@ argument_specs:
               rttcc:
                 description: Whether RTTCC congestion control must be on, or off.
                 type: bool
+              firmware:
+                description: The version of the adapters' firmware.
+                type: raw
+              pcie_width:
+                description: The PCIe lanes of each adapter.
+                type: raw
+              pcie_speed:
+                description: The speed of those lanes, in GT/s.
+                type: raw
+              subnets:
+                description: The subnets in which the ports' addresses must lie, as
+                  a list, or by adapter.
+                type: raw
           cpu:
             description: Its processors.
             type: dict
             options:
+              model:
+                description: Their model name.
+                type: raw
+              sockets:
+                description: How many there are.
+                type: raw
+              cores:
+                description: How many cores they have together.
+                type: raw
               governor:
                 description: Their frequency governor.
                 type: str
+          machine:
+            description: The machine as a whole.
+            type: dict
+            options:
+              product:
+                description: Its product name.
+                type: raw
+              bios:
+                description: The version of its BIOS.
+                type: raw
+              memory_gib:
+                description: Its memory, in GiB. It may be 6% short, since the firmware
+                  and the kernel keep some.
+                type: raw
           oca:
             description: Oracle Cloud Agent.
             type: dict

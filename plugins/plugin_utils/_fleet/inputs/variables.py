@@ -242,6 +242,10 @@ class _Checks(Section, read_by="health_checks"):
     shape (str): One of Oracle Cloud's shapes to start from, such as `BM.GPU.H100.8`.
     gpu (dict): Its GPUs.
     gpu.count (raw): How many there are.
+    gpu.product (raw): Their product name.
+    gpu.memory_mib (raw): The memory of each, in MiB.
+    gpu.driver (raw): The driver's version, as a text, a list of texts, or a bound such as `>=580.95`.
+    gpu.vbios (raw): The version of their VBIOS.
     gpu.pcie_width (raw): The PCIe lanes of each.
     gpu.nvlinks (raw): The NVLinks of each.
     gpu.nvlink_gbytes (float): The least speed of a link, in GB/s.
@@ -249,6 +253,9 @@ class _Checks(Section, read_by="health_checks"):
     gpu.imex (bool): Whether NVIDIA's IMEX service must run.
     npu (dict): Its NPUs.
     npu.count (raw): How many there are.
+    npu.product (raw): Their product name.
+    npu.driver (raw): The driver's version.
+    npu.firmware (raw): The version of their firmware.
     rdma (dict): Its RDMA adapters.
     rdma.ports (raw): How many ports must be up.
     rdma.rate_gbps (float): Their rate, in Gb/s.
@@ -256,8 +263,19 @@ class _Checks(Section, read_by="health_checks"):
     rdma.authenticated (raw): How many interfaces must be authenticated by 802.1X.
     rdma.addresses (bool): Whether each port must have an IP address.
     rdma.rttcc (bool): Whether RTTCC congestion control must be on, or off.
+    rdma.firmware (raw): The version of the adapters' firmware.
+    rdma.pcie_width (raw): The PCIe lanes of each adapter.
+    rdma.pcie_speed (raw): The speed of those lanes, in GT/s.
+    rdma.subnets (raw): The subnets in which the ports' addresses must lie, as a list, or by adapter.
     cpu (dict): Its processors.
+    cpu.model (raw): Their model name.
+    cpu.sockets (raw): How many there are.
+    cpu.cores (raw): How many cores they have together.
     cpu.governor (str): Their frequency governor.
+    machine (dict): The machine as a whole.
+    machine.product (raw): Its product name.
+    machine.bios (raw): The version of its BIOS.
+    machine.memory_gib (raw): Its memory, in GiB. It may be 6% short, since the firmware and the kernel keep some.
     oca (dict): Oracle Cloud Agent.
     oca.version (str): The oldest version that passes, in quotes."""
     expect_preview = host(kinds.as_typed("dict", read_expect), read_by="")
@@ -393,9 +411,18 @@ class _Reporting(Section):
     """Hosts that became unreachable this soon after one another may be one incident."""
 
 
+class _Acceptance(Section):
+    """Acceptance"""
+
+    cabling_plan_files = fleet(FILES, [])
+    """Cabling sheets that say what should be. `accept` compares them with the measured fabric. They place no host."""
+    accept_tests = host(unchecked("", "dict"), {})
+    """The active tests that `accept` runs on the host, by name. They load its devices."""
+
+
 class Variables(
     _Run, _Probing, _Labels, _TopologyLabels, _Places, _Sources, _Layout, _SlurmNodes, _SlurmRole, _Checks, _HealthRole,
-    _Kubernetes, _Reporting,
+    _Kubernetes, _Reporting, _Acceptance,
 ):  # fmt: skip
     """One host's variables, without their prefix. Each is checked as it is read, and an error names it."""
 
