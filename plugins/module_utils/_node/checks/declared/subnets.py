@@ -35,7 +35,9 @@ def as_subnets(value: object, where: str) -> tuple[SubnetRule, ...]:
         return (SubnetRule(None, _as_networks(value, where)),)
     if not value:
         raise refuse(value, where, "at least one subnet")
-    return tuple(SubnetRule(as_name(key, where), _as_networks(each, f"{where}.{name}")) for name, each in value.items())
+    return tuple(
+        SubnetRule(as_name(name, where), _as_networks(each, f"{where}.{name}")) for name, each in value.items()
+    )
 
 
 def _as_networks(value: object, where: str) -> tuple[Network, ...]:
