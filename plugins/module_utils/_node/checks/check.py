@@ -33,6 +33,7 @@ class Check(Generic[Limits]):
     needs: tuple[str, ...]  # the fields of the reading that it uses
     enforcing: bool = False  # by default
     waits_for_links: bool = False  # just after boot, its faults are unknown
+    criteria: Callable[[Expect], object] = lambda expect: expect  # when its ``repr`` changes, known faults end
 
 
 def passed(entity: Entity | None = None) -> Finding:

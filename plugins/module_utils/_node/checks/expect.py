@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Callable, TypeVar
+from typing import Callable, Tuple, TypeVar, Union
 
 from ..base.parsing import attempt, version
 from ..base.settings import setting
@@ -14,6 +14,7 @@ from .declared.subnets import SubnetRule, as_subnets
 from .declared.versions import Versions, as_versions
 
 Value = TypeVar("Value")
+Ordered = Union[Versions, ProductNames, float, Tuple[SubnetRule, ...]]
 
 
 def _ordered(read: Callable[[object, str], Value]) -> Value | None:
@@ -122,3 +123,13 @@ class Expect:
     cpu: ExpectedCpu = field(default_factory=ExpectedCpu)
     oca: ExpectedAgent = field(default_factory=ExpectedAgent)
     machine: ExpectedMachine = field(default_factory=ExpectedMachine, repr=False)
+
+
+def declared_build(expect: Expect) -> dict[str, Ordered]:
+    """The keys of the build that are set, by names such as ``gpu.driver``."""
+    return {
+        f"{subject}.{key.name}": value
+        for subject, part in vars(expect).items()
+        for key in fields(part)
+        if not key.repr and (value := getattr(part, key.name)) is not None
+    }

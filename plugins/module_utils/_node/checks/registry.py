@@ -8,7 +8,7 @@ from .check import Check
 from .gpu import bad_pages, dcgmi_health, driver, ecc, fabric_mgr, imex, nvlink_speed, pcie, row_remap, throttle, xid
 from .gpu import bus as gpu_bus
 from .gpu import count as gpu_count
-from .node import cpu_profile, oca_version, pcie_errors
+from .node import build, cpu_profile, oca_version, pcie_errors
 from .npu import bus as npu_bus
 from .npu import count as npu_count
 from .npu import status as npu_status
@@ -42,5 +42,6 @@ _ALL: tuple[Check[Any], ...] = (
     oca_version.CHECK,
     cpu_profile.CHECK,
     pcie_errors.CHECK,
+    build.CHECK,
 )
 CHECKS = {check.name: check for check in _ALL}

@@ -47,5 +47,5 @@ def _verdict(name: str, reading: Reading, config: HealthConfig, history: History
         history.faults.pop(name, None)
         return Verdict("skipped", "the check is off")
     findings = examine(check, reading, config.expect, choice.limits)
-    findings = history.with_known_faults(name, repr((config.expect, choice.limits)), findings)
+    findings = history.with_known_faults(name, repr((check.criteria(config.expect), choice.limits)), findings)
     return sum_up(apply_silences(findings, name, config.silences, reading.clock.now), check.healthy)

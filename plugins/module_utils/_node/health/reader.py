@@ -6,10 +6,12 @@ import math
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, Callable, Collection, Dict
 
+from ..checks.declared.comparing import subjects_to_compare
 from ..checks.expect import Expect
 from ..checks.rdma.selection import fabric_ports
 from ..checks.shapes import as_cabled
 from ..machine.host import Host
+from ..model.facts.node import NodeFacts
 from ..model.readings.clock import Clock, Memory
 from ..model.readings.display_cards import overlook_display_cards
 from ..model.readings.gpu import Dcgm, GpuHealth, NvLinks
@@ -92,6 +94,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
         while wait(running, _SIGNAL_SECONDS).not_done:
             pass
     run({"resets": lambda: probe_resets(parts["kernel"], parts["gpu_health"].recovery_action, clock, memory)})
+    run({"build": lambda: NodeFacts(**{each: getattr(facts, each) for each in subjects_to_compare(expect)})})
     return overlook_display_cards(Reading(clock, cpu, rdma, fabric, crashes=crashes, **parts))
 
 

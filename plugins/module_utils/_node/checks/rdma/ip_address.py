@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from ...model.facts.rdma import RdmaFacts
 from ...model.readings.fabric import FabricPort
 from ...model.readings.node import Reading
 from ...model.verdict import Finding
@@ -16,7 +17,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     """Unless addresses are declared, a rail without one is only odd, and only where most have one."""
     yield from clear_other_ports(reading)
     declared, has_rails = expect.rdma.addresses, is_declared(expect.rdma)
-    ports = {each: _addresses(reading, each) for each in reading.fabric if has_rails or each.port.active is not False}
+    ports = {each: port_addresses(reading.rdma, each) for each in reading.fabric if has_rails or each.port.active is not False}
     is_usual = has_rails and 2 * sum(map(bool, ports.values())) > len(ports)
     if not (is_usual if declared is None else declared):
         yield skipped("the fabric's ports are not declared to have addresses")
@@ -25,7 +26,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
         yield unknown("no fabric port was found")
     needs_ipv4 = 2 * sum(map(_has_ipv4, ports.values())) > len(ports)
     for each, addresses in ports.items():
-        if not addresses and (reason := _why_it_needs_none(each)):
+        if not addresses and (reason := why_it_needs_none(each)):
             yield from (skipped(reason, each.entity), cleared(each.entity))
         elif addresses is None:
             yield unknown("its addresses can't be read", each.entity)
@@ -36,7 +37,7 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
             yield (fault if declared else warning)(message, "reconfigure", each.entity)
 
 
-def _why_it_needs_none(each: FabricPort) -> str | None:
+def why_it_needs_none(each: FabricPort) -> str | None:
     names = [netdev.name for netdev in each.port.netdevs]
     if each.device.representors:
         return "in switchdev mode the addresses are on virtual functions, which pods and guests take away"
@@ -47,11 +48,11 @@ def _why_it_needs_none(each: FabricPort) -> str | None:
     return None
 
 
-def _addresses(reading: Reading, each: FabricPort) -> list[str] | None:
+def port_addresses(rdma: RdmaFacts, each: FabricPort) -> list[str] | None:
     ports = [each.port]
     if each.device.representors and each.device.address:
         ports += (
-            port for device in reading.rdma.devices if device.parent == each.device.address for port in device.ports
+            port for device in rdma.devices if device.parent == each.device.address for port in device.ports
         )
     lists = [netdev.addresses for port in ports for netdev in port.netdevs]
     found = [address for addresses in lists for address in addresses or () if not address.startswith("169.254.")]

@@ -39,3 +39,8 @@ def count_true(answers: Iterable[bool | None]) -> int | None:
     """How many say yes; unknown if any is unknown."""
     listed = list(answers)
     return None if None in listed else listed.count(True)
+
+
+def firmware_of(device: Accelerator) -> str | None:
+    """NVIDIA's driver and its tool write the same hexadecimal digits in different cases."""
+    return device.firmware.upper() if device.firmware and device.vendor == "nvidia" else device.firmware

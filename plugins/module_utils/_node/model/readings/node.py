@@ -6,6 +6,7 @@ from typing import Mapping, NamedTuple
 
 from ..facts.cpu import CpuFacts
 from ..facts.gpu import GpuFacts
+from ..facts.node import NodeFacts
 from ..facts.npu import NpuFacts
 from ..facts.rdma import RdmaFacts
 from ..verdict import Entity
@@ -54,4 +55,5 @@ class Reading(NamedTuple):
     agent: CloudAgent = CloudAgent()
     governors: Mapping[str | None, list[int]] = {}  # the CPUs under each
     pci_addresses: frozenset[str] = frozenset()
+    build: NodeFacts = NodeFacts()  # only the subjects that the declared build is about
     crashes: Mapping[str, str] = {}  # our own errors, by the field that they cost

@@ -1,0 +1,80 @@
+"""Compares the addresses of the fabric's ports with ``rdma.subnets``."""
+
+from __future__ import annotations
+
+from ipaddress import ip_interface
+from typing import Iterator, NamedTuple, Sequence
+
+from ...base.parsing import attempt
+from ...model.facts.node import NodeFacts
+from ...model.facts.rdma import RdmaFacts
+from ...model.readings.fabric import FabricPort
+from ...model.verdict import Action, Entity, Status
+from ..expect import ExpectedRdma
+from ..rdma.ip_address import port_addresses, why_it_needs_none
+from ..rdma.selection import fabric_ports, is_declared
+from .as_built import adapter_entity, machine_serial
+from .comparison import BuildComparison
+from .subnets import SubnetRule
+
+SUBNETS = "rdma.subnets"
+NO_ADDRESS = "no address"
+
+
+class _Addressed(NamedTuple):
+    port: FabricPort
+    addresses: Sequence[str] | None
+
+
+def compare_addresses(facts: NodeFacts, expected: ExpectedRdma) -> Iterator[BuildComparison]:
+    for rule in expected.subnets or ():
+        ports = _ports_under(rule, facts.rdma or RdmaFacts(), expected)
+        if not ports:
+            lack = f"no RDMA adapter or interface is called {rule.name}" if rule.name else "no fabric port was found"
+            message = f"{lack}, so {SUBNETS} can't be compared"
+            yield _said(rule, "unknown", None, None, message)._replace(serial=machine_serial(facts))
+        for each in ports:
+            yield from _compare(rule, each, may_have_none=expected.addresses is False)
+
+
+def _ports_under(rule: SubnetRule, rdma: RdmaFacts, expected: ExpectedRdma) -> list[_Addressed]:
+    if rule.name is None:
+        ports = [_Addressed(each, port_addresses(rdma, each)) for each in fabric_ports(rdma, expected)]
+        # Where no rails are declared, a port without an address may be a spare.
+        in_use = [each for each in ports if each.addresses or (each.addresses is None and each.port.port.active)]
+        return ports if is_declared(expected) else in_use or ports
+    every = [FabricPort(device, port) for device in rdma.devices for port in device.ports]
+    return [_Addressed(each, port_addresses(rdma, each)) for each in every if rule.covers(*each)] or [
+        _Addressed(each, netdev.addresses) for each in every for netdev in each.port.netdevs if netdev.name == rule.name
+    ]
+
+
+def _compare(rule: SubnetRule, each: _Addressed, may_have_none: bool) -> Iterator[BuildComparison]:
+    """Addresses of another family than the subnets' are no business of theirs, and nor are link-local ones."""
+    entity = adapter_entity(each.port.device, each.port.port.number)
+    families, ordered = {network.version for network in rule.networks}, _ordered(rule)
+    parsed = [attempt(ip_interface, text) for text in each.addresses or ()]
+    addresses = [one.ip for one in parsed if one and one.version in families and not one.ip.is_link_local]
+    for address in addresses:
+        if any(address in network for network in rule.networks):
+            yield _said(rule, "pass", entity, str(address))
+        else:
+            message = f"the address {address} is outside {ordered}"
+            yield _said(rule, "fault", entity, str(address), message, "reconfigure")
+    reason = "the ports are declared to need no addresses" if may_have_none else why_it_needs_none(each.port)
+    if not addresses and reason:
+        yield _said(rule, "skipped", entity, None, reason)
+    elif each.addresses is None or None in parsed:
+        yield _said(rule, "unknown", entity, None, "its addresses can't be read")
+    elif not addresses:
+        yield _said(rule, "fault", entity, NO_ADDRESS, f"has no address in {ordered}", "reconfigure")
+
+
+def _ordered(rule: SubnetRule) -> str:
+    return " or ".join(map(str, rule.networks))
+
+
+def _said(
+    rule: SubnetRule, status: Status, port: Entity | None, found: str | None, message: str = "", action: Action = "none"
+) -> BuildComparison:
+    return BuildComparison(SUBNETS, status, port, port.serial if port else None, found, _ordered(rule), message, action)

@@ -1,0 +1,18 @@
+"""One thing on a node, beside what was ordered."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...model.verdict import Action, Entity, Status
+
+
+class BuildComparison(NamedTuple):
+    key: str  # of ``rackwise_expect``, such as gpu.driver
+    status: Status
+    device: Entity | None  # None for the machine as a whole
+    serial: str | None  # the device's, or else the machine's. An adapter's GUID stands for its serial
+    found: str | None  # None if it could not be read
+    ordered: str
+    message: str  # it leaves the device out
+    action: Action = "none"
