@@ -288,6 +288,9 @@ argument_specs:
           NodeHasPcieErrors:
             description: Its mode, or a mapping of C(mode) and thresholds.
             type: raw
+          NodeBuild:
+            description: Its mode, or a mapping of C(mode) and thresholds.
+            type: raw
       rackwise_health_silences:
         description: Faults that count only as warnings for a time.
         type: list

@@ -70,7 +70,9 @@ def _status(key: BuildKey, found: str | float, wanted: Ordered) -> Status:
     if key.rule == "at least":
         return "pass" if found >= wanted else "fault"
     # More than was ordered stops no job, but the order or the machine is not what someone thinks.
-    return "fault" if found < wanted * (1 - MEMORY_MARGIN) else "warn" if found > wanted * (1 + MEMORY_MARGIN) else "pass"
+    return (
+        "fault" if found < wanted * (1 - MEMORY_MARGIN) else "warn" if found > wanted * (1 + MEMORY_MARGIN) else "pass"
+    )
 
 
 def _written(key: BuildKey, value: Ordered | str) -> str:

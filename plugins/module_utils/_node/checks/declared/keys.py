@@ -24,7 +24,12 @@ BUILD_KEYS = (
     BuildKey("gpu.product", "the product", of_accelerators("gpu", lambda gpu: gpu.product), "replace", "name"),
     # ECC takes a share of some cards' memory, so a setting may be the cause.
     BuildKey(
-        "gpu.memory_mib", "the memory", of_accelerators("gpu", lambda gpu: gpu.memory_mib), "inspect", "memory", "{} MiB"
+        "gpu.memory_mib",
+        "the memory",
+        of_accelerators("gpu", lambda gpu: gpu.memory_mib),
+        "inspect",
+        "memory",
+        "{} MiB",
     ),
     BuildKey("gpu.driver", "the GPU driver", of_drivers("gpu"), "fix-software", "version"),
     BuildKey("gpu.vbios", "the VBIOS", of_accelerators("gpu", firmware_of), "fix-software", "version"),
@@ -36,7 +41,12 @@ BUILD_KEYS = (
         "rdma.pcie_width", "the PCIe width", of_adapter_links(lambda nic: nic.link_width), "inspect", "at least", "x{}"
     ),
     BuildKey(
-        "rdma.pcie_speed", "the PCIe speed", of_adapter_links(lambda nic: nic.link_gts), "inspect", "at least", "{} GT/s"
+        "rdma.pcie_speed",
+        "the PCIe speed",
+        of_adapter_links(lambda nic: nic.link_gts),
+        "inspect",
+        "at least",
+        "{} GT/s",
     ),
     BuildKey("cpu.model", "the processor", of_machine(lambda cpu: cpu.model_name), "replace", "name"),
     # The BIOS and the kernel can both switch cores off.

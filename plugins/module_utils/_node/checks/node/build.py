@@ -31,7 +31,9 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
 def _finding(each: BuildComparison, is_booting: bool) -> Finding:
     """Only an address may still be on its way after a boot."""
     if is_booting and each.found == NO_ADDRESS:
-        return Finding("unknown", f"{each.message}, but the node has only just booted", "none", each.device, aspect=each.key)
+        return Finding(
+            "unknown", f"{each.message}, but the node has only just booted", "none", each.device, aspect=each.key
+        )
     return Finding(each.status, each.message, each.action, each.device, aspect=each.key)
 
 

@@ -17,7 +17,11 @@ def _judge(reading: Reading, expect: Expect, _limits: NoLimits) -> Iterator[Find
     """Unless addresses are declared, a rail without one is only odd, and only where most have one."""
     yield from clear_other_ports(reading)
     declared, has_rails = expect.rdma.addresses, is_declared(expect.rdma)
-    ports = {each: port_addresses(reading.rdma, each) for each in reading.fabric if has_rails or each.port.active is not False}
+    ports = {
+        each: port_addresses(reading.rdma, each)
+        for each in reading.fabric
+        if has_rails or each.port.active is not False
+    }
     is_usual = has_rails and 2 * sum(map(bool, ports.values())) > len(ports)
     if not (is_usual if declared is None else declared):
         yield skipped("the fabric's ports are not declared to have addresses")
@@ -51,9 +55,7 @@ def why_it_needs_none(each: FabricPort) -> str | None:
 def port_addresses(rdma: RdmaFacts, each: FabricPort) -> list[str] | None:
     ports = [each.port]
     if each.device.representors and each.device.address:
-        ports += (
-            port for device in rdma.devices if device.parent == each.device.address for port in device.ports
-        )
+        ports += (port for device in rdma.devices if device.parent == each.device.address for port in device.ports)
     lists = [netdev.addresses for port in ports for netdev in port.netdevs]
     found = [address for addresses in lists for address in addresses or () if not address.startswith("169.254.")]
     return found if found or (lists and None not in lists) else None
