@@ -17,6 +17,7 @@ options:
     description:
       - V(placements) is each host's place, as the filters take it. V(layout) is the Slurm layout in force.
       - V(facts), V(verdicts) and V(labels) are one host's, and need O(host). The labels include those of its place.
+      - V(expect) is the build that O(host) has, in the form of C(rackwise_expect), for a person to review and adopt.
     type: list
     elements: str
     required: true
@@ -41,6 +42,12 @@ EXAMPLES = r"""
 - name: Show a host's GPUs without contacting it
   ansible.builtin.debug:
     msg: "{{ lookup('rackwise.fleet.records', 'facts', host='gpu001').rackwise_gpu.devices }}"
+
+- name: Save a host's build, to compare it with the order
+  ansible.builtin.copy:
+    content: "{{ {'rackwise_expect': lookup('rackwise.fleet.records', 'expect', host='gpu001')} | to_nice_yaml }}"
+    dest: /tmp/expect.yml
+    mode: "0644"
 """
 
 RETURN = r"""

@@ -142,6 +142,7 @@ def test_the_lookup_gives_what_the_filters_take(trays, mode):
         f"'Nodes=n[1-2]' in {records('layout')} | rackwise.fleet.to_topology_conf",
         f"({records('facts', own)} | rackwise.fleet.node_labels)['nvidia.com/gpu.count'] == '4'",
         f"{records('verdicts', own)}.GpuEcc.status == 'pass'",
+        f"{records('expect', own)}.gpu.count == 4",
         f"{records('labels', own)}['nvidia.com/gpu.count'] == '4'",
         f"'xclr.topology.nvidia.com/domain' in {records('labels', own)}",
     ]

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Callable, Tuple, TypeVar, Union
+from typing import Callable, TypeVar, Union
 
 from ..base.parsing import attempt, version
 from ..base.settings import setting
 from ..base.values import as_bool, as_int, as_name, as_names, as_number, refuse
+from .declared.amounts import Amount, as_exact_count, as_gib, as_lanes, as_mib, as_pcie_speed
 from .declared.names import ProductNames, as_product_names
 from .declared.subnets import SubnetRule, as_subnets
 from .declared.versions import Versions, as_versions
 
 Value = TypeVar("Value")
-Ordered = Union[Versions, ProductNames, float, Tuple[SubnetRule, ...]]
+Ordered = Union[Versions, ProductNames, Amount]
 
 
 def _ordered(read: Callable[[object, str], Value]) -> Value | None:
@@ -24,29 +25,6 @@ def _ordered(read: Callable[[object, str], Value]) -> Value | None:
     new driver on order, or an upgrade that brings a new key, ends no fault of another check.
     """
     return field(default=None, repr=False, metadata={"read": read})
-
-
-def _as_some(value: object, where: str) -> int:
-    return as_int(value, where, least=1)
-
-
-def _as_amount(value: object, where: str) -> float:
-    if not (amount := as_number(value, where)):
-        raise refuse(value, where, "a number above 0")
-    return amount
-
-
-def _as_lanes(value: object, where: str) -> int:
-    if (lanes := _as_some(value, where)) not in (1, 2, 4, 8, 12, 16, 32):
-        raise refuse(value, where, "1, 2, 4, 8, 12, 16 or 32 lanes")
-    return lanes
-
-
-def _as_pcie_speed(value: object, where: str) -> float:
-    """Someone who means PCIe 4.0 must not get a floor of 4 GT/s."""
-    if (speed := as_number(value, where)) not in (2.5, 5, 8, 16, 32, 64, 128):
-        raise refuse(value, where, "GT/s: 2.5, 5, 8, 16, 32, 64 or 128 (PCIe 5.0 is 32)")
-    return speed
 
 
 def _as_count(value: object, where: str) -> int:
@@ -68,7 +46,7 @@ class ExpectedGpus:
     fabric_manager: bool | None = setting(None, as_bool)
     imex: bool | None = setting(None, as_bool)
     product: ProductNames | None = _ordered(as_product_names)
-    memory_mib: int | None = _ordered(_as_some)  # of each GPU
+    memory_mib: Amount | None = _ordered(as_mib)  # of each GPU
     driver: Versions | None = _ordered(as_versions)
     vbios: Versions | None = _ordered(partial(as_versions, is_hexadecimal=True))
 
@@ -90,8 +68,8 @@ class ExpectedRdma:
     addresses: bool | None = setting(None, as_bool)
     rttcc: bool | None = setting(None, as_bool)
     firmware: Versions | None = _ordered(as_versions)
-    pcie_width: int | None = _ordered(_as_lanes)
-    pcie_speed: float | None = _ordered(_as_pcie_speed)  # in GT/s
+    pcie_width: Amount | None = _ordered(as_lanes)
+    pcie_speed: Amount | None = _ordered(as_pcie_speed)  # in GT/s
     subnets: tuple[SubnetRule, ...] | None = _ordered(as_subnets)
 
 
@@ -99,15 +77,15 @@ class ExpectedRdma:
 class ExpectedCpu:
     governor: str | None = setting(None, as_name)
     model: ProductNames | None = _ordered(as_product_names)
-    sockets: int | None = _ordered(_as_some)
-    cores: int | None = _ordered(_as_some)  # of all sockets together
+    sockets: Amount | None = _ordered(as_exact_count)
+    cores: Amount | None = _ordered(as_exact_count)  # of all sockets together
 
 
 @dataclass(frozen=True)
 class ExpectedMachine:
     product: ProductNames | None = _ordered(as_product_names)
     bios: Versions | None = _ordered(as_versions)
-    memory_gib: float | None = _ordered(_as_amount)
+    memory_gib: Amount | None = _ordered(as_gib)
 
 
 @dataclass(frozen=True)
@@ -125,7 +103,7 @@ class Expect:
     machine: ExpectedMachine = field(default_factory=ExpectedMachine, repr=False)
 
 
-def declared_build(expect: Expect) -> dict[str, Ordered]:
+def declared_build(expect: Expect) -> dict[str, Ordered | tuple[SubnetRule, ...]]:
     """The keys of the build that are set, by names such as ``gpu.driver``."""
     return {
         f"{subject}.{key.name}": value

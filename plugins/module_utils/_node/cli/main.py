@@ -19,6 +19,7 @@ COMMANDS = {
     "labels": "show the node's labels",
     "label": "keep the node's labels fresh in a features.d file",
     "check": "check the node's health",
+    "expect": "print the node's build as a rackwise_expect block, to review and adopt",
     "capture": "save what the probes read, for use with --root",
 }
 # Under one of these names the program is one command, and stands in for another tool.

@@ -5,7 +5,8 @@ from __future__ import annotations
 from .facts.cpu import CpuFacts, NumaNode
 from .facts.gpu import GpuFacts
 
-_COHERENT_HOSTS = ("ARM", "NVIDIA", "IBM")
+# Makers of the processors that share memory with NVIDIA's GPUs: Grace has Arm's cores. None stands for any.
+_COHERENT_HOSTS = ("ARM", "NVIDIA", "IBM", None)
 
 
 def own_memory_nodes(cpu: CpuFacts, gpus: GpuFacts | None) -> list[NumaNode]:

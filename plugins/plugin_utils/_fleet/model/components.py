@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ....module_utils._node.model.facts.cpu import Machine
-from ....module_utils._node.model.facts.device import Accelerator
+from ....module_utils._node.model.facts.device import firmware_of
 from ....module_utils._node.model.facts.gpu import GpuFacts
 from ....module_utils._node.model.facts.node import NodeFacts
 
@@ -129,8 +129,3 @@ def _adapters(facts: NodeFacts) -> Iterator[Component]:
 
 def _real(serial: str | None) -> str | None:
     return None if serial is None or _PLACEHOLDER.fullmatch(serial) else serial
-
-
-def firmware_of(device: Accelerator) -> str | None:
-    """NVIDIA's driver and its tool write the same hexadecimal digits in different cases."""
-    return device.firmware.upper() if device.firmware and device.vendor == "nvidia" else device.firmware

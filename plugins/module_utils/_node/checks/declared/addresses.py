@@ -9,11 +9,11 @@ from ...base.parsing import attempt
 from ...model.facts.node import NodeFacts
 from ...model.facts.rdma import RdmaFacts
 from ...model.readings.fabric import FabricPort
-from ...model.verdict import Action, Entity, Status
+from ...model.verdict import Action, Status
 from ..expect import ExpectedRdma
 from ..rdma.ip_address import port_addresses, why_it_needs_none
-from ..rdma.selection import fabric_ports, is_declared
-from .as_built import adapter_entity, machine_serial
+from ..rdma.selection import fabric_ports, is_declared, ports_named
+from .as_built import machine_serial
 from .comparison import BuildComparison
 from .subnets import SubnetRule
 
@@ -44,30 +44,30 @@ def _ports_under(rule: SubnetRule, rdma: RdmaFacts, expected: ExpectedRdma) -> l
         in_use = [each for each in ports if each.addresses or (each.addresses is None and each.port.port.active)]
         return ports if is_declared(expected) else in_use or ports
     every = [FabricPort(device, port) for device in rdma.devices for port in device.ports]
-    return [_Addressed(each, port_addresses(rdma, each)) for each in every if rule.covers(*each)] or [
+    return [_Addressed(each, port_addresses(rdma, each)) for each in ports_named(rdma, rule.name)] or [
         _Addressed(each, netdev.addresses) for each in every for netdev in each.port.netdevs if netdev.name == rule.name
     ]
 
 
 def _compare(rule: SubnetRule, each: _Addressed, may_have_none: bool) -> Iterator[BuildComparison]:
     """Addresses of another family than the subnets' are no business of theirs, and nor are link-local ones."""
-    entity = adapter_entity(each.port.device, each.port.port.number)
+    port = each.port
     families, ordered = {network.version for network in rule.networks}, _ordered(rule)
     parsed = [attempt(ip_interface, text) for text in each.addresses or ()]
     addresses = [one.ip for one in parsed if one and one.version in families and not one.ip.is_link_local]
     for address in addresses:
         if any(address in network for network in rule.networks):
-            yield _said(rule, "pass", entity, str(address))
+            yield _said(rule, "pass", port, str(address))
         else:
-            message = f"the address {address} is outside {ordered}"
-            yield _said(rule, "fault", entity, str(address), message, "reconfigure")
-    reason = "the ports are declared to need no addresses" if may_have_none else why_it_needs_none(each.port)
+            message = f"the address {address} is outside {ordered}, which was ordered"
+            yield _said(rule, "fault", port, str(address), message, "reconfigure")
+    reason = "the ports are declared to need no addresses" if may_have_none else why_it_needs_none(port)
     if not addresses and reason:
-        yield _said(rule, "skipped", entity, None, reason)
+        yield _said(rule, "skipped", port, None, reason)
     elif each.addresses is None or None in parsed:
-        yield _said(rule, "unknown", entity, None, "its addresses can't be read")
+        yield _said(rule, "unknown", port, None, f"its addresses can't be read ({ordered} was ordered)")
     elif not addresses:
-        yield _said(rule, "fault", entity, NO_ADDRESS, f"has no address in {ordered}", "reconfigure")
+        yield _said(rule, "fault", port, NO_ADDRESS, f"has no address, but one in {ordered} was ordered", "reconfigure")
 
 
 def _ordered(rule: SubnetRule) -> str:
@@ -75,6 +75,12 @@ def _ordered(rule: SubnetRule) -> str:
 
 
 def _said(
-    rule: SubnetRule, status: Status, port: Entity | None, found: str | None, message: str = "", action: Action = "none"
+    rule: SubnetRule,
+    status: Status,
+    port: FabricPort | None,
+    found: str | None,
+    message: str = "",
+    action: Action = "none",
 ) -> BuildComparison:
-    return BuildComparison(SUBNETS, status, port, port.serial if port else None, found, _ordered(rule), message, action)
+    entity, guid = (port.entity, port.device.node_guid) if port else (None, None)
+    return BuildComparison(SUBNETS, status, entity, guid, found, _ordered(rule), message, action)

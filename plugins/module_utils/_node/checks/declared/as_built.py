@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, NamedTuple, Sequence, Union
 
+from ...model.display_cards import is_integrated
 from ...model.facts.cpu import CpuFacts
 from ...model.facts.device import Accelerator
 from ...model.facts.gpu import GpuFacts
@@ -11,7 +12,6 @@ from ...model.facts.node import NodeFacts
 from ...model.facts.npu import NpuFacts
 from ...model.facts.rdma import RdmaDevice
 from ...model.facts.topology import PlacedDevice
-from ...model.display_cards import is_integrated
 from ...model.memory import own_memory_nodes
 from ...model.verdict import Entity
 from ..check import accelerator
@@ -24,6 +24,7 @@ Figure = Union[str, float, None]
 class AsBuilt(NamedTuple):
     value: Figure  # None if it can't be read
     device: Entity | None = None
+    serial: str | None = None  # the device's; failing that its UUID, or an adapter's GUID
     why_unread: str = ""
 
 
@@ -38,7 +39,7 @@ def machine_serial(facts: NodeFacts) -> str | None:
 
 
 def adapter_entity(device: RdmaDevice, port: int | None = None) -> Entity:
-    return Entity("nic", device.address, device.name, port, serial=device.node_guid)
+    return Entity("nic", device.address, device.name, port)
 
 
 def of_machine(read: Callable[[CpuFacts], Figure]) -> Measure:
@@ -47,8 +48,10 @@ def of_machine(read: Callable[[CpuFacts], Figure]) -> Measure:
 
 def of_accelerators(subject: str, read: Callable[[Accelerator], Figure]) -> Measure:
     def measure(facts: NodeFacts, _rails: ExpectedRdma) -> Sequence[AsBuilt]:
-        devices = _accelerators(getattr(facts, subject))
-        return _UNREAD if devices is None else [AsBuilt(read(each), accelerator(each)) for each in devices]
+        devices = accelerators(getattr(facts, subject))
+        if devices is None:
+            return _UNREAD
+        return [AsBuilt(read(each), accelerator(each), each.serial or each.uuid) for each in devices]
 
     return measure
 
@@ -58,7 +61,7 @@ def of_drivers(subject: str) -> Measure:
 
     def measure(facts: NodeFacts, _rails: ExpectedRdma) -> Sequence[AsBuilt]:
         found: GpuFacts | NpuFacts | None = getattr(facts, subject)
-        if found is None or (devices := _accelerators(found)) is None:
+        if found is None or (devices := accelerators(found)) is None:
             return _UNREAD
         drivers = (found.drivers.get(vendor) for vendor in dict.fromkeys(each.vendor for each in devices))
         return [AsBuilt(driver.version if driver else None) for driver in drivers]
@@ -66,19 +69,22 @@ def of_drivers(subject: str) -> Measure:
     return measure
 
 
-def adapter_firmware(facts: NodeFacts, rails: ExpectedRdma) -> Sequence[AsBuilt]:
-    devices = _adapters(facts, rails)
-    return _UNREAD if devices is None else [AsBuilt(each.firmware, adapter_entity(each)) for each in devices]
+def of_adapters(read: Callable[[RdmaDevice], Figure]) -> Measure:
+    def measure(facts: NodeFacts, rails: ExpectedRdma) -> Sequence[AsBuilt]:
+        devices = _adapters(facts, rails)
+        if devices is None:
+            return _UNREAD
+        return [AsBuilt(read(each), adapter_entity(each), each.node_guid) for each in devices]
+
+    return measure
 
 
 def of_adapter_links(read: Callable[[PlacedDevice], Figure]) -> Measure:
     def measure(facts: NodeFacts, rails: ExpectedRdma) -> Sequence[AsBuilt]:
         if facts.cpu and facts.cpu.hypervisor not in (None, "none"):
             return [AsBuilt(None, why_unread="a guest's PCIe tree is made up")]
-        if (devices := _adapters(facts, rails)) is None:
-            return _UNREAD
         links = {each.address: read(each) for each in facts.topology.devices} if facts.topology else {}
-        return [AsBuilt(links.get(each.address or ""), adapter_entity(each)) for each in devices]
+        return of_adapters(lambda adapter: links.get(adapter.address or ""))(facts, rails)
 
     return measure
 
@@ -95,7 +101,7 @@ def memory_gib(facts: NodeFacts, _rails: ExpectedRdma) -> Sequence[AsBuilt]:
     return [AsBuilt(total / 1024)]
 
 
-def _accelerators(found: GpuFacts | NpuFacts | None) -> Sequence[Accelerator] | None:
+def accelerators(found: GpuFacts | NpuFacts | None) -> Sequence[Accelerator] | None:
     """A processor's own graphics, or an FPGA beside the NPUs, is not what the order is about."""
     if found is None or (not found.devices and found.on_bus is None):
         return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Iterator
+from typing import Iterator, cast
 
 from ...model.facts.node import NodeFacts
 from ...model.facts.rdma import RdmaFacts
@@ -10,13 +10,14 @@ from ...model.verdict import Status
 from ..expect import Expect, Ordered, declared_build
 from ..shapes import as_cabled
 from .addresses import compare_addresses
+from .amounts import Amount
 from .as_built import AsBuilt, machine_serial
 from .comparison import BuildComparison
-from .keys import BUILD_KEYS, MEMORY_MARGIN, BuildKey
-from .names import ProductNames
-from .versions import Versions
+from .keys import BUILD_KEYS
 
 _DEVICES = {"gpu": "GPU", "npu": "NPU", "rdma": "RDMA adapter"}
+# Beside the subject that a key is under. The GPUs tell their NUMA nodes from the machine's.
+_ALSO_NEEDED = {"rdma.pcie_width": "topology", "rdma.pcie_speed": "topology", "machine.memory_gib": "gpu"}
 
 
 def build_mismatches(facts: NodeFacts, expect: Expect) -> list[BuildComparison]:
@@ -27,53 +28,38 @@ def build_mismatches(facts: NodeFacts, expect: Expect) -> list[BuildComparison]:
 def compare_build(facts: NodeFacts, expect: Expect) -> Iterator[BuildComparison]:
     """One for each declared key and each device that it is about."""
     declared, rails = declared_build(expect), as_cabled(expect, facts.rdma or RdmaFacts()).rdma
-    for key in (key for key in BUILD_KEYS if key.name in declared):
-        measured = key.measure(facts, rails)
+    for key in filter(declared.__contains__, BUILD_KEYS):
+        wanted, measured = cast("Ordered", declared[key]), BUILD_KEYS[key].measure(facts, rails)
         for each in measured:
-            yield _compared(key, each, declared[key.name], each.device.serial if each.device else machine_serial(facts))
+            yield _compared(key, each if each.device else each._replace(serial=machine_serial(facts)), wanted)
         if not measured:
-            ordered, lack = _written(key, declared[key.name]), f"no {_DEVICES[key.name.partition('.')[0]]}"
-            message = f"{lack} was found, but {key.name} {ordered} was ordered"
-            yield BuildComparison(key.name, "fault", None, machine_serial(facts), lack, ordered, message, "inspect")
+            lack, ordered = f"no {_DEVICES[key.partition('.')[0]]}", str(wanted)
+            message = f"{lack} was found, but {ordered} was ordered as {BUILD_KEYS[key].what}"
+            yield BuildComparison(key, "fault", None, machine_serial(facts), lack, ordered, message, "inspect")
     yield from compare_addresses(facts, rails)
 
 
 def subjects_to_compare(expect: Expect) -> set[str]:
     """The facts that the declared keys need, so that no vendor's tool is run for nothing."""
     keys = declared_build(expect)
-    subjects = {"cpu", *(key.partition(".")[0] for key in keys)} - {"machine"}
-    return subjects | {"topology" for key in keys if key.startswith("rdma.pcie")}
+    named = {key.partition(".")[0] for key in keys} - {"machine"}
+    return {"cpu", *named, *(subject for key, subject in _ALSO_NEEDED.items() if key in keys)}
 
 
-def _compared(key: BuildKey, built: AsBuilt, wanted: Ordered, serial: str | None) -> BuildComparison:
-    ordered = _written(key, wanted)
+def _compared(key: str, built: AsBuilt, wanted: Ordered) -> BuildComparison:
+    what, ordered = BUILD_KEYS[key].what, str(wanted)
     if not built.value:
-        message = f"{key.what} can't be read" + (f", since {built.why_unread}" if built.why_unread else "")
-        return BuildComparison(key.name, "unknown", built.device, serial, None, ordered, message)
-    found, status = _written(key, built.value), _status(key, built.value, wanted)
-    said = BuildComparison(key.name, status, built.device, serial, found, ordered, f"{key.what} is {found}")
-    if status == "unknown":
-        return said._replace(message=f"{said.message}, which can't be compared with {ordered}")
+        cause = f", since {built.why_unread}" if built.why_unread else ""
+        message = f"{what} can't be read{cause} ({ordered} was ordered)"
+        return BuildComparison(key, "unknown", built.device, built.serial, None, ordered, message)
+    status: Status
+    if isinstance(wanted, Amount):
+        found, status = wanted.written(float(built.value)), wanted.judge(float(built.value))
+    else:
+        found, status = str(built.value), wanted.judge(str(built.value))
+    said = BuildComparison(key, status, built.device, built.serial, found, ordered, f"{what} is {found}")
     if status == "pass":
         return said
-    return said._replace(message=f"{said.message}, but {ordered} was ordered", action=key.action)
-
-
-def _status(key: BuildKey, found: str | float, wanted: Ordered) -> Status:
-    if isinstance(wanted, (Versions, ProductNames)):
-        is_allowed = wanted.allow(str(found))
-        return "unknown" if is_allowed is None else "pass" if is_allowed else "fault"
-    if isinstance(found, str) or isinstance(wanted, tuple):
-        raise TypeError(key.name)
-    if key.rule == "exactly":
-        return "pass" if found == wanted else "fault"
-    if key.rule == "at least":
-        return "pass" if found >= wanted else "fault"
-    # More than was ordered stops no job, but the order or the machine is not what someone thinks.
-    return (
-        "fault" if found < wanted * (1 - MEMORY_MARGIN) else "warn" if found > wanted * (1 + MEMORY_MARGIN) else "pass"
-    )
-
-
-def _written(key: BuildKey, value: Ordered | str) -> str:
-    return key.form.format(f"{round(value, 1):.12g}" if isinstance(value, float) else value)
+    if status == "unknown":
+        return said._replace(message=f"{said.message}, which can't be compared with the {ordered} that was ordered")
+    return said._replace(message=f"{said.message}, but {ordered} was ordered", action=BUILD_KEYS[key].action)

@@ -11,7 +11,7 @@ class BuildComparison(NamedTuple):
     key: str  # of ``rackwise_expect``, such as gpu.driver
     status: Status
     device: Entity | None  # None for the machine as a whole
-    serial: str | None  # the device's, or else the machine's. An adapter's GUID stands for its serial
+    serial: str | None  # the device's (a UUID or an adapter's GUID may stand for it), or without one the machine's
     found: str | None  # None if it could not be read
     ordered: str
     message: str  # it leaves the device out

@@ -1,58 +1,38 @@
-"""The keys of the build, each with how it is read and judged. ``rdma.subnets`` has a file of its own."""
+"""The keys of the build, each with how it is measured. ``rdma.subnets`` has a file of its own."""
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ...model.facts.device import firmware_of
 from ...model.verdict import Action
-from .as_built import Measure, adapter_firmware, memory_gib, of_accelerators, of_adapter_links, of_drivers, of_machine
-
-MEMORY_MARGIN = 0.06  # firmware and the kernel keep some
+from .as_built import Measure, memory_gib, of_accelerators, of_adapter_links, of_adapters, of_drivers, of_machine
 
 
 class BuildKey(NamedTuple):
-    name: str
     what: str  # starts a sentence that goes on with "is"
-    measure: Measure
     action: Action
-    rule: Literal["version", "name", "exactly", "at least", "memory"]
-    form: str = "{}"  # of a value, with its unit
+    measure: Measure
 
 
-BUILD_KEYS = (
-    BuildKey("gpu.product", "the product", of_accelerators("gpu", lambda gpu: gpu.product), "replace", "name"),
-    # ECC takes a share of some cards' memory, so a setting may be the cause.
-    BuildKey(
-        "gpu.memory_mib",
-        "the memory",
-        of_accelerators("gpu", lambda gpu: gpu.memory_mib),
-        "inspect",
-        "memory",
-        "{} MiB",
-    ),
-    BuildKey("gpu.driver", "the GPU driver", of_drivers("gpu"), "fix-software", "version"),
-    BuildKey("gpu.vbios", "the VBIOS", of_accelerators("gpu", firmware_of), "fix-software", "version"),
-    BuildKey("npu.product", "the product", of_accelerators("npu", lambda npu: npu.product), "replace", "name"),
-    BuildKey("npu.driver", "the NPU driver", of_drivers("npu"), "fix-software", "version"),
-    BuildKey("npu.firmware", "the firmware", of_accelerators("npu", firmware_of), "fix-software", "version"),
-    BuildKey("rdma.firmware", "the firmware", adapter_firmware, "fix-software", "version"),
-    BuildKey(
-        "rdma.pcie_width", "the PCIe width", of_adapter_links(lambda nic: nic.link_width), "inspect", "at least", "x{}"
-    ),
-    BuildKey(
-        "rdma.pcie_speed",
-        "the PCIe speed",
-        of_adapter_links(lambda nic: nic.link_gts),
-        "inspect",
-        "at least",
-        "{} GT/s",
-    ),
-    BuildKey("cpu.model", "the processor", of_machine(lambda cpu: cpu.model_name), "replace", "name"),
+# The machine's own come first: their messages are short, and a verdict that is cut short keeps them.
+BUILD_KEYS = {
+    "machine.product": BuildKey("the machine", "replace", of_machine(lambda cpu: cpu.machine.product)),
+    "machine.bios": BuildKey("the BIOS", "fix-software", of_machine(lambda cpu: cpu.machine.bios_version)),
+    "machine.memory_gib": BuildKey("the machine's memory", "inspect", memory_gib),
+    "cpu.model": BuildKey("the processor", "replace", of_machine(lambda cpu: cpu.model_name)),
     # The BIOS and the kernel can both switch cores off.
-    BuildKey("cpu.sockets", "the number of sockets", of_machine(lambda cpu: cpu.sockets), "inspect", "exactly"),
-    BuildKey("cpu.cores", "the number of cores", of_machine(lambda cpu: cpu.cores), "inspect", "exactly"),
-    BuildKey("machine.product", "the machine", of_machine(lambda cpu: cpu.machine.product), "replace", "name"),
-    BuildKey("machine.bios", "the BIOS", of_machine(lambda cpu: cpu.machine.bios_version), "fix-software", "version"),
-    BuildKey("machine.memory_gib", "the machine's memory", memory_gib, "inspect", "memory", "{} GiB"),
-)
+    "cpu.sockets": BuildKey("the number of sockets", "inspect", of_machine(lambda cpu: cpu.sockets)),
+    "cpu.cores": BuildKey("the number of cores", "inspect", of_machine(lambda cpu: cpu.cores)),
+    "gpu.driver": BuildKey("the GPU driver", "fix-software", of_drivers("gpu")),
+    "gpu.product": BuildKey("the GPU model", "replace", of_accelerators("gpu", lambda gpu: gpu.product)),
+    # ECC takes a share of some cards' memory, so a setting may be the cause.
+    "gpu.memory_mib": BuildKey("the GPU memory", "inspect", of_accelerators("gpu", lambda gpu: gpu.memory_mib)),
+    "gpu.vbios": BuildKey("the VBIOS", "fix-software", of_accelerators("gpu", firmware_of)),
+    "npu.driver": BuildKey("the NPU driver", "fix-software", of_drivers("npu")),
+    "npu.product": BuildKey("the NPU model", "replace", of_accelerators("npu", lambda npu: npu.product)),
+    "npu.firmware": BuildKey("the NPU firmware", "fix-software", of_accelerators("npu", firmware_of)),
+    "rdma.firmware": BuildKey("the adapter firmware", "fix-software", of_adapters(lambda nic: nic.firmware)),
+    "rdma.pcie_width": BuildKey("the adapter's PCIe width", "inspect", of_adapter_links(lambda nic: nic.link_width)),
+    "rdma.pcie_speed": BuildKey("the adapter's PCIe speed", "inspect", of_adapter_links(lambda nic: nic.link_gts)),
+}

@@ -6,6 +6,11 @@ import re
 from dataclasses import dataclass
 
 from ...base.values import as_list, as_name, refuse
+from ...model.verdict import Status
+
+# What an order form leaves out, and tells no two products apart. A Kubernetes label has hyphens for spaces.
+_SIGNS = re.compile(r"\((r|tm)\)|[\u00ae\u2122_-]")
+_FILLER = re.compile(r"\b(nvidia|amd|intel|cpu|([0-9]+ +cores? +)?processor)\b|@ *[0-9.]+ *ghz")
 
 
 @dataclass(frozen=True)
@@ -17,8 +22,8 @@ class ProductNames:
     def __str__(self) -> str:
         return " or ".join(self.choices)
 
-    def allow(self, found: str) -> bool:
-        return _words(found) in map(_words, self.choices)
+    def judge(self, found: str) -> Status:
+        return "pass" if _words(found) in map(_words, self.choices) else "fault"
 
 
 def as_product_names(value: object, where: str) -> ProductNames:
@@ -30,5 +35,4 @@ def as_product_names(value: object, where: str) -> ProductNames:
 
 
 def _words(name: str) -> list[str]:
-    """An order form has no trademark signs, and a Kubernetes label has hyphens for spaces."""
-    return re.sub(r"\((r|tm)\)|[\u00ae\u2122_-]", " ", name.lower()).split()
+    return _FILLER.sub(" ", _SIGNS.sub(" ", name.lower())).split()

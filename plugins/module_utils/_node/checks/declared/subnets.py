@@ -6,27 +6,18 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Mapping, Union
 
-from ...base.parsing import attempt, typed_address
+from ...base.parsing import attempt
 from ...base.values import as_items, as_name, refuse
-from ...model.facts.rdma import RdmaDevice, RdmaPort
 
 Network = Union[IPv4Network, IPv6Network]
 
 
 @dataclass(frozen=True)
 class SubnetRule:
-    """``name`` is an interface's, or an adapter's or its PCI address with an optional ``/port``."""
+    """``name`` is an interface's, or is as in ``rdma.devices``."""
 
     name: str | None  # None for every port of the fabric
     networks: tuple[Network, ...]
-
-    def covers(self, device: RdmaDevice, port: RdmaPort) -> bool:
-        """Whether it is about the port as a whole, and not only about one interface."""
-        if self.name is None:
-            return True
-        name, __, number = self.name.partition("/")
-        is_named = name == device.name or (device.is_adapter and (typed_address(name) or "") == device.address)
-        return is_named and number in ("", str(port.number))
 
 
 def as_subnets(value: object, where: str) -> tuple[SubnetRule, ...]:

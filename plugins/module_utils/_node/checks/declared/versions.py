@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from ...base.values import as_list, as_name, refuse
+from ...model.verdict import Status
 
 # For each operator, the results of ``_compare`` that meet it.
 _OPERATORS = {">=": (0, 1), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">": (1,), "<": (-1,)}
-_BOUND = re.compile(r"(>=|<=|==|!=|>|<) *([^<>=!~^*,]*[0-9][^<>=!^*,]*)")
+_BOUND = re.compile(r"(>=|<=|==|!=|>|<) *([^<>=!~^*,]*[0-9][^<>=!^*,]*(?<!\.x))")
+# Meant as a bound, a pattern or a list. Taken for a version, it would be a fault on every node.
+_NOT_A_VERSION = re.compile(r"^[!~^]|[<>=*\u2264\u2265]|^[0-9.]+(\.x|\+| *, *[0-9][0-9., ]*| +(-|or|and|to) .*)$")
 _HEXADECIMAL = re.compile(r"[0-9a-f]{1,8}(\.[0-9a-f]{1,8})+")
 _BEFORE_RELEASE = ("dev", "alpha", "beta", "pre", "rc")
 
@@ -25,10 +28,10 @@ class Versions:
     def __str__(self) -> str:
         return " or ".join(self.choices)
 
-    def allow(self, found: str) -> bool | None:
-        """None where a bound decides, and the two are not numbered alike."""
+    def judge(self, found: str) -> Status:
+        """Unknown where a bound decides, and the two are not numbered alike."""
         answers = [self._meets(found, choice) for choice in self.choices]
-        return True if True in answers else None if None in answers else False
+        return "pass" if True in answers else "unknown" if None in answers else "fault"
 
     def _meets(self, found: str, choice: str) -> bool | None:
         answers = []
@@ -52,8 +55,8 @@ def _as_choice(value: object, where: str) -> str:
     if not isinstance(value, str):
         raise refuse(value, where, "a version in quotes (without them, YAML reads 2.10 as 2.1, and 0701 as 449)")
     choice = as_name(value, where)
-    if re.search(r"^[!~^]|[<>=*]", choice) and not _bounds(choice):
-        raise refuse(value, where, "a version, or a bound such as '>=580.95' or '>=580,<590'")
+    if _NOT_A_VERSION.search(choice) and not _bounds(choice):
+        raise refuse(value, where, "a version, a list of them, or a bound such as '>=580.95' or '>=580,<590'")
     return choice
 
 

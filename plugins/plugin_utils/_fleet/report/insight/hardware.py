@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from .....module_utils._node.model.facts.device import Accelerator
+from .....module_utils._node.model.facts.device import Accelerator, firmware_of
 from .....module_utils._node.model.facts.node import NodeFacts
 from .....module_utils._node.model.facts.rdma import RdmaDevice
 from .....module_utils._node.model.facts.topology import PlacedDevice
-from ...model.components import firmware_of
 
 PartKind = Literal["gpu", "npu", "nic"]
 PART_KINDS: tuple[PartKind, ...] = ("gpu", "npu", "nic")

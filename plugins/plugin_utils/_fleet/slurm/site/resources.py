@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from .....module_utils._node.model.facts.cpu import CpuFacts
 from .....module_utils._node.model.facts.gpu import GpuFacts
+from .....module_utils._node.model.memory import own_memory_nodes
 
 # The hybrid processors whose performance cores have two threads.
 _HYBRIDS_WITH_THREADS = ("alderlake", "raptorlake", "meteorlake")
-# Makers of the processors that share memory with NVIDIA's GPUs: Grace has Arm's cores. None stands for any.
-_COHERENT_HOSTS = ("ARM", "NVIDIA", "IBM", None)
 
 
 def efficiency_cores(cpu: CpuFacts) -> int:
@@ -39,9 +38,7 @@ def real_memory(cpu: CpuFacts, gpus: GpuFacts | None) -> int | None:
 
     slurmd counts every NUMA node. A GPU's is left out, because it is not for jobs' own use, and goes with the driver.
     """
-    may_have_nvidia = gpus is None or gpus.on_bus is None or any(gpu.vendor == "nvidia" for gpu in gpus.devices)
-    has_gpu_nodes = may_have_nvidia and cpu.vendor in _COHERENT_HOSTS
-    sizes = [node.memory_mib for node in cpu.numa_nodes if node.cpus != "" or not has_gpu_nodes]
+    sizes = [node.memory_mib for node in own_memory_nodes(cpu, gpus)]
     total = sum(size or 0 for size in sizes) if sizes and None not in sizes else cpu.memory_mib
     if not total:
         return None
