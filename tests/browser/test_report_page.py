@@ -122,6 +122,17 @@ def test_changes_are_filtered_by_date(visit):
     expect(page.locator("#changes")).to_contain_text("This report holds changes from 2026-02-08 on.")
 
 
+def test_a_half_finished_roll_is_in_the_table_of_versions(visit):
+    page = visit(fleet_report(), permissions=["clipboard-read", "clipboard-write"])
+    newer = page.locator("#versions .mixed tr", has_text="1.10")
+    expect(newer).to_contain_text("47 of 95")
+    newer.get_by_role("button", name="Copy").click()
+    expect(newer.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == "gpu[00048-00050,00052-00095]"
+    narrow(page, "gpu00051", "1 of 96")
+    expect(page.locator("#versions .empty")).to_have_text("None concerns these hosts.")
+
+
 def test_hostile_text_stays_text(visit):
     page = visit(hostile_report())
     for button in page.locator("#views button").all():

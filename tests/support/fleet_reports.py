@@ -11,6 +11,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insig
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hardware import Hardware, Part
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.incidents import Incident
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import Outlier
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.versions import find_versions
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import (
     UNREACHABLE,
     FleetReport,
@@ -50,6 +51,7 @@ def fleet_report(size=96, lone_faults=0):
 
     Hosts 16-29 have lost leaf1, and 40 has an ECC fault, as have ``lone_faults`` others from 96 on. 50 is unreachable,
     51 unseen, 52 stale, 53 unchecked, 54 unknown and 55 warns. 3 and 4 have odd firmware. Each host has one change.
+    Of every 96 hosts, the last 48 have a newer BIOS.
     """
     hosts = [_host(number) for number in range(size)]
     names = [host.name for host in hosts]
@@ -95,6 +97,7 @@ def fleet_report(size=96, lone_faults=0):
         fleet_size=size,
         orphans=("old1", "old2"),
         notes=("hosts/gpu00051/facts.json is damaged, and was skipped",),
+        versions=_versions(hosts),
     )
 
 
@@ -130,7 +133,12 @@ def hostile_report():
         fleet_size=len(hosts),
         orphans=HOSTILE,
         notes=HOSTILE,
+        versions=_versions(hosts),
     )
+
+
+def _versions(hosts):
+    return find_versions({host.name: host.hardware for host in hosts if host.hardware})
 
 
 def _ago(**span):
@@ -151,6 +159,7 @@ def _host(number):
         )
         for slot, address in enumerate(NICS)
     )
+    bios = "1.4" if number % 96 < 48 else "1.10"
     seen = _ago(seconds=600 + number % 600)
     return HostView(
         host_name(number),
@@ -160,7 +169,7 @@ def _host(number):
         ),
         seen,
         seen,
-        hardware=Hardware("Synthetic server", f"SRV{number:07}", "Synthetic CPU", "1.4", (*gpus, *nics)),
+        hardware=Hardware("Synthetic server", f"SRV{number:07}", "Synthetic CPU", bios, (*gpus, *nics)),
         labels={**_LABELS, "example.com/leaf": f"leaf{number // 16}"},
         checks=dict.fromkeys(_CHECKS, Verdict("pass", "as expected", since=_ago(seconds=number).isoformat())),
         affinity=_AFFINITY,

@@ -14,6 +14,9 @@ NO_HISTORY = f"this copy has no git history with the release, {COMMIT[:7]}"
 TOP = Path(__file__).parents[2]
 TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:\+00:00|Z)?")
 FACTS = re.compile(r"/rackwise_(cpu|gpu|npu|rdma|topology)\b")  # which may gain keys
+# What has come since the release. A new check must be skipped wherever nothing new is declared.
+NEW_CHECKS = ("NodeBuild",)
+NEW_PLACES = ("/report-versions.csv", "/report.json/content/versions")
 
 
 def has_history():
@@ -76,8 +79,16 @@ def corrected(check, old, new):
     return new if is_superchip and old["status"] in ("pass", "unknown") else old
 
 
+def is_addition(where, key, value):
+    if key in NEW_CHECKS:
+        return value["status"] == "skipped"
+    return bool(FACTS.search(where)) or f"{where}/{key}".endswith(NEW_PLACES)
+
+
 def differences(old, new, where=""):
     """Each place where two pieces of JSON data differ, since pytest's own diff of large ones is slow and cut short."""
+    if where.endswith("/metrics"):
+        new = [line for line in new if not any(f'check="{name}"' in line for name in NEW_CHECKS)]
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
@@ -86,7 +97,7 @@ def differences(old, new, where=""):
         old = corrected(where.rpartition("/")[2], old, new)
     return [
         *(f"{where}/{key}: is gone" for key in old if key not in new),
-        *(f"{where}/{key}: is new" for key in new if key not in old and not FACTS.search(where)),
+        *(f"{where}/{key}: is new" for key in new if key not in old and not is_addition(where, key, new[key])),
         *(each for key in old if key in new for each in differences(old[key], new[key], f"{where}/{key}")),
     ]
 

@@ -24,6 +24,7 @@ from .insight.changes import HardwareChange, changes_since
 from .insight.incidents import Thresholds
 from .insight.outliers import find_outliers
 from .insight.rails import miswired_rails
+from .insight.versions import find_versions, versions_among
 from .model import FleetReport, HostView
 from .problems import find_problems
 
@@ -51,6 +52,7 @@ def assemble(
         problems=tuple(find_problems(hosts, wiring, thresholds, timedelta(minutes=variables.incident_window_minutes))),
         outliers=(*miswired_rails(wiring, placements), *find_outliers(hardware)),
         changes=changes,
+        versions=find_versions(hardware),
         layouts={name: layout for name, layout in layouts.items() if isinstance(layout, BlockLayout)},
         fleet_size=len(hosts),
         notes=(*duplicate_notes(state, hosts), *_clock_note(hosts.values(), changes)),
@@ -96,6 +98,7 @@ def narrowed(report: FleetReport, hostlist: str) -> FleetReport:
         problems=tuple(each for each in report.problems if kept & {*each.incident.hosts, *each.incident.exposed}),
         outliers=tuple(each for each in report.outliers if each.host in kept),
         changes=tuple(each for each in report.changes if kept & {each.host, each.origin}),
+        versions=versions_among(report.versions, kept),
         narrowed_to=hostlist,
         orphans=(),
         notes=(*report.notes, *([f"Not in the fleet: {abridge(strangers)}"] if strangers else ())),

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import csv
+import functools
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..inputs.times import stamp, stamp_if_known
 from ..model.placement import plain_placement
+from .insight.versions import ClassVersions
 from .model import FleetReport, HostView, Problem
+from .page_items import hostlist_of
 
 Row = Mapping[str, Any]
 
@@ -19,6 +22,7 @@ _COLUMNS = {
     "incidents": "check scope name hosts exposed message action enforced since leaves short_domains",
     "outliers": "host what devices value usual peers group",
     "changes": "time host event part serial detail",
+    "versions": "group what part version count hostlist",
 }
 _FORMULA_STARTS = tuple("=+-@\t\r\n")
 _BYTE_ORDER_MARK = "\ufeff"  # without it Excel misreads UTF-8
@@ -32,6 +36,7 @@ def plain_report(report: FleetReport) -> dict[str, Any]:
         "incidents": [_problem(problem) for problem in report.problems],
         "outliers": [outlier._asdict() for outlier in report.outliers],
         "changes": [{**change._asdict(), "time": stamp(change.time)} for change in report.changes],
+        "versions": [row for each in report.versions for row in _versions(each)],
         "orphans": report.orphans,
         "notes": report.notes,
         "hosts": [_host(host) for host in report.hosts],
@@ -53,6 +58,21 @@ def _problem(problem: Problem) -> Row:
         "leaves": problem.leaves,
         "short_domains": {name: f"{left} of {size}" for name, left, size in problem.domains},
     }
+
+
+def _versions(group: ClassVersions) -> Iterator[Row]:
+    folded = functools.cache(hostlist_of)  # most rows have the whole class
+    for software in group.software:
+        for version, hosts in software.versions:
+            yield {
+                "group": group.name,
+                "what": software.what,
+                "part": software.part,
+                "version": version,
+                "count": len(hosts),
+                "hostlist": folded(hosts),
+                "hosts": hosts,
+            }
 
 
 def _host(host: HostView) -> Row:

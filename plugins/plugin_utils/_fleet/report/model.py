@@ -17,6 +17,7 @@ from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
 from .insight.incidents import Incident
 from .insight.outliers import Outlier
+from .insight.versions import ClassVersions
 
 # From the most pressing. Unseen: no record at all. Unchecked: facts, but no verdicts. Stale: old verdicts, no fault.
 Health = Literal["fault", "unreachable", "unseen", "stale", "unchecked", "unknown", "warn", "healthy"]
@@ -65,6 +66,7 @@ class FleetReport:
     fleet_size: int = 0
     orphans: tuple[str, ...] = ()  # hosts that have a record and have left the inventory
     notes: tuple[str, ...] = ()  # such as records that are damaged
+    versions: tuple[ClassVersions, ...] = ()
 
 
 def is_stale(seen: datetime | None, record: HealthRecord | None, stale_before: datetime) -> bool:

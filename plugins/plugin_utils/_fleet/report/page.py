@@ -19,7 +19,7 @@ from .page_data import page_data
 from .page_items import STATES, hostlist_of, outlier_items, problem_items, unconfirmed_items
 
 _ASSETS = Path(__file__).parent / "assets"
-_STYLES = ("theme", "page", "items", "cells", "map", "host", "print")
+_STYLES = ("theme", "page", "items", "versions", "cells", "map", "host", "print")
 # They share one scope, and the last one starts the page.
 _SCRIPTS = ("dom", "fleet", "hostlist", "items", "changes", "cells", "groups", "map", "host", "search", "main")
 _CHANGES_WITHOUT_SCRIPT = 200  # one firmware update makes tens of thousands

@@ -60,9 +60,9 @@ def _located(task: Task, hosts: Sequence[str]) -> Mapping[str, Located]:
 
 
 def _store(state: State, report: FleetReport, name: str) -> None:
-    """Only the sheets without last-seen times count as a change."""
+    """Last-seen times are no change, and a new version is already one in the sheet of changes."""
     plain = plain_report(report)
     state.write_text(f"{name}.html", render_page(report), counts=False)
     state.write(f"{name}.json", plain, counts=False)
     for subject, text in sheets(plain).items():
-        state.write_text(f"{name}-{subject}.csv", text, counts=subject != "hosts")
+        state.write_text(f"{name}-{subject}.csv", text, counts=subject not in ("hosts", "versions"))

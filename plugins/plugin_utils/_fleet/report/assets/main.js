@@ -7,7 +7,7 @@ function showAll() {
     entry.querySelector("b").textContent = byHealth.get(entry.dataset.state)?.length ?? 0;
   }
   showProblems();
-  for (const section of document.querySelectorAll("#outliers, #doubts")) showItems(section);
+  for (const section of document.querySelectorAll("#outliers, #doubts, #versions")) showItems(section);
   showChanges();
   choose(null);
 }

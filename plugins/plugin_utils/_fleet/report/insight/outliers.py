@@ -37,7 +37,7 @@ _Values = tuple[tuple[str | None, str], ...]  # a host's: each device, or None f
 
 def find_outliers(hardware: Mapping[str, Hardware]) -> list[Outlier]:
     outliers: list[Outlier] = []
-    for group, hosts in _hardware_classes(hardware):
+    for group, hosts in hardware_classes(hardware):
         traits: dict[_Trait, dict[_Values, list[str]]] = defaultdict(lambda: defaultdict(list))
         for host in hosts:
             for trait, values in _traits(hardware[host]).items():
@@ -52,7 +52,7 @@ def is_small_minority(odd: int, hosts: int) -> bool:
     return hosts >= _FEWEST_HOSTS and odd <= max(1, _ODD_SHARE * hosts)
 
 
-def _hardware_classes(hardware: Mapping[str, Hardware]) -> list[tuple[str, list[str]]]:
+def hardware_classes(hardware: Mapping[str, Hardware]) -> list[tuple[str, list[str]]]:
     """The hosts that ought to be alike: each class's name, and its hosts."""
     classes: dict[_Build, list[str]] = defaultdict(list)
     equipped: dict[_Build, Counter[_Build]] = defaultdict(Counter)  # by what they would be without accelerators
