@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import csv
 import functools
-import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..inputs.times import stamp, stamp_if_known
 from ..model.placement import plain_placement
+from .csv_text import Row, csv_text
 from .insight.versions import ClassVersions
 from .model import FleetReport, HostView, Problem
 from .page_items import hostlist_of
-
-Row = Mapping[str, Any]
 
 _COLUMNS = {
     "hosts": "host health faults warnings unknown seen checked silent_since hardware serial provider_id "
@@ -24,8 +21,6 @@ _COLUMNS = {
     "changes": "time host event part serial detail",
     "versions": "group what part version count hostlist",
 }
-_FORMULA_STARTS = tuple("=+-@\t\r\n")
-_BYTE_ORDER_MARK = "\ufeff"  # without it Excel misreads UTF-8
 
 
 def plain_report(report: FleetReport) -> dict[str, Any]:
@@ -45,7 +40,7 @@ def plain_report(report: FleetReport) -> dict[str, Any]:
 
 def sheets(plain: Mapping[str, Any]) -> dict[str, str]:
     """The text of each CSV file, by its subject."""
-    return {subject: _sheet(columns.split(), plain[subject]) for subject, columns in _COLUMNS.items()}
+    return {subject: csv_text(columns.split(), plain[subject]) for subject, columns in _COLUMNS.items()}
 
 
 def _problem(problem: Problem) -> Row:
@@ -93,19 +88,3 @@ def _host(host: HostView) -> Row:
         "provider_id": host.provider_id,
         **plain_placement(host.placement),
     }
-
-
-def _sheet(columns: Sequence[str], rows: Iterable[Row]) -> str:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-        [columns, *([_cell(row.get(key)) for key in columns] for row in rows)]
-    )
-    return _BYTE_ORDER_MARK + text.getvalue()
-
-
-def _cell(value: object) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(value, Mapping):
-        value = "; ".join(f"{key}: {each}" for key, each in value.items())
-    text = "" if value is None else " ".join(value) if isinstance(value, (list, tuple)) else str(value)
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text

@@ -1,0 +1,29 @@
+"""Rows as a CSV file in which a spreadsheet finds only text."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+Row = Mapping[str, Any]
+
+_FORMULA_STARTS = tuple("=+-@\t\r\n")
+_BYTE_ORDER_MARK = "\ufeff"  # without it Excel misreads UTF-8
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
+        [columns, *([_cell(row.get(key)) for key in columns] for row in rows)]
+    )
+    return _BYTE_ORDER_MARK + text.getvalue()
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, Mapping):
+        value = "; ".join(f"{key}: {each}" for key, each in value.items())
+    text = "" if value is None else " ".join(value) if isinstance(value, (list, tuple)) else str(value)
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text
