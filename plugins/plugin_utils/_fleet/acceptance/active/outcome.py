@@ -1,0 +1,44 @@
+"""What one run of an active test says."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from .....module_utils._node.base.parsing import attempt, without_colour
+
+MAX_MESSAGE = 300
+
+
+class ToolFault(NamedTuple):
+    message: str
+    gpu: int | str | None = None  # its serial number if the tool gave one, and else its index
+
+
+class ToolOutcome(NamedTuple):
+    figure: float | None = None
+    faults: tuple[ToolFault, ...] = ()  # what the tool itself says is broken
+    problem: str | None = None  # why it could not measure
+
+
+def as_figure(text: str | None) -> float | None:
+    number = attempt(float, text)
+    return number if number is not None and math.isfinite(number) and number >= 0 else None
+
+
+def one_line(text: str) -> str:
+    """A tool's words, fit for a message."""
+    line = " ".join("".join(each if each.isprintable() else " " for each in without_colour(text)).split())
+    return line if len(line) <= MAX_MESSAGE else line[: MAX_MESSAGE - 3] + "..."
+
+
+def ending(rc: int | None, said: str) -> str:
+    """How a program ended, with its last words."""
+    how = "did not end" if rc is None else f"was ended by signal {-rc}" if rc < 0 else f"exited with status {rc}"
+    lines = [line for line in said.splitlines() if any(map(str.isalnum, line))]
+    words = one_line(" / ".join(line.strip() for line in (lines if len(lines) <= 3 else [lines[0], *lines[-2:]])))
+    return f"{how}: {words}" if words else how
+
+
+def unmeasured(tool: str, rc: int | None, said: str, lacking: str = "figure") -> ToolOutcome:
+    return ToolOutcome(problem=f"{tool} {f'printed no {lacking}, and ' if rc == 0 else ''}{ending(rc, said)}")
