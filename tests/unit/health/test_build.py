@@ -18,24 +18,18 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.refres
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.cpu import CpuFacts, Machine, NumaNode
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts
 from support.checks import judge
-from support.node import model, read
+from support.node import read
+from unit.insight.machines import adapter, build
 
 from examples.simulated_fleet.models import MODELS
-from examples.simulated_fleet.nameplates import add_nameplates
 from examples.simulated_fleet.oracle import answer_ip
 
 RAILS = {"ports": 8, "rate_gbps": 400}
 
 
-def built(name):
-    machine = model(name)
-    add_nameplates(machine)
-    return machine
-
-
 @functools.cache
 def facts_of(name):
-    return read(built(name)).facts
+    return read(build(name)).facts
 
 
 def mismatches(facts, **expect):
@@ -46,14 +40,10 @@ def said(facts, **expect):
     return [(each.status, each.device and each.device.name, each.message) for each in mismatches(facts, **expect)]
 
 
-def adapter(machine, name):
-    return machine.links[f"sys/class/infiniband/{name}"]
-
-
 @pytest.mark.parametrize("name", MODELS)
 def test_the_printed_block_is_accepted_and_every_check_passes(name, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_arguments: None)
-    root = str(built(name).write(tmp_path))
+    root = str(build(name).write(tmp_path))
     assert main(["rackwise", "expect", "--root", root], None) == 0
     expect = yaml.safe_load(capsys.readouterr().out)["rackwise_expect"]
     checks = refresh(CheckRequest(root, {"expect": expect})).checks
@@ -81,7 +71,7 @@ def test_a_text_that_could_not_be_pasted_is_not_proposed():
 
 
 def test_a_bad_delivery_is_named_with_what_was_found_and_ordered():
-    machine = built("h100")
+    machine = build("h100")
     machine.put("proc", meminfo=f"MemTotal: {2**29} kB")
     machine.put("sys/class/dmi/id", product_serial="SERVER1")
     machine.put(adapter(machine, "mlx5_2"), fw_ver="28.39.1002", node_guid="0002:c903:0000:0002")
@@ -161,7 +151,7 @@ def test_more_memory_than_ordered_only_warns():
 @pytest.fixture(scope="module")
 def addressed():
     """Rail n is in 10.n.0.0/16, but rails 1 and 2 are swapped and rail 7 has no address."""
-    machine = built("h100")
+    machine = build("h100")
     addresses = {f"ib-mlx5_{rail}": f"10.{subnet}.0.9" for rail, subnet in enumerate((0, 2, 1, 3, 4, 5, 6))}
     answer_ip(machine, {**addresses, "ib-mlx5_7": "", "en-mlx5_8": "192.168.0.9"})
     return machine, read(machine).facts
@@ -198,7 +188,7 @@ def test_an_address_may_still_be_coming_after_a_boot(addressed, tmp_path):
 
 
 def test_a_known_fault_lasts_until_a_good_reading_or_another_order(tmp_path):
-    machine = built("cpu")
+    machine = build("cpu")
     root = machine.write(tmp_path / "root")
 
     def status(firmware, order):

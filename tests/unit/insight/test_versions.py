@@ -12,8 +12,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.record
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.report import write_report
 from support.engine import PretendRun
 from support.node import read
-
-from .machines import build, rewrite
+from unit.insight.machines import build, rewrite
 
 
 def server(bios, *parts, machine="S1"):
