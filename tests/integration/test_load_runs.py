@@ -204,3 +204,17 @@ def test_real_perftest_takes_the_options():
         done = subprocess.run(words, capture_output=True, text=True, check=False, timeout=60)
         assert "device" in test.read(done.returncode, done.stdout, done.stderr).problem
         assert "Usage" not in done.stdout
+
+
+def test_a_load_outlives_the_module_and_not_the_playbook(fleet, tmp_path):
+    fleet.add("n1", "h100")
+    load = {"id": "load", "command": ["sh", "-c", f"echo $$ > {tmp_path}/pids; exec sleep 300"], "timeout": 300}
+    common = {"run": "one", "root": "{{ rackwise_root }}"}
+    tasks = [
+        {"rackwise.fleet.load_runs": {**common, "start": [load]}},
+        {"rackwise.fleet.load_runs": {**common, "lease": 3, "look": True}, "register": "seen"},
+        {"ansible.builtin.assert": {"that": ["seen.runs.load.state == 'running'", "seen.busy is none"]}},
+    ]
+    fleet.run([{"hosts": "all", "gather_facts": False, "tasks": tasks}])
+    pids = pids_in(tmp_path / "pids")
+    eventually(lambda: not living(pids))

@@ -148,7 +148,7 @@ class Supervisor:
             signalled: set[int] = set()
             while self._reap() and time.monotonic() < deadline:
                 living = descendants(list_processes(), [os.getpid()])
-                for pid in living - signalled:
+                for pid in sorted(living - signalled):
                     with contextlib.suppress(OSError):
                         os.kill(pid, number)
                 signalled = living
