@@ -24,7 +24,7 @@ from .project import ProjectVariables, holds_our_playbooks, importing_folders
 from .views import TemplatedView
 
 # Of other hosts' variables only these are kept, since a large fleet's would fill the memory.
-_KEPT = (PREFIX, PREFIX.upper(), PREFIX.title(), "ansible_connection", "ansible_network_os")
+_KEPT = (PREFIX, PREFIX.upper(), PREFIX.title(), "ansible_connection", "ansible_host", "ansible_network_os")
 
 
 class OwnHost:

@@ -19,7 +19,7 @@ from ..model.placement import Located, Placements
 from ..model.source_answer import SourceAnswer
 from ..state.folder import State
 from ..state.placements import LABELS_FILE, load_known_hosts, read_entries, store_known_hosts
-from ..state.wiring import store_wiring
+from ..state.wiring import Wiring, store_wiring
 from .sources.grafting import graft
 from .sources.label import AUTHORITY
 from .sources.merge import conflicts, merge, said_by
@@ -41,6 +41,11 @@ class Fleet:
     @cached_property
     def placements(self) -> Placements:
         return {host: each.placement for host, each in self.located.items()}
+
+    @property
+    def wiring(self) -> Wiring:
+        """As the sources show it now."""
+        return {source: finding.wiring for source, finding in self.findings.items()}
 
     @property
     def unretired(self) -> set[str]:

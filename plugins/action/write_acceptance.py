@@ -1,0 +1,10 @@
+"""Writes the acceptance sheet, and fails unless every host passes."""
+
+from __future__ import annotations
+
+from ..plugin_utils._ansible.action import FleetAction
+from ..plugin_utils._fleet.steps.acceptance import write_acceptance
+
+
+class ActionModule(FleetAction):
+    step = write_acceptance

@@ -1,0 +1,146 @@
+"""Runs the active tests, in turns. One step plans a turn for all hosts, and the other visits each of them."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import partial
+
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.checks.shapes import read_expect
+from ..acceptance.active.definition import ActiveTest, read_tests
+from ..acceptance.objection import Objection
+from ..acceptance.rounds import visit
+from ..acceptance.rounds.campaign import Campaign
+from ..acceptance.rounds.entrants import Candidate, enter
+from ..acceptance.rounds.records import Entrant
+from ..acceptance.rounds.turns import Order, Progress, Reply
+from ..inputs.declaring import PREFIX
+from ..inputs.decode import decode
+from ..inputs.hostlist import counted
+from ..inputs.variables import Variables
+from ..state.facts import load_facts
+from ..topology.locating import Fleet
+from .one_node import ANSWERED, DISCOVERY, facts_arguments
+from .task import ModuleFailedError, Result, Task, UnreachableError
+from .whole_fleet import counted_hosts, locate
+
+# The subjects of the run's notes.
+_TESTS, _ORDERS, _REPLIES, _RUNS = "tests", "test-orders", "test-replies", "test-runs"
+_PROGRESS, _UNTESTED = "progress", "untested"
+
+
+def tests_of(variables: Variables) -> dict[str, ActiveTest]:
+    return read_tests(variables.accept_tests, f"{PREFIX}accept_tests")
+
+
+def plan_tests(task: Task) -> Result:
+    """``turns`` is how many the playbook is to take before it looks at this result again."""
+    if last := _load_progress(task):
+        replies = {host: _take_reply(task, host) for host in last.orders()}
+        progress = last.after(replies, time.monotonic())
+    else:
+        progress = _begin(task)
+    if progress.rounds and last and progress.rounds != last.rounds:
+        task.show([_heading(progress)])
+    time.sleep(progress.wait(time.monotonic()))
+    task.notes.put(_TESTS, _PROGRESS, asdict(replace(progress, began=time.monotonic())))
+    for host, order in progress.orders().items():
+        task.notes.put(_ORDERS, host, asdict(order))
+    # Ansible can only repeat tasks by nesting them, and can't nest them deeply. A turn too many does nothing.
+    return {
+        "turns": 0 if progress.phase == "done" else 1 + progress.turn // 8,
+        "tested": bool(progress.campaign.rounds),
+    }
+
+
+def run_tests(task: Task) -> Result:
+    if (noted := task.notes.get(_ORDERS, task.host)) is None:
+        return {"skipped": True, "msg": "The host has no part in this turn."}
+    task.notes.put(_ORDERS, task.host, None)
+    try:
+        reply = _visit(task, decode(Order, noted, "order"))
+    except UnreachableError:
+        reply = Reply("it became unreachable")
+    except (ModuleFailedError, RackwiseError) as error:
+        reply = Reply(str(error))
+    task.notes.put(_REPLIES, task.host, asdict(reply))
+    return {}
+
+
+def take_results(task: Task) -> tuple[Campaign, list[Objection]]:
+    """What the tests measured, and what stood in their way. A later ``accept`` of this run starts afresh."""
+    progress, untested = _load_progress(task), task.notes.get(_TESTS, _UNTESTED) or []
+    task.notes.put(_TESTS, _PROGRESS, None)
+    if progress and progress.phase in ("finish", "done"):
+        return progress.campaign, list(decode(tuple[Objection, ...], untested, "untested"))
+    asked = tuple(host for host in _answered(task) if task.scopes.of(host).accept_tests)
+    return Campaign(), [Objection("incomplete", "Active tests", "The run ended before the tests did", asked)]
+
+
+def _visit(task: Task, order: Order) -> Reply:
+    test = tests_of(task.variables)[order.own.standard.test] if order.own else None
+    stop = visit.leftovers(order, task.notes.get(_RUNS, task.host) or ())
+    arguments = {
+        **facts_arguments(task),
+        "run": order.run,
+        "stop": stop,
+        **visit.arguments(order, test, time.monotonic()),
+    }
+    answer = task.run_module("load_runs", arguments)
+    runs = decode(dict[str, visit.Run], answer["runs"], "runs")
+    task.notes.put(_RUNS, task.host, sorted(runs.keys() - stop))
+    if answer.get("busy"):
+        task.run_module("load_runs", {**facts_arguments(task), "run": order.run, "finish": True})
+        return Reply(answer["busy"])
+    return visit.reply(order, test, runs, partial(load_facts, task.state, task.host))
+
+
+def _begin(task: Task) -> Progress:
+    asked = [host for host in _answered(task) if task.scopes.of(host).accept_tests]
+    entrants: list[Entrant] = []
+    untested = [Objection("incomplete", "Active tests", "No test runs in check mode", tuple(asked))]
+    if asked and not task.engine.check_mode:
+        fleet = locate(task)
+        task.state.warnings.clear()  # the sheet's step gives them
+        entrants, untested = enter(_candidates(task, asked, fleet), fleet.wiring)
+    task.notes.put(_TESTS, _UNTESTED, [each._asdict() for each in untested])
+    return Progress(uuid.uuid4().hex, Campaign(tuple(entrants)), "look" if entrants else "done")
+
+
+def _candidates(task: Task, hosts: list[str], fleet: Fleet) -> Iterator[Candidate]:
+    for host in hosts:
+        own, address = task.scopes.of(host), task.scopes.view(host).evaluate("ansible_host") or host
+        if facts := load_facts(task.state, host):
+            expect = read_expect(own.expect, f"{PREFIX}expect")
+            yield Candidate(host, tests_of(own), facts, expect, fleet.placements[host], str(address))
+
+
+def _answered(task: Task) -> list[str]:
+    return [host for host in counted_hosts(task) if task.notes.get(DISCOVERY, host) == ANSWERED]
+
+
+def _load_progress(task: Task) -> Progress | None:
+    noted = task.notes.get(_TESTS, _PROGRESS)
+    return decode(Progress, noted, "progress") if noted else None
+
+
+def _take_reply(task: Task, host: str) -> Reply:
+    noted = task.notes.get(_REPLIES, host)
+    task.notes.put(_REPLIES, host, None)
+    return decode(Reply, noted, "reply") if noted else Reply("it has left the play")
+
+
+def _heading(progress: Progress) -> str:
+    first, count = progress.rounds[0], sum(len(each.trials) for each in progress.rounds)
+    if first.rail is None:
+        return f"{first.standard.test}: {counted(count, 'host')}"
+    what = {
+        "within": "within the leaves",
+        "adapters": "with good partners",
+        "across": "across the spine",
+        "uplinks": "with good leaves",
+    }[first.stage]
+    return f"{first.standard.test}, rail {first.rail + 1}: {counted(count, 'flow')} {what}"
