@@ -11,7 +11,7 @@ from .hardware import Hardware
 from .outliers import hardware_classes
 
 
-class Version(NamedTuple):
+class VersionHolders(NamedTuple):
     version: str | None  # None where it could not be read
     hosts: tuple[str, ...]  # one whose devices differ is under each of its versions
 
@@ -19,7 +19,7 @@ class Version(NamedTuple):
 class Software(NamedTuple):
     what: str  # such as "NIC firmware"
     part: str | None  # the product that it is for
-    versions: tuple[Version, ...]  # the commonest first, and the unknown last
+    versions: tuple[VersionHolders, ...]  # the commonest first, and the unknown last
 
     @property
     def is_mixed(self) -> bool:
@@ -83,8 +83,8 @@ def _installed(hardware: Hardware) -> Iterator[tuple[str, str, str | None, str |
             yield f"{part.kind.upper()} firmware", part.chip or part.product, part.product, part.firmware
 
 
-def _ranked(holders: Mapping[str | None, Collection[str]]) -> tuple[Version, ...]:
-    versions = (Version(version, tuple(hosts)) for version, hosts in holders.items() if hosts)
+def _ranked(holders: Mapping[str | None, Collection[str]]) -> tuple[VersionHolders, ...]:
+    versions = (VersionHolders(version, tuple(hosts)) for version, hosts in holders.items() if hosts)
     return tuple(
         sorted(versions, key=lambda each: (each.version is None, -len(each.hosts), natural_key(each.version or "")))
     )
