@@ -26,6 +26,19 @@ options:
     description: Each has a C(check), a C(reason), a last day C(until), and usually a C(device).
     type: list
     elements: dict
+  site_checks:
+    description:
+      - The site's own checks, by name. Each has a C(command), and may have a C(protocol), a C(timeout) and a C(mode).
+      - The commands run in check mode too.
+    type: dict
+    version_added: 0.2.0
+  site_accelerators:
+    description:
+      - Hardware to count as NPUs, as in C(rackwise_site_accelerators).
+      - Each has a C(vendor_id), a C(device_id), a C(vendor) and a C(product).
+    type: list
+    elements: dict
+    version_added: 0.2.0
   boot_grace:
     description: Seconds after boot in which a link that is down is unknown, and not a fault. Without a config, 600.
     type: int

@@ -23,6 +23,11 @@ options:
   npd_url: {description: The address of NPD's archive. Unlike O(npd) it is never logged., type: str}
   upload: {description: Where on the node the control node has put NPD's archive., type: path}
   slurm_name: {description: The node that a removal resumes if the checks drained it., type: str}
+  scripts:
+    description: The scripts of the site's checks in Base64, by their file names.
+    type: dict
+    default: {}
+    version_added: 0.2.0
 attributes:
   check_mode:
     description: Can run in check mode.

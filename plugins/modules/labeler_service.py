@@ -27,6 +27,14 @@ options:
   rbln_family: {description: Write C(rebellions.ai/npu.family)., type: bool, default: true}
   gpu_selectors: {description: Add C(nvidia.com/gpu=true) or C(amd.com/gpu=true)., type: bool, default: false}
   mig_strategy: {description: As in NVIDIA's device plugin., type: str, choices: [none, single, mixed], default: none}
+  site_accelerators:
+    description:
+      - Hardware to count as NPUs, as in C(rackwise_site_accelerators).
+      - Each has a C(vendor_id), a C(device_id), a C(vendor) and a C(product).
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.2.0
   labels:
     description: The labels of the node's present facts. If the file has others, the service is restarted to write it.
     type: dict

@@ -74,6 +74,7 @@ ansible_facts:
             vendor:
               description:
                 - V(rebellions), V(intel), V(furiosa), V(huawei), V(aws), V(tenstorrent) or V(qualcomm).
+                - For a device in O(site_accelerators), the name that is given there.
                 - On a node with none of these, other vendors' functions of PCI class 1200 are listed under their
                   vendor's id, such as V(1e60).
               type: str

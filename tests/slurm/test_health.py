@@ -1,7 +1,9 @@
 """Draining and resuming, on live controllers."""
 
 import json
+import os
 import shlex
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,6 +19,7 @@ from support.slurm_lab import DEADLINE, NEW, SLURMD_CONF
 NODES = [f"n{number:02}" for number in range(1, 13)]
 OURS = "rackwise: GpuEcc [broken]"
 BROKEN = fault()
+CHECK_DISK = "/usr/lib/nagios/plugins/check_disk"
 
 new_slurm = pytest.mark.parametrize("suite", [NEW])
 
@@ -184,6 +187,35 @@ def test_slurmd_drains_and_resumes_through_the_program(lab):
     expect_gpus(8)
     lab.run("env", "-i", "SLURMD_NODENAME=n01", "/lab/health")
     assert site.drained() == {}, log.read_text()
+
+
+@new_slurm
+def test_a_monitoring_plugin_drains_and_resumes(site):
+    if not os.path.exists(CHECK_DISK):
+        pytest.skip("needs monitoring-plugins-basic")
+    lab = site.lab
+    shutil.copy(CHECK_DISK, lab.folder)
+    model("cpu").write(lab.folder / "machine")
+    (lab.folder / "rackwise").write_bytes(build_program())
+    command = ["/lab/check_disk", "-w", "20%", "-c", "10%", "-p", "/tmp/scratch"]
+    config = {
+        "site_checks": {"ScratchSpace": {"command": command, "protocol": "nagios", "mode": "enforcing"}},
+        "slurm": {"drain": True, "conf": "/lab/slurm.conf"},
+    }
+    (lab.folder / "health.json").write_text(json.dumps(config))
+    (lab.folder / "health.json").chmod(0o644)
+
+    def with_scratch_holding(kibibytes):
+        lab.run("sh", "-c", f"head -c {kibibytes}K /dev/zero >/tmp/scratch/file")
+        check = "/usr/bin/python3 /lab/rackwise check --slurm --root /lab/machine --config /lab/health.json"
+        return lab.run("env", "-i", "SLURMD_NODENAME=n01", *check.split()).stdout
+
+    lab.run("sh", "-ec", "mkdir /tmp/scratch; mount -t tmpfs -o size=10000K none /tmp/scratch")
+    assert with_scratch_holding(8500) == "left n01 alone: no enforced fault\n"  # the plugin only warns
+    said = with_scratch_holding(9800)
+    assert site.drained().get("n01", "").startswith("rackwise: ScratchSpace [DISK CRITICAL - free space"), said
+    assert with_scratch_holding(0) == "resumed n01: ScratchSpace cleared\n"
+    assert site.drained() == {}
 
 
 def wait_for(condition):

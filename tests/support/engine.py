@@ -83,9 +83,14 @@ class PretendRun:
             self.installed[self.host, module] = {name: arguments[name] for name in kept}
             return {"changed": True}
         if module == "node_facts":
-            return {"ansible_facts": plain_facts(read_root(arguments["root"]).facts)}
+            return {
+                "ansible_facts": plain_facts(
+                    read_root(arguments["root"], site=arguments.get("site_accelerators", ())).facts
+                )
+            }
         if module == "health_info":
-            config = {name: arguments[name] for name in ("expect", "checks", "silences")}
+            keys = ("expect", "checks", "silences", "site_checks", "site_accelerators")
+            config = {name: arguments[name] for name in keys if name in arguments}
             carried = CarriedHistory(arguments.get("history"))
             report = plain_report(refresh(CheckRequest(arguments["root"], config), carried=carried))
             self.warnings += (warning for warning in report["warnings"] if "history" in warning)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ansible_collections.rackwise.fleet.plugins.filter.labels import node_labels
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.facts.node import NodeFacts, plain_facts
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.site_accelerators import read_site_accelerators
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.probes.gather import gather
 
 from examples.simulated_fleet.machine import PCI, Machine
@@ -27,14 +28,14 @@ class Reading(NamedTuple):
         return {key.removeprefix(prefix): value for key, value in labels.items() if key.startswith(prefix)}
 
 
-def read_root(root, timeout=20):
+def read_root(root, timeout=20, site=()):
     host = Host(str(root), timeout)
-    return Reading(gather(host), host.warnings)
+    return Reading(gather(host, site=read_site_accelerators(site, "site")), host.warnings)
 
 
-def read(machine):
+def read(machine, site=()):
     with tempfile.TemporaryDirectory() as root:
-        return read_root(machine.write(Path(root)))
+        return read_root(machine.write(Path(root)), site=site)
 
 
 def model(name, **options):

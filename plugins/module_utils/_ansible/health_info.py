@@ -15,6 +15,8 @@ _CONFIG_OPTIONS: dict[str, dict[str, object]] = {
     "expect": {"type": "dict"},
     "checks": {"type": "dict"},
     "silences": {"type": "list", "elements": "dict"},
+    "site_checks": {"type": "dict"},
+    "site_accelerators": {"type": "list", "elements": "dict"},
     "boot_grace": {"type": "int"},
     "labels": {"type": "dict"},
     "allowed_labels": {"type": "list", "elements": "str"},
@@ -37,7 +39,7 @@ def _check(given: Given, check_mode: bool) -> Outcome:
     end_tools_on_signals()
     carried, path = CarriedHistory(given["history"]), given["config"]
     config = load_config(path) if path != DEFAULT_CONFIG or os.access(path, os.R_OK) else {}
-    installed = CheckRequest(given["root"], config, "config", given["state_dir"], given["max_age"])
+    installed = CheckRequest(given["root"], config, "config", given["state_dir"], given["max_age"], path)
     report = plain_report(inquire(installed, overrides, read_only=check_mode, carried=carried))
     history = {"history": carried.packed} if carried.packed else {}
     return {"changed": False, **report, "warnings": about_host(given, report["warnings"]), **history}

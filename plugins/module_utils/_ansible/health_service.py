@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+
 from .._manage.health.installation import HealthSetup, install_health_checks, remove_health_checks
 from .._manage.health.settings import ROLE, NpdSettings
 from .._manage.install.installer import Installer, Program
@@ -17,12 +19,14 @@ _OPTIONS: dict[str, dict[str, object]] = {
     "npd_url": {"type": "str", "no_log": True},
     "upload": {"type": "path"},
     "slurm_name": {"type": "str"},
+    "scripts": {"type": "dict", "default": {}, "no_log": True},  # no secret, but far too long for a log
 }
 
 
 def _install(installer: Installer, given: Given, program: Program) -> None:
     npd = read_settings(NpdSettings(archive=given["npd_url"]), given["npd"], "npd")
-    setup = HealthSetup(given["config"], given["keep_labels"], given["root"], npd, given["upload"])
+    scripts = {name: base64.b64decode(text).decode() for name, text in given["scripts"].items()}
+    setup = HealthSetup(given["config"], given["keep_labels"], given["root"], npd, given["upload"], scripts)
     install_health_checks(installer, setup, program)
 
 

@@ -11,6 +11,7 @@ from .._node.base.timeouts import DEFAULT_TIMEOUT
 from .._node.features.files import DEFAULT_FOLDER, NODE_FILE
 from .._node.features.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings
 from .._node.labels.options import MIG_STRATEGIES, LabelOptions
+from .._node.model.site_accelerators import read_site_accelerators
 from .installing import installing
 from .work import Given
 
@@ -24,6 +25,7 @@ _OPTIONS: dict[str, dict[str, object]] = {
     "rbln_family": {"type": "bool", "default": True},
     "gpu_selectors": {"type": "bool", "default": False},
     "mig_strategy": {"type": "str", "choices": list(MIG_STRATEGIES), "default": "none"},
+    "site_accelerators": {"type": "list", "elements": "dict", "default": []},
     "labels": {"type": "dict"},
     "in_doubt": {"type": "list", "elements": "str", "default": []},
 }
@@ -37,6 +39,7 @@ def _install(installer: Installer, given: Given, program: Program) -> None:
         timeout=given["timeout"],
         interval=given["interval"],
         tool_interval=given["tool_interval"],
+        site_accelerators=read_site_accelerators(given["site_accelerators"] or [], "site_accelerators"),
     )
     install_labeler(installer, settings, program, Expected(given["labels"], tuple(given["in_doubt"])))
 

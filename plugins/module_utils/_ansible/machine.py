@@ -12,6 +12,7 @@ from .._node.base.timeouts import DEFAULT_TIMEOUT
 from .._node.machine.host import Host
 from .._node.machine.processes import end_tools_on_signals
 from .._node.model.facts.node import plain_facts
+from .._node.model.site_accelerators import read_site_accelerators
 from .._node.probes.gather import gather
 from .work import Given, Outcome, Work, about_host
 
@@ -19,7 +20,11 @@ MACHINE_OPTIONS: dict[str, dict[str, object]] = {
     "root": {"type": "path", "default": "/"},
     "timeout": {"type": "float", "default": DEFAULT_TIMEOUT},
 }
-FACT_OPTIONS: dict[str, dict[str, object]] = {**MACHINE_OPTIONS, "host_name": {"type": "str"}}
+FACT_OPTIONS: dict[str, dict[str, object]] = {
+    **MACHINE_OPTIONS,
+    "host_name": {"type": "str"},
+    "site_accelerators": {"type": "list", "elements": "dict", "default": []},
+}
 
 
 def open_host(module: AnsibleModule) -> Host:
@@ -38,5 +43,6 @@ def gathering(subjects: Iterable[str]) -> Work:
 def gather_facts(subjects: Iterable[str], given: Given, _check_mode: bool) -> Outcome:
     end_tools_on_signals()
     host = Host(given["root"], given["timeout"])
-    facts = plain_facts(gather(host, subjects))
+    site = read_site_accelerators(given["site_accelerators"] or [], "site_accelerators")
+    facts = plain_facts(gather(host, subjects, site))
     return {"changed": False, "ansible_facts": facts, "warnings": about_host(given, host.warnings)}

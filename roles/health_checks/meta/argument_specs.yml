@@ -41,6 +41,23 @@ argument_specs:
           It is made if it is missing.
         type: path
         default: /etc/kubernetes/node-feature-discovery/features.d
+      rackwise_site_accelerators:
+        description: Hardware that we don't know, and that is to count as NPUs.
+        type: list
+        elements: dict
+        options:
+          vendor_id:
+            description: The PCI vendor id, as C(lspci -nn) shows it. Quote it.
+            type: raw
+          device_id:
+            description: The PCI device id.
+            type: raw
+          vendor:
+            description: The vendor's name.
+            type: str
+          product:
+            description: The product's name.
+            type: str
       rackwise_topology_label_schemes:
         description: Any of C(network), C(xclr) and C(topograph). By default all three,
           unless the site has keys of its own.
@@ -208,10 +225,14 @@ argument_specs:
               version:
                 description: The oldest version that passes, in quotes.
                 type: str
+      rackwise_site_checks:
+        description: The site's own checks by name, each with a C(command) or a C(script),
+          and a C(protocol), C(timeout) and C(mode).
+        type: dict
       rackwise_health_checks:
         description: Each check's mode, or a mapping of its C(mode) and thresholds,
           by the check's name.
-        type: dict
+        type: raw
         options:
           GpuCount:
             description: Its mode, or a mapping of C(mode) and thresholds.

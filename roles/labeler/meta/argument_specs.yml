@@ -27,6 +27,23 @@ argument_specs:
           It is made if it is missing.
         type: path
         default: /etc/kubernetes/node-feature-discovery/features.d
+      rackwise_site_accelerators:
+        description: Hardware that we don't know, and that is to count as NPUs.
+        type: list
+        elements: dict
+        options:
+          vendor_id:
+            description: The PCI vendor id, as C(lspci -nn) shows it. Quote it.
+            type: raw
+          device_id:
+            description: The PCI device id.
+            type: raw
+          vendor:
+            description: The vendor's name.
+            type: str
+          product:
+            description: The product's name.
+            type: str
       rackwise_label_sets:
         description: The sets of hardware labels to give.
         type: list

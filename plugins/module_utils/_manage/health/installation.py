@@ -23,7 +23,7 @@ from ..install.installer import Bundle, Installer, Program, program_command, rem
 from ..install.systemd import UNIT_FOLDER, command_line, quoted
 from .npd import install_npd, plan_npd, require_archive
 from .npd_monitors import check_arguments, monitors_of
-from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, NpdSettings
+from .settings import CONFIG_FOLDER, PROGRAM_FOLDER, SCRIPT_FOLDER, NpdSettings, script_path
 
 SERVICE = "rackwise-health.service"
 TIMER = "rackwise-health.timer"
@@ -43,7 +43,8 @@ TimeoutStartSec={seconds}
 # A tool that is stuck in a driver never ends, and each wait for it delays the next start.
 TimeoutStopSec=5
 SyslogIdentifier=rackwise-health
-
+{sandbox}"""
+_SANDBOX_TEXT = """
 # Vendor tools need devices, capabilities and the shared /tmp, for their locks and for wpa_cli's socket.
 NoNewPrivileges=yes
 ProtectSystem=full
@@ -52,6 +53,9 @@ ProtectHome=read-only
 ProtectControlGroups=yes
 RestrictRealtime=yes
 LockPersonality=yes
+"""
+_WITHOUT_SANDBOX = """
+# The site's commands must see the node as Slurm's rounds do. In a sandbox they would find /home read-only.
 """
 _TIMER_TEXT = """\
 [Unit]
@@ -73,6 +77,7 @@ class HealthSetup(NamedTuple):
     root: str
     npd: NpdSettings
     upload: str | None  # NPD's archive, if the control node has sent it
+    scripts: Mapping[str, str] = {}  # of the site's checks: text by file name
 
 
 def install_health_checks(installer: Installer, setup: HealthSetup, program: Program) -> None:
@@ -83,7 +88,7 @@ def install_health_checks(installer: Installer, setup: HealthSetup, program: Pro
     npd = plan_npd(setup.npd, config, setup.root)
     if not installer.check_mode:
         require_archive(setup.npd, setup.upload)
-    bundle = _bundle(data, config, setup.root)
+    bundle = _with_scripts(_bundle(data, config, setup.root), setup.scripts)
     earlier = installer.receipt.outputs if installer.receipt else ()
     stale = [path for path in earlier if path not in bundle.outputs]
     if stale:
@@ -126,10 +131,12 @@ def _output_removals(paths: Sequence[str], check_mode: bool) -> Iterator[Change]
 def _bundle(data: Mapping[str, Any], config: HealthConfig, root: str) -> Bundle:
     command = [*program_command(), *check_arguments(root)]
     folders = tuple(os.path.dirname(path) for path in vars(config.outputs).values() if path)
+    writable = " ".join(quoted(f"-{folder}") for folder in (DEFAULT_STATE, *folders))
+    runs_commands = any(config.checks[name].mode != "off" for name in config.site_checks)
     service = _SERVICE_TEXT.format(
         command=command_line(command),
-        seconds=int(3 * longest_round(config.timeout)),  # it may have to wait for another round first
-        folders=" ".join(quoted(f"-{folder}") for folder in (DEFAULT_STATE, *folders)),
+        seconds=int(3 * longest_round(config.round_timeout)),  # it may have to wait for another round first
+        sandbox=_WITHOUT_SANDBOX if runs_commands else _SANDBOX_TEXT.format(folders=writable),
     )
     return Bundle(
         files={
@@ -143,6 +150,16 @@ def _bundle(data: Mapping[str, Any], config: HealthConfig, root: str) -> Bundle:
         folders=folders,
         own_folders=(CONFIG_FOLDER, PROGRAM_FOLDER, DEFAULT_STATE),
         outputs=tuple(filter(None, [config.outputs.textfile])),
+    )
+
+
+def _with_scripts(bundle: Bundle, scripts: Mapping[str, str]) -> Bundle:
+    """They come before the config that names them."""
+    files = {script_path(name): text for name, text in scripts.items()}
+    return bundle._replace(
+        files={**files, **bundle.files},
+        scripts=(*bundle.scripts, *files),
+        own_folders=(*bundle.own_folders, *([SCRIPT_FOLDER] if files else [])),
     )
 
 

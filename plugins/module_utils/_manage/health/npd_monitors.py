@@ -7,7 +7,7 @@ import math
 from typing import Mapping, NamedTuple, Sequence
 
 from ..._node.base.timeouts import longest_round
-from ..._node.checks.registry import CHECKS
+from ..._node.checks.site.judge import healthy_message
 from ..._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE
 from ..._node.health.config import HealthConfig
 from ..._node.model.verdict import NPD_MESSAGE_BYTES
@@ -36,8 +36,8 @@ class Monitors(NamedTuple):
 
 
 def monitors_of(config: HealthConfig) -> Monitors:
-    conditions = {name: CHECKS[name].healthy for name, choice in config.checks.items() if choice.mode == "enforcing"}
-    return Monitors(conditions, config.interval, math.ceil(longest_round(config.timeout)) + _SPARE_SECONDS)
+    conditions = {name: healthy_message(name) for name, choice in config.checks.items() if choice.mode == "enforcing"}
+    return Monitors(conditions, config.interval, math.ceil(longest_round(config.round_timeout)) + _SPARE_SECONDS)
 
 
 def check_arguments(root: str, config: str = DEFAULT_CONFIG, state: str = DEFAULT_STATE) -> list[str]:

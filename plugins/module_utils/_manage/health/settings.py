@@ -13,6 +13,7 @@ from ..._node.base.values import as_choice, as_int, as_list, as_name, as_path, r
 ROLE = "health_checks"
 CONFIG_FOLDER = "/etc/rackwise"
 PROGRAM_FOLDER = "/usr/local/libexec/rackwise"
+SCRIPT_FOLDER = f"{PROGRAM_FOLDER}/checks"
 NPD_MODES = ("files", "existing", "install")
 
 
@@ -21,6 +22,13 @@ def as_absolute_path(value: object, where: str) -> str:
     if not path.startswith("/") or path.endswith("/"):
         raise refuse(value, where, "an absolute path")
     return path
+
+
+def script_path(name: str) -> str:
+    """Where a node has the script of a site's check."""
+    if not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII):
+        raise RackwiseError(f"the file name of a script may have only letters, digits and '_.+-', unlike {name!r}")
+    return f"{SCRIPT_FOLDER}/{name}"
 
 
 def _as_unit(value: object, where: str) -> str:

@@ -13,7 +13,7 @@ from ..base.bounded import read_bytes
 from ..base.errors import RackwiseError
 from ..health.cache import DEFAULT_CONFIG, DEFAULT_STATE, SLURM_PROGRAM, CheckRequest, fresh_report, load_config
 from ..health.outputs.registry import CALLERS, FAULT, HEALTHY, UNKNOWN
-from ..model.verdict import Report, plain_report
+from ..model.verdict import Report, Verdict, plain_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE", help=f"expectations and modes ({DEFAULT_CONFIG}, if it is there)")
     parser.add_argument("--state-dir", metavar="DIR", help=f"the cache and history ({DEFAULT_STATE}, with that config)")
     parser.add_argument("--max-age", type=_seconds, metavar="SECONDS", help="of a cached pass; 0 probes afresh")
+    parser.add_argument("--if-declared", action="store_true", help="with --npd, skip a check that is not declared")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print the report as JSON")
     for name, caller in CALLERS.items():
@@ -40,6 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
         report = fresh_report(request) or _refresh(request)
         if caller is None or CALLERS[caller].reads_stderr:
             _say("".join(f"rackwise: warning: {warning}\n" for warning in report.warnings), to_errors=True)
+        if arguments.if_declared and arguments.npd and arguments.npd not in report.checks:
+            report.checks[arguments.npd] = Verdict("skipped", "the check is not declared for this node")
         if caller and output:
             text, code = output.answer(report, request, getattr(arguments, caller))
         else:
@@ -64,15 +67,20 @@ def _seconds(text: str) -> float:
 def _request(arguments: argparse.Namespace) -> CheckRequest:
     """Trying another config, or looking at a capture, must not disturb the installed checks."""
     root = arguments.root if arguments.root is not None else _installed_root()
-    is_installed = (
-        not (arguments.config and arguments.state_dir)
-        and os.path.exists(DEFAULT_CONFIG)
-        and os.path.realpath(root) == os.path.realpath(_installed_root())
-    )
+    is_installed = not (arguments.config and arguments.state_dir) and _is_installed_for(root)
     path = arguments.config or (DEFAULT_CONFIG if is_installed else None)
     state_dir = arguments.state_dir or (DEFAULT_STATE if is_installed and path == DEFAULT_CONFIG else None)
     config = load_config(path) if path else {}
-    return CheckRequest(root, config, path or "config", state_dir, arguments.max_age)
+    return CheckRequest(root, config, path or "config", state_dir, arguments.max_age, path)
+
+
+def installed_setting(root: str, key: str) -> object:
+    config = load_config(DEFAULT_CONFIG) if _is_installed_for(root) else None
+    return config.get(key) if isinstance(config, dict) else None
+
+
+def _is_installed_for(root: str) -> bool:
+    return os.path.exists(DEFAULT_CONFIG) and os.path.realpath(root) == os.path.realpath(_installed_root())
 
 
 def _installed_root() -> str:

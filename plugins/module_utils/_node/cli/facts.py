@@ -11,11 +11,12 @@ from ..machine.processes import end_tools_on_signals
 from ..model.facts.node import SUBJECTS, plain_facts
 from ..probes.gather import gather
 from .fact_tables import describe
-from .machine import add_machine_arguments, show
+from .machine import add_accelerators_argument, add_machine_arguments, known_accelerators, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_machine_arguments(parser)
+    add_accelerators_argument(parser)
     parser.add_argument("subjects", nargs="*", metavar="SUBJECT", help=f"{', '.join(SUBJECTS)} (all of them)")
     parser.add_argument("--json", action="store_true", help="print what the fact modules return")
 
@@ -26,6 +27,6 @@ def run(arguments: argparse.Namespace) -> int:
         if subject not in SUBJECTS:
             raise RackwiseError(f"unknown subject {subject!r}; the subjects are {', '.join(SUBJECTS)}")
     host = Host(arguments.root, arguments.timeout)
-    facts = gather(host, arguments.subjects or SUBJECTS)
+    facts = gather(host, arguments.subjects or SUBJECTS, known_accelerators(arguments, host))
     show(host, json.dumps(plain_facts(facts), indent=2) + "\n" if arguments.json else describe(facts))
     return 0

@@ -12,11 +12,12 @@ from ..labels.registry import SETS, choose_sets, node_labels
 from ..machine.host import Host
 from ..machine.processes import end_tools_on_signals
 from ..probes.gather import gather
-from .machine import add_machine_arguments, show
+from .machine import add_accelerators_argument, add_machine_arguments, known_accelerators, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_machine_arguments(parser)
+    add_accelerators_argument(parser)
     add_label_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one object of strings")
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     end_tools_on_signals()
     host, options = Host(arguments.root, arguments.timeout), label_options(arguments)
-    labels = node_labels(gather(host), options)
+    labels = node_labels(gather(host, site=known_accelerators(arguments, host)), options)
     if arguments.json:
         show(host, json.dumps(labels, indent=2, sort_keys=True) + "\n")
     else:

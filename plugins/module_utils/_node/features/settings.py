@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..base.timeouts import DEFAULT_TIMEOUT
 from ..labels.options import LabelOptions
+from ..model.site_accelerators import SiteAccelerators, accelerator_flags
 
 
 class Seconds(NamedTuple):
@@ -30,6 +31,7 @@ class LabelerSettings(NamedTuple):
     interval: int = INTERVAL.default
     tool_interval: int = TOOL_INTERVAL.default
     expires: bool = True
+    site_accelerators: SiteAccelerators = ()
 
     @property
     def lifetime(self) -> int:
@@ -52,4 +54,5 @@ class LabelerSettings(NamedTuple):
             f"--sets={','.join(self.labels.sets)}",
             f"--mig-strategy={self.labels.mig_strategy}",
             *(flag for flag, is_on in switches.items() if is_on),
+            *accelerator_flags(self.site_accelerators),
         ]

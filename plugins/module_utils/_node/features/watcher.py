@@ -33,7 +33,7 @@ class Watcher:
         if is_due:
             self._tools = _RememberedTools(self._settings)
         host = Host(self._settings.root, self._settings.timeout, self._tools)
-        facts = gather(host, self._subjects)
+        facts = gather(host, self._subjects, self._settings.site_accelerators)
         if is_due:
             self._tools_due = clock + self._pause(facts, clock)
         return facts, host.warnings
@@ -41,7 +41,8 @@ class Watcher:
     def _without_tools(self) -> object:
         """What the kernel shows of the accelerators, their drivers and their MIG instances."""
         host = Host(self._settings.root, self._settings.timeout, _NoTools())
-        return gather(host, ("gpu", "npu")), list(_tree(host, _MIG_CAPABILITIES, _MIG_DEPTH))
+        facts = gather(host, ("gpu", "npu"), self._settings.site_accelerators)
+        return facts, list(_tree(host, _MIG_CAPABILITIES, _MIG_DEPTH))
 
     def _pause(self, facts: NodeFacts, clock: float) -> float:
         """No file shows that a tool has recovered or a clique has formed. So ask again, after ever longer pauses."""

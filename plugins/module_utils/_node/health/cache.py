@@ -29,6 +29,7 @@ class CheckRequest(NamedTuple):
     config_name: str = "config"
     state_dir: str | None = None
     max_age: float | None = None  # by default, just under the interval
+    declared_in: str | None = None  # the file that the site's checks came from, which others must not be able to change
 
     @property
     def key(self) -> int:

@@ -37,7 +37,7 @@ class CarriedHistory:
 
     def keep(self, history: History, report: Report) -> None:
         """Only while the log may be the cause of trouble. Counters stay behind, since playbooks run too seldom."""
-        statuses = {verdict.status for name, verdict in report.checks.items() if "kernel" in CHECKS[name].needs}
+        statuses = {report.checks[name].status for name, check in CHECKS.items() if "kernel" in check.needs}
         if report.node.boot_id and statuses - {"pass", "skipped"} and history.memory.get("kernel", {}).get("events"):
             memory = {name: each for name, each in history.memory.items() if name != "counters"}
             packed = zlib.compress(json.dumps({"boot": history.boot, "memory": memory}).encode())

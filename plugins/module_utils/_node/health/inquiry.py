@@ -20,4 +20,6 @@ def inquire(
     wanted = {**as_mapping(installed.config, name), **overrides}
     if cached and read_config(wanted, name) == read_config(installed.config, name):
         return fresh_report(installed) or refresh(installed, read_only=read_only)
-    return refresh(installed._replace(config=wanted, max_age=0), read_only=True, carried=carried)
+    declared_in = None if "site_checks" in overrides else installed.declared_in
+    trial = installed._replace(config=wanted, max_age=0, declared_in=declared_in)
+    return refresh(trial, read_only=True, carried=carried)

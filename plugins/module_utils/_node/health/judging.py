@@ -40,7 +40,7 @@ def sum_up(findings: Sequence[Finding], healthy: str) -> Verdict:
     findings = [each for each in findings if not each.only_clears] or [unknown("there was nothing to judge")]
     status = min((each.status for each in findings), key=WORST_FIRST.index)
     if status == "pass":
-        return Verdict(status, healthy)
+        return Verdict(status, one_line(healthy))
     deciding = [each for each in findings if each.status == status]
     return Verdict(
         status,

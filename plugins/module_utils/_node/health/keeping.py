@@ -32,7 +32,7 @@ def make_and_keep(request: CheckRequest, state: NodeState, read_only: bool, carr
     carried = None if history.memory else carried  # the node's own history comes first
     if carried:
         history.memory = carried.recall(history.boot, host.warn)
-    report = make_report(host, clock, config, history, before)
+    report = make_report(host, clock, config, history, before, request.declared_in)
     if carried:
         carried.keep(history, report)
     if is_superseded(request):  # it would bring back files that the role has removed

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import time
+from typing import Any
 
-from ..checks.registry import CHECKS
+from ..checks.check import Check
+from ..checks.site.judge import every_check
 from ..machine.host import Host
 from ..model.readings.clock import Clock
 from ..model.readings.node import Reading
@@ -16,17 +18,31 @@ from .history import History
 from .judging import examine, sum_up
 from .reader import take_reading
 from .silences import apply_silences
+from .site_runs import SiteRun
 
 
-def make_report(host: Host, clock: Clock, config: HealthConfig, history: History, before: Report | None) -> Report:
-    """Updates the history."""
+def make_report(
+    host: Host,
+    clock: Clock,
+    config: HealthConfig,
+    history: History,
+    before: Report | None,
+    declared_in: str | None = None,
+) -> Report:
+    """Updates the history. ``declared_in`` is the file that the site's checks came from, if any."""
     started = time.monotonic()
-    needs = {part for name, choice in config.checks.items() if choice.mode != "off" for part in CHECKS[name].needs}
-    reading = take_reading(host, clock, needs, config.expect, history.memory)
+    known = every_check(config.site_checks)
+    on = {name for name, choice in config.checks.items() if choice.mode != "off"}
+    history.faults = {name: faults for name, faults in history.faults.items() if name in on}
+    site = {name: each for name, each in config.site_checks.items() if name in on}
+    runs = {name: SiteRun(host, name, each, config.timeout, declared_in) for name, each in site.items()}
+    needs = {part for name in on for part in known[name].needs}
+    reading = take_reading(host, clock, needs, config.expect, history.memory, config.site_accelerators)
+    reading = reading._replace(site={name: run.answer() for name, run in runs.items()})
     now = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(clock.now))
     checks = {}
-    for name in CHECKS:
-        verdict, last = _verdict(name, reading, config, history), before and before.checks.get(name)
+    for name, check in known.items():
+        verdict, last = _verdict(check, reading, config, history), before and before.checks.get(name)
         # A start in the future is from a clock that has since been set back.
         since = min(last.since or now, now) if last and last.status == verdict.status else now
         checks[name] = verdict._replace(mode=config.checks[name].mode, since=since)
@@ -41,11 +57,12 @@ def make_report(host: Host, clock: Clock, config: HealthConfig, history: History
     )
 
 
-def _verdict(name: str, reading: Reading, config: HealthConfig, history: History) -> Verdict:
-    check, choice = CHECKS[name], config.checks[name]
+def _verdict(check: Check[Any], reading: Reading, config: HealthConfig, history: History) -> Verdict:
+    choice = config.checks[check.name]
     if choice.mode == "off":
-        history.faults.pop(name, None)
         return Verdict("skipped", "the check is off")
     findings = examine(check, reading, config.expect, choice.limits)
-    findings = history.with_known_faults(name, repr((check.criteria(config.expect), choice.limits)), findings)
-    return sum_up(apply_silences(findings, name, config.silences, reading.clock.now), check.healthy)
+    named = config.site_accelerators if {"npu", "build"}.intersection(check.needs) else ()
+    criteria = repr((check.criteria(config.expect), choice.limits, *named))
+    findings = history.with_known_faults(check.name, criteria, findings)
+    return sum_up(apply_silences(findings, check.name, config.silences, reading.clock.now), check.healthy)

@@ -16,6 +16,7 @@ from ..model.readings.clock import Clock, Memory
 from ..model.readings.display_cards import overlook_display_cards
 from ..model.readings.gpu import Dcgm, GpuHealth, NvLinks
 from ..model.readings.node import Reading
+from ..model.site_accelerators import SiteAccelerators
 from ..probes.gather import Probes
 from ..probes.health.agent import probe_agent
 from ..probes.health.counters import probe_counters
@@ -38,7 +39,7 @@ from ..probes.slots import probe_slots
 
 Lane = Dict[str, Callable[[], Any]]
 
-_SIGNAL_SECONDS = 0.1  # a signal that lands on a lane's thread is handled only when the main thread next wakes
+SIGNAL_SECONDS = 0.1  # a signal that lands on a lane's thread is handled only when the main thread next wakes
 
 
 def read_clock(host: Host, now: float, boot_grace: float) -> Clock:
@@ -46,9 +47,11 @@ def read_clock(host: Host, now: float, boot_grace: float) -> Clock:
     return Clock(now, uptime, host.line("proc/sys/kernel/random/boot_id", optional=True), boot_grace)
 
 
-def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expect, memory: Memory) -> Reading:
+def take_reading(
+    host: Host, clock: Clock, needs: Collection[str], expect: Expect, memory: Memory, site: SiteAccelerators = ()
+) -> Reading:
     """The probes update ``memory`` for the next round."""
-    facts = Probes(host)
+    facts = Probes(host, site)
     cpu, rdma = facts.cpu, facts.rdma
     expect = as_cabled(expect, rdma)
     fabric = fabric_ports(rdma, expect.rdma)
@@ -91,7 +94,7 @@ def take_reading(host: Host, clock: Clock, needs: Collection[str], expect: Expec
 
     with ThreadPoolExecutor(len(lanes)) as pool:
         running = [pool.submit(run, lane) for lane in lanes]
-        while wait(running, _SIGNAL_SECONDS).not_done:
+        while wait(running, SIGNAL_SECONDS).not_done:
             pass
     run({"resets": lambda: probe_resets(parts["kernel"], parts["gpu_health"].recovery_action, clock, memory)})
     run({"build": lambda: NodeFacts(**{each: getattr(facts, each) for each in subjects_to_compare(expect)})})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Mapping
+from typing import TYPE_CHECKING, Iterable, Mapping
 
 from ..base.parsing import attempt
 from ..base.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT, longest_round
@@ -33,10 +33,21 @@ def refresh(request: CheckRequest, *, read_only: bool = False, carried: CarriedH
         return last._replace(checks={name: _outdated(verdict, str(error)) for name, verdict in last.checks.items()})
 
 
+def round_timeout(tool_timeout: float, site_timeouts: Iterable[float | None]) -> float:
+    """A round has room for two tools in a row, and the site's commands run beside them."""
+    return max([tool_timeout, *(seconds / 2 for seconds in site_timeouts if seconds)])
+
+
 def _tool_timeout(config: object) -> float:
+    site = config.get("site_checks") if isinstance(config, Mapping) else None
+    site_timeouts = map(_timeout_in, site.values()) if isinstance(site, Mapping) else ()
+    return round_timeout(_timeout_in(config) or DEFAULT_TIMEOUT, site_timeouts)
+
+
+def _timeout_in(settings: object) -> float | None:
     """The round refuses a bad one."""
-    seconds = attempt(float, str(config.get("timeout"))) if isinstance(config, Mapping) else None
-    return seconds if seconds and seconds <= MAX_TIMEOUT else DEFAULT_TIMEOUT
+    seconds = attempt(float, str(settings.get("timeout"))) if isinstance(settings, Mapping) else None
+    return seconds if seconds and seconds <= MAX_TIMEOUT else None
 
 
 def _made_meanwhile(request: CheckRequest, asked: float) -> Report | None:

@@ -5,19 +5,23 @@ from __future__ import annotations
 import os
 import posixpath
 from itertools import chain, islice
-from typing import Callable, Iterator, TypeVar
+from typing import Callable, Iterator, Sequence, TypeVar
 
 from ..base.errors import RackwiseError
 from ..base.parsing import file_text, line
 from ..base.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from .log_stream import log_rows
 from .recorded_tools import COMMANDS_FOLDER, RecordedTools
+from .site_commands import run_site_command
 from .tools import LiveTools, ToolResult, Tools
 
 Value = TypeVar("Value")
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_LINK_DEPTH = 40
+# A recording has the answer of a site's check under this word and its name, since its command may hold a password.
+SITE_CHECK = "site-check"
+_MADE_UP = "SYNTHETIC"  # the file that marks a simulated machine
 
 
 class Host:
@@ -36,7 +40,9 @@ class Host:
         self._answers: dict[tuple[str, ...], ToolResult] = {}
         commands = self.root + COMMANDS_FOLDER
         is_recording = self.root != "/" and os.path.isdir(commands)
-        self._tools: Tools = RecordedTools(commands) if is_recording else tools or LiveTools(timeout, root=root)
+        self._is_capture = is_recording and not os.path.exists(self.root + _MADE_UP)
+        self._recording = RecordedTools(commands) if is_recording else None
+        self._tools: Tools = self._recording or tools or LiveTools(timeout, root=root)
 
     def warn(self, message: str) -> None:
         if message not in self._warned:
@@ -125,6 +131,13 @@ class Host:
         if argv not in self._answers:
             self._answers[argv] = self._tools.run(argv)
         return self._answers[argv]
+
+    def run_site_check(self, check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
+        """A capture is of another machine, for which a run on this one can't speak."""
+        recorded = self._recording.run((SITE_CHECK, check)) if self._recording else ToolResult("unknown")
+        if self._is_capture or recorded.status != "unknown":
+            return recorded
+        return run_site_command(check, argv, timeout, declared_in)
 
     def _warn_unread(self, path: str, error: OSError, optional: bool) -> None:
         if not isinstance(error, (FileNotFoundError, NotADirectoryError)):

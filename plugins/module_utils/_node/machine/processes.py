@@ -41,7 +41,7 @@ def end_tools_on_signals(then: Callable[[int], NoReturn] = _end_as_usual) -> Non
             time.sleep(_POLL_SECONDS)
         _has_ended.set()
         for pid in tuple(_running):
-            _kill(pid)
+            end_family(pid)
         then(number)
 
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -50,7 +50,9 @@ def end_tools_on_signals(then: Callable[[int], NoReturn] = _end_as_usual) -> Non
 
 
 @contextlib.contextmanager
-def started(argv: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+def started(
+    argv: list[str], environment: dict[str, str], folder: str | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
     """Kills the tool on the way out. Raises OSError."""
     _starting.add(threading.get_ident())
     try:
@@ -63,6 +65,7 @@ def started(argv: list[str], environment: dict[str, str]) -> Iterator[subprocess
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=environment,
+            cwd=folder,
             start_new_session=True,
         )
         _running.add(process.pid)
@@ -76,16 +79,17 @@ def started(argv: list[str], environment: dict[str, str]) -> Iterator[subprocess
         for pipe in filter(None, (process.stdout, process.stderr)):
             pipe.close()
         if process.poll() is None:
-            _kill(process.pid)
+            end_family(process.pid)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.1)
         _running.discard(process.pid)
 
 
-def collect(process: subprocess.Popen[bytes], timeout: float) -> tuple[int, str, str] | None:
+def collect(process: subprocess.Popen[bytes], timeout: float, keep: int | None = None) -> tuple[int, str, str] | None:
     """The exit code and both outputs, or None if there is too much. Raises TimeoutError.
 
     It reads only until the tool exits. The pipes may never close, if it left a child behind.
+    With ``keep`` there is never too much: of each output, what follows that many bytes is dropped.
     """
     deadline = time.monotonic() + timeout
     output = {pipe.fileno(): bytearray() for pipe in (process.stdout, process.stderr) if pipe}
@@ -98,12 +102,12 @@ def collect(process: subprocess.Popen[bytes], timeout: float) -> tuple[int, str,
             exit_code = process.poll()
             pause = _POLL_SECONDS if selector.get_map() else 0.001
             ready = selector.select(pause if exit_code is None else 0)
-            if exit_code is not None and not ready:
+            if exit_code is not None and all(len(output[key.fd]) == keep for key, _events in ready):
                 stdout, stderr = (each.decode("utf-8", "replace") for each in output.values())
                 return exit_code, stdout, stderr
             for key, _events in ready:
                 chunk = os.read(key.fd, 65536)
-                output[key.fd] += chunk
+                output[key.fd] += chunk if keep is None else chunk[: keep - len(output[key.fd])]
                 if not chunk:
                     selector.unregister(key.fd)
                 if len(output[key.fd]) > MAX_OUTPUT_BYTES:
@@ -111,17 +115,42 @@ def collect(process: subprocess.Popen[bytes], timeout: float) -> tuple[int, str,
     raise TimeoutError
 
 
-def _kill(pid: int) -> None:
+def end_family(leader: int) -> None:
+    """Kills a tool's session, and the descendants that have left it. ``timeout`` and job control leave its group."""
+    for group in (leader, *_groups_of_family(leader)):
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+
+
+def _groups_of_family(leader: int) -> set[int]:
+    parents, groups, family = {}, {}, {leader}
+    for pid in _process_ids():
+        with contextlib.suppress(OSError, ValueError), open(f"/proc/{pid}/stat", "rb") as file:
+            parents[pid], groups[pid], session = map(int, file.read().rpartition(b")")[2].split()[1:4])
+            family |= {pid} if session == leader else set()
+    while children := {pid for pid, parent in parents.items() if parent in family} - family:
+        family |= children
+    return {groups[pid] for pid in family & groups.keys()} - {0, os.getpgrp()}
+
+
+def _process_ids() -> list[int]:
+    """Empty where ``/proc`` is another namespace's, whose numbers are not the ones that we would signal."""
     with contextlib.suppress(OSError):
-        os.killpg(pid, signal.SIGKILL)
+        if os.readlink("/proc/self") == str(os.getpid()):
+            return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    return []
 
 
 def unkillable_programs() -> set[str]:
-    """Names of this user's processes that were killed and live on, as a tool does inside a hung driver.
+    return set(unkillable_processes().values())
+
+
+def unkillable_processes() -> dict[str, str]:
+    """By their ids, the names of this user's processes that were killed and live on, as in a hung driver.
 
     The kernel remembers this for us, so no state file is needed and none can go stale.
     """
-    names = set()
+    names = {}
     with contextlib.suppress(OSError):
         for pid in filter(str.isdigit, os.listdir("/proc")):
             with contextlib.suppress(OSError, KeyError, ValueError):
@@ -133,5 +162,5 @@ def unkillable_programs() -> set[str]:
                 was_killed = int(status["ShdPnd"], 16) >> (signal.SIGKILL - 1) & 1
                 has_ended = status["State"][0] in "ZX" and status["Threads"] == "1"
                 if was_killed and not has_ended and int(status["Uid"].split()[0]) == os.getuid():
-                    names.add(status["Name"])
+                    names[pid] = status["Name"]
     return names

@@ -9,6 +9,8 @@ import shutil
 import time
 from typing import Callable, Mapping, NamedTuple, Protocol, Sequence
 
+from ..base.parsing import without_colour
+from ..base.table import cell
 from ..base.tool_status import ToolStatus
 from .driver_root import Launch, find_in_driver_root
 from .processes import collect, started, unkillable_programs
@@ -43,6 +45,11 @@ class ToolResult(NamedTuple):
             "unknown": "has no recorded answer",
         }.get(self.status, "printed output that can't be read")
 
+    def first_line(self) -> str:
+        """The first that is not blank, of the standard output or else of the errors."""
+        lines = without_colour(f"{self.stdout}\n{self.stderr}").split("\n")
+        return next(filter(None, (cell(line).strip() for line in lines)), "")
+
     def status_without_answer(self) -> ToolStatus:
         return "garbled" if self.status == "ok" else self.status
 
@@ -63,7 +70,7 @@ class LiveTools:
         self._timeout, self._root = timeout, root
         self._deadline = time.monotonic() + budget
         self._environment = {**os.environ, **(environment or {}), "LC_ALL": "C"}
-        self._environment["PATH"] = _search_path(self._environment.get("PATH", ""))
+        self._environment["PATH"] = search_path(self._environment.get("PATH", ""))
         self._killed_earlier: set[str] | None = None
         self._given_up: dict[str, ToolResult] = {}
 
@@ -109,9 +116,9 @@ class LiveTools:
 
 
 def find_program(name: str, path: str) -> str | None:
-    return shutil.which(name, path=_search_path(path))
+    return shutil.which(name, path=search_path(path))
 
 
-def _search_path(path: str) -> str:
+def search_path(path: str) -> str:
     """Services start with a bare PATH, and a relative folder in one is not to be trusted."""
     return ":".join(dict.fromkeys([*filter(os.path.isabs, path.split(":")), *SYSTEM_FOLDERS]))

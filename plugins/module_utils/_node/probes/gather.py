@@ -12,6 +12,7 @@ from ..model.facts.node import SUBJECTS, NodeFacts
 from ..model.facts.npu import NpuFacts
 from ..model.facts.rdma import RdmaFacts
 from ..model.facts.topology import TopologyFacts
+from ..model.site_accelerators import SiteAccelerators
 from .cpu.probe import probe_cpu
 from .gpu.probe import probe_gpus
 from .npu.probe import probe_npus
@@ -21,8 +22,8 @@ from .topology import probe_topology
 
 
 class Probes:
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, host: Host, site: SiteAccelerators = ()) -> None:
+        self.host, self._site = host, site
 
     @cached_property
     def bus(self) -> PciBus:
@@ -38,7 +39,7 @@ class Probes:
 
     @cached_property
     def npu(self) -> NpuFacts:
-        return probe_npus(self.host, self.bus)
+        return probe_npus(self.host, self.bus, self._site)
 
     @cached_property
     def rdma(self) -> RdmaFacts:
@@ -49,6 +50,6 @@ class Probes:
         return probe_topology(self.host, self.bus, self.gpu, self.npu, self.rdma)
 
 
-def gather(host: Host, subjects: Iterable[str] = SUBJECTS) -> NodeFacts:
-    probes = Probes(host)
+def gather(host: Host, subjects: Iterable[str] = SUBJECTS, site: SiteAccelerators = ()) -> NodeFacts:
+    probes = Probes(host, site)
     return NodeFacts(**{subject: getattr(probes, subject) for subject in subjects})

@@ -54,6 +54,11 @@ class PciFunction:
         """The physical function, if this is a virtual one."""
         return self._host.link_name(f"{self.folder}/physfn")
 
+    @property
+    def first_of_card(self) -> str:
+        """The address of function 0, since a card can have several functions."""
+        return f"{(self.parent or self.address)[:-1]}0"
+
     @cached_property
     def enabled_vfs(self) -> int:
         enabled = self._host.value(f"{self.folder}/sriov_numvfs", integer, optional=True)

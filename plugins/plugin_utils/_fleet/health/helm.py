@@ -16,11 +16,13 @@ from ....module_utils._manage.health.npd_monitors import (
 )
 from ....module_utils._manage.install.installer import PROGRAM
 from ....module_utils._node.checks.registry import CHECKS
+from ....module_utils._node.checks.site.judge import healthy_message
 from ....module_utils._node.features.files import HEADER
 from ....module_utils._node.health.config import read_config
 from ..inputs.variables import Variables
 from ..state.folder import State
 from ..state.npd_profiles import Profile, Profiles
+from ..state.site_conditions import remember_site_conditions
 from .settings import node_config
 
 VALUES_FILE = "npd/helm-values.yaml"
@@ -39,6 +41,7 @@ def record_profile(state: State, profiles: Profiles, host: str, profile: Profile
     """Files the host, and brings the values up to date."""
     profiles.record(host, profile)
     in_use = profiles.in_use(host, profile)
+    remember_site_conditions(state, (check for each in in_use for check in each.checks))
     state.write_text(VALUES_FILE, chart_values(in_use) if in_use else None)
 
 
@@ -54,7 +57,9 @@ def chart_values(profiles: Sequence[Profile]) -> str:
     max_age = 2 * max(profile.interval for profile in profiles) + monitors.timeout
     python = _agreed({profile.python for profile in profiles}, "/usr/bin/python3")
     arguments = [*check_arguments(_agreed({profile.root for profile in profiles}, "/")), "--max-age", str(max_age)]
-    files = monitor_files(monitors, [_CHROOT, _HOST_ROOT, *plugin_command(python, PROGRAM, arguments)])
+    command = [_CHROOT, _HOST_ROOT, *plugin_command(python, PROGRAM, arguments)]
+    site = monitors._replace(conditions={name: healthy_message(name) for name in sorted(enforced - CHECKS.keys())})
+    files = monitor_files(monitors, command) | monitor_files(site, [*command, "--if-declared"])
     values = {
         "settings": {
             "custom_monitor_definitions": files,

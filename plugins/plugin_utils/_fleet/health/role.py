@@ -8,13 +8,13 @@ from dataclasses import fields
 
 from ....module_utils._manage.health.settings import NpdSettings, is_url
 from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.health.config import read_choices
 from ....module_utils._node.health.outputs.settings import OutputFiles, SlurmSettings
 from ....module_utils._node.model.facts.node import plain
 from ..inputs.declaring import PREFIX
 from ..inputs.variables import Variables
 from ..kubernetes.environment import names_a_server
 from ..kubernetes.settings import is_configured
+from .settings import check_names_of_checks, choices
 
 _NPD = f"{PREFIX}health_npd_"
 
@@ -36,6 +36,7 @@ def may_remove_conditions(variables: Variables) -> bool:
 
 
 def check_health_role(variables: Variables) -> None:
+    check_names_of_checks(variables)
     if not may_remove_conditions(variables) and variables.health_clean_conditions:
         raise RackwiseError(
             f"{PREFIX}health_clean_conditions needs {PREFIX}kubernetes_kubeconfig, {PREFIX}kubernetes_enabled "
@@ -58,6 +59,5 @@ def _check_own_npd(npd: NpdSettings, variables: Variables) -> None:
         raise RackwiseError(f"{_NPD}api_server and {_NPD}kubeconfig go together")
     if not (npd.api_server or npd.prometheus_port):
         raise RackwiseError(f"NPD does not start without an exporter: set {_NPD}api_server or {_NPD}prometheus_port")
-    choices = read_choices(variables.health_checks, f"{PREFIX}health_checks")
-    if not (npd.arguments or any(choice.mode == "enforcing" for choice in choices.values())):
+    if not (npd.arguments or any(choice.mode == "enforcing" for choice in choices(variables).values())):
         raise RackwiseError(f"NPD does not start without a monitor, and {PREFIX}health_checks enforces no check")

@@ -15,7 +15,8 @@ from ....module_utils._node.health import config
 from ....module_utils._node.health.fault_labels import DEFAULT_ALLOWED
 from ....module_utils._node.labels.options import MIG_STRATEGIES
 from ....module_utils._node.labels.registry import SETS, choose_sets
-from . import kinds, syntaxes
+from ....module_utils._node.model.site_accelerators import read_site_accelerators
+from . import kinds, own_checks, syntaxes
 from .block_sizes import read_sizes
 from .declaring import Kind, Section, Variable, fleet, host, run
 from .kinds import FILES, FLAG, HOSTLIST, NAME, NAME_OR_BLANK, NAMES, NODE_PATH, STATE, one_of, unchecked, whole
@@ -50,6 +51,14 @@ class _Probing(Section, defaults_in="features labeler health_checks", read_by="k
     """Seconds allowed to each vendor tool."""
     features_dir = host(NODE_PATH, DEFAULT_FOLDER)
     """The features.d folder, from which NFD's worker reads labels. It is made if it is missing."""
+    site_accelerators = host(
+        Kind("list", read_site_accelerators), [], read_by="features labeler health_checks kubernetes"
+    )
+    """Hardware that we don't know, and that is to count as NPUs.
+    vendor_id (raw): The PCI vendor id, as `lspci -nn` shows it. Quote it.
+    device_id (raw): The PCI device id.
+    vendor (str): The vendor's name.
+    product (str): The product's name."""
 
 
 class _Labels(Section, defaults_in="features labeler", read_by="kubernetes"):
@@ -280,9 +289,12 @@ class _Checks(Section, read_by="health_checks"):
     oca.version (str): The oldest version that passes, in quotes."""
     expect_preview = host(kinds.as_typed("dict", read_expect), read_by="")
     """Another `rackwise_expect`. The `health` playbook lists the new faults that it would give, and stores none."""
-    health_checks = host(kinds.as_typed("dict", config.read_choices), {})
+    site_checks = host(Kind("dict", own_checks.read_declared_checks), {})
+    """The site's own checks by name, each with a `command` or a `script`, and a `protocol`, `timeout` and `mode`."""
+    # Raw, or a role's spec would refuse the names of the site's checks.
+    health_checks = host(kinds.as_typed("raw", own_checks.check_choices, "mapping"), {})
     """Each check's mode, or a mapping of its `mode` and thresholds, by the check's name."""
-    health_silences = host(kinds.as_typed("list", config.as_silences), [])
+    health_silences = host(kinds.as_typed("list", own_checks.check_silences), [])
     """Faults that count only as warnings for a time.
     check (str): The check's name.
     device (str): A PCI address, name, serial number or UUID. Without it, the whole check is silenced.

@@ -8,6 +8,7 @@ import posixpath
 import yaml
 
 from ....module_utils._node.features.files import NODE_FILE
+from ....module_utils._node.model.site_accelerators import accelerator_flags
 from ..inputs.variables import Variables
 from ..labels.node_labels import label_options
 from .api import Api, Document
@@ -69,6 +70,7 @@ def _command(variables: Variables) -> list[str]:
         *("--timeout", str(variables.tool_timeout)),
         *(() if options.rbln_family else ("--no-rbln-family",)),
         *(("--gpu-selectors",) if options.gpu_selectors else ()),
+        *accelerator_flags(variables.site_accelerators),
     ]
 
 

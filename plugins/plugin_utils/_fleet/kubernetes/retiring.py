@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from functools import partial
 
 from ....module_utils._node.checks.registry import CHECKS
@@ -17,7 +17,11 @@ from .settings import open_cluster
 
 
 def clear_nodes(
-    variables: Variables, names: Mapping[str, Sequence[str]], in_use: Set[str], outcome: Outcome
+    variables: Variables,
+    names: Mapping[str, Sequence[str]],
+    in_use: Set[str],
+    outcome: Outcome,
+    site_checks: Collection[str] = (),
 ) -> dict[str, str]:
     """``names`` has what each host's Node may be called. Gives the Node of each host that turned out to have one."""
     api = open_cluster(variables)
@@ -27,7 +31,7 @@ def clear_nodes(
     unwanted = dict.fromkeys(found.values())
     label_nodes(api, nodes, unwanted, Takeover(), outcome)
     annotate_nodes(api, nodes, unwanted, False, outcome)
-    in_parallel(partial(_remove_conditions, api, outcome), unwanted)
+    in_parallel(partial(_remove_conditions, api, {*CHECKS, *variables.site_checks, *site_checks}, outcome), unwanted)
     with outcome.attempting("NodeFeatures"):
         features = NodeFeatures(api, variables, required=False)
         features.publish(unwanted, nodes.keys(), outcome)
@@ -36,6 +40,6 @@ def clear_nodes(
     return found
 
 
-def _remove_conditions(api: Api, outcome: Outcome, node: str) -> None:
+def _remove_conditions(api: Api, checks: Collection[str], outcome: Outcome, node: str) -> None:
     with outcome.attempting(node):
-        outcome.changes.extend(filter(None, [remove_conditions(api, node, CHECKS, outcome.check_mode)]))
+        outcome.changes.extend(filter(None, [remove_conditions(api, node, checks, outcome.check_mode)]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -10,12 +11,14 @@ from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.checks.registry import CHECKS
 from ..health.helm import read_profile, record_profile
 from ..health.role import as_json, check_health_role, may_remove_conditions, npd_settings, output_sections
+from ..health.scripts import read_scripts
 from ..health.settings import node_config
 from ..kubernetes.api import ApiError
 from ..kubernetes.conditions import remove_conditions
 from ..kubernetes.settings import open_cluster
 from ..labels.program import program_sha256
 from ..state.npd_profiles import Profile, Profiles
+from ..state.site_conditions import load_site_conditions
 from .ahead import ModuleCall, send
 from .node_roles import install_program
 from .one_node import on_a_node, own_topology_labels
@@ -26,6 +29,7 @@ from .task import Result, Task
 def install_health_checks(task: Task) -> Result:
     host, variables = task.host, task.variables
     check_health_role(variables)
+    _warn_of_numbers(task)
     profile, result = _wanted_profile(task), _apply(task)
 
     profiles = Profiles(task.state, set(task.engine.matching("all")))
@@ -35,8 +39,10 @@ def install_health_checks(task: Task) -> Result:
         earlier, in_use = profiles.installed_on(host), profiles.in_use(host, profile)
     # Where the role leaves NPD alone, the chart may be publishing the checks of other hosts too.
     published = [] if profile is None else in_use if variables.health_npd_mode == "files" else [profile]
-    suspects = CHECKS if variables.health_clean_conditions else earlier.checks if earlier else ()
-    retired = set(suspects).difference(*(each.checks for each in published))
+    suspects = set(earlier.checks if earlier else ())
+    if variables.health_clean_conditions:
+        suspects.update(CHECKS, variables.site_checks, load_site_conditions(task.state))
+    retired = suspects.difference(*(each.checks for each in published))
     if retired and may_remove_conditions(variables):
         _remove_conditions(task, variables.kubernetes_name or host, retired)
     with task.state.locked():  # last, so that a clean-up that failed is tried again
@@ -62,7 +68,21 @@ def health_service_request(task: Task) -> ModuleCall:
         "npd": as_json(replace(npd, archive=None) if is_url(npd.archive or "") else npd),
         "program_sha256": program_sha256(),
     }
+    # Only a role knows its play's folders. So a request that is made ahead may fail here, and is then left to the role.
+    find_file = task.engine.find_file if task.engine.in_role else lambda _name: None
+    if scripts := read_scripts(variables.site_checks, find_file):
+        arguments["scripts"] = {name: base64.b64encode(text.encode()).decode() for name, text in scripts.items()}
     return ModuleCall("health_service", arguments)
+
+
+def _warn_of_numbers(task: Task) -> None:
+    for name, check in task.variables.site_checks.items():
+        for number in filter(task.engine.may_be_respelt, check.numbers):
+            task.warn_once(
+                f"number in {name}",
+                f"rackwise_site_checks.{name}.command: quote the word that is passed as {number}, "
+                "since YAML reads 0755 as 493 and 10:20 as 620",
+            )
 
 
 def _wanted_profile(task: Task) -> Profile | None:

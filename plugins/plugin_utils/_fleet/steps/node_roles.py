@@ -20,9 +20,9 @@ from .one_node import (
     DISCOVERY,
     AstrayError,
     facts_arguments,
+    hardware_arguments,
     on_a_node,
     own_topology_labels,
-    probe_arguments,
 )
 from .task import Result, Task
 
@@ -76,7 +76,7 @@ def labeler_request(task: Task, files: Mapping[str, Labels]) -> ModuleCall:
     if variables.labeler_state == "absent":
         return ModuleCall("labeler_service", {"state": "absent"})
     arguments = {
-        **probe_arguments(variables),
+        **hardware_arguments(variables),
         "path": variables.features_dir,
         "interval": variables.labeler_interval,
         "tool_interval": variables.labeler_tool_interval,

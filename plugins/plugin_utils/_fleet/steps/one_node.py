@@ -7,6 +7,7 @@ import functools
 from collections.abc import Iterator, Mapping
 
 from ....module_utils._node.labels.syntax import Labels
+from ....module_utils._node.model.site_accelerators import plain_accelerators
 from ..inputs.variables import Variables
 from ..labels.topology_labels import label_schemes
 from ..state.contact import store_contact
@@ -67,8 +68,14 @@ def probe_arguments(variables: Variables) -> dict[str, object]:
     return {"root": variables.root, "timeout": variables.tool_timeout}
 
 
+def hardware_arguments(variables: Variables) -> dict[str, object]:
+    """For a module that looks for accelerators."""
+    site = plain_accelerators(variables.site_accelerators)
+    return {**probe_arguments(variables), **({"site_accelerators": site} if site else {})}
+
+
 def facts_arguments(task: Task) -> dict[str, object]:
-    return {**probe_arguments(task.variables), "host_name": task.host}
+    return {**hardware_arguments(task.variables), "host_name": task.host}
 
 
 @functools.lru_cache(maxsize=1)  # the file is the whole fleet's, and a task may make several requests

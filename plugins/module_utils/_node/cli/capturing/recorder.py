@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import posixpath
 import shutil
-from typing import Iterator
+from typing import Iterator, Sequence
 
 from ...base.atomic import make_folder, scratch_folder, usual_umask
 from ...base.errors import RackwiseError, trying_to
-from ...machine.host import MAX_FILE_BYTES, Host
+from ...machine.host import MAX_FILE_BYTES, SITE_CHECK, Host
 from ...machine.recorded_tools import COMMANDS_FOLDER, MANIFEST_NAME, manifest_text
+from ...machine.tools import ToolResult
 from ...probes.health.kernel import JOURNAL_QUERY
 from .masking import Masker, recognised_lines
 
@@ -50,6 +51,13 @@ class RecordingHost(Host):
         if found:
             self._folders.add(self.resolve(path))
         return found
+
+    def run_site_check(self, check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
+        """Keep only the line that is the message."""
+        result = super().run_site_check(check, argv, timeout, declared_in)
+        if result.status != "garbled":  # it was not run
+            self._answers[SITE_CHECK, check] = result._replace(stdout=result.first_line(), stderr="")
+        return result
 
     def _read(self, resolved: str, most: int = MAX_FILE_BYTES) -> bytes:
         try:

@@ -29,9 +29,11 @@ _WELL = ("pass", "skipped")
 def append_events(path: str, report: Report, before: Report | None) -> None:
     """``before`` is the last round that was announced, in whichever boot. Callers hold the round's lock."""
     earlier = before.checks if before else {}
+    gone = [name for name in earlier if name not in report.checks]  # a site's, which it removed
+    checks = {**{name: Verdict("skipped", "the check was removed", mode="off") for name in gone}, **report.checks}
     lines = [
         json.dumps(_event(name, verdict, earlier.get(name), report)) + "\n"
-        for name, verdict in report.checks.items()
+        for name, verdict in checks.items()
         if _trouble(verdict) != _trouble(earlier.get(name))
     ]
     if lines:

@@ -17,6 +17,7 @@ from .gpu import Dcgm, GpuHealth, Imex, NvLinks, Service
 from .kernel import KernelLog, ResetRequest
 from .npu import NpuHealth
 from .pcie import Occupants, PcieErrors
+from .site import SiteAnswer
 from .slot import Slot
 
 
@@ -56,4 +57,5 @@ class Reading(NamedTuple):
     governors: Mapping[str | None, list[int]] = {}  # the CPUs under each
     pci_addresses: frozenset[str] = frozenset()
     build: NodeFacts = NodeFacts()  # only the subjects that the declared build is about
+    site: Mapping[str, SiteAnswer] = {}  # by the name of the site's check
     crashes: Mapping[str, str] = {}  # our own errors, by the field that they cost

@@ -12,7 +12,7 @@ from ...model.readings.npu import NpuHealth, NpuState
 from ..npu.gaudi import GAUDI
 from ..npu.rbln_stat import query
 from ..npu.rebellions import CLASS_FOLDER, REBELLIONS
-from ..pci import DEVICES, PASSTHROUGH_DRIVERS, answers_on_bus
+from ..pci import DEVICES, PASSTHROUGH_DRIVERS, PciFunction, answers_on_bus
 
 _UNREADABLE = "its status can't be read"
 
@@ -20,10 +20,15 @@ _UNREADABLE = "its status can't be read"
 def probe_npu_health(host: Host, npus: NpuFacts) -> NpuHealth:
     responds = {npu.address: answers_on_bus(host, npu.address) for npu in npus.devices if npu.parent is None}
     rebellions = [npu for npu in npus.devices if npu.vendor == REBELLIONS.name]
-    gaudis = (_gaudi(host, npu) for npu in npus.devices if npu.vendor == GAUDI.name and npu.usable)
+    gaudis = (_gaudi(host, npu) for npu in npus.devices if npu.usable and _is_gaudi(host, npu))
     states = (*(_rebellions(host, rebellions) if rebellions else ()), *gaudis)
     for_guests = frozenset(npu.address for npu in npus.devices if npu.driver in PASSTHROUGH_DRIVERS)
     return NpuHealth(responds, states, for_guests)
+
+
+def _is_gaudi(host: Host, npu: Npu) -> bool:
+    """A site may give that vendor's name to another of its cards."""
+    return npu.vendor == GAUDI.name and GAUDI.owns(PciFunction(host, npu.address))
 
 
 def _gaudi(host: Host, npu: Npu) -> NpuState:

@@ -14,10 +14,9 @@ _NO_NPU_CARDS = ("1002", "1022", "10de", "177d", "8086")  # AMD twice, NVIDIA, C
 
 
 def npus_of_unknown_make(bus: PciBus, known_vendor_ids: Collection[str]) -> list[Npu]:
-    """A card can have several functions."""
     return [
-        replace(function.describe(Npu, vendor_id), card=f"{(function.parent or address)[:-1]}0")
-        for address, function in bus.functions.items()
+        replace(function.describe(Npu, vendor_id), card=function.first_of_card)
+        for function in bus.functions.values()
         if (vendor_id := function.vendor_id)
         and function.is_of_class(_CLASS)
         and vendor_id not in (*known_vendor_ids, *_NO_NPU_CARDS)

@@ -1,0 +1,106 @@
+"""Runs the command of a site's check: without a shell, under a deadline, and only from files that are safe to run."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import time
+from typing import Iterator, Sequence
+
+from .exposure import exposed_part
+from .processes import collect, end_family, started, unkillable_processes
+from .tools import KERNEL_NAME_LENGTH, ToolResult, finished, search_path
+
+SECONDS_TO_DIE = 2
+_KEPT_BYTES = 4096
+_MARK = "RACKWISE_CHECK"  # the command's children inherit it, which tells whose they are
+# These run the file that an argument names.
+_LAUNCHERS = re.compile(
+    r"(?:(?:ba|da|k|z|t?c)?sh|python|perl|ruby)[0-9.]*|env|timeout|nice|ionice|setsid|stdbuf|negate"
+)
+_INLINE = ("-c", "-m")  # what follows is code or a module's name, and then data
+_MOST_LAUNCHERS = 8
+
+
+def run_site_command(check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
+    """One that was not started has the status ``garbled``, and the reason for its ``stderr``."""
+    path = search_path(os.environ.get("PATH", ""))
+    try:
+        program = _locate(argv[0], path)
+        if program is None:
+            return ToolResult("absent")
+        for file in (*filter(None, [declared_in]), *_files_run(program, argv[1:], path, _MOST_LAUNCHERS)):
+            if exposed := exposed_part(file):
+                return ToolResult("garbled", stderr=f"others can change {exposed}")
+        if _stays_stuck(check, program):
+            return ToolResult("unresponsive", survived_kill=True)
+        return _run(check, [program, *argv[1:]], timeout, path)
+    except OSError as error:
+        return ToolResult("garbled", stderr=": ".join(filter(None, (error.filename, error.strerror))) or str(error))
+
+
+def _run(check: str, argv: list[str], timeout: float, path: str) -> ToolResult:
+    """The timer, NPD, Slurm and Ansible share a verdict, so the command gets none of their environments."""
+    environment = {"PATH": ":".join(filter(_is_safe_folder, path.split(":"))), "LC_ALL": "C", _MARK: check}
+    with started(argv, environment, folder="/") as process, contextlib.suppress(TimeoutError):
+        try:
+            answer = collect(process, timeout, keep=_KEPT_BYTES)
+        finally:
+            end_family(process.pid)  # or every round could leave a child behind
+        if answer:
+            return finished(*answer)
+    return ToolResult("unresponsive", timeout=timeout, survived_kill=_stays_stuck(check, argv[0]))
+
+
+def _locate(word: str, path: str) -> str | None:
+    places = [os.path.join("/", word)] if "/" in word else [os.path.join(folder, word) for folder in path.split(":")]
+    return next(filter(os.path.isfile, places), None)
+
+
+def _files_run(program: str, arguments: Sequence[str], path: str, depth: int) -> Iterator[str]:
+    """The program, a script's interpreter, and the script that an interpreter is given."""
+    yield program
+    if depth and (first_line := _interpreter(program)):
+        yield from _files_run(_locate(first_line[0], path) or first_line[0], first_line[1:], path, depth - 1)
+    if depth and _LAUNCHERS.fullmatch(os.path.basename(program)):
+        for index, word in enumerate(arguments):
+            if word in _INLINE:
+                return
+            if given := _locate(word, path):
+                yield from _files_run(given, arguments[index + 1 :], path, depth - 1)
+                return
+
+
+def _interpreter(program: str) -> list[str]:
+    with contextlib.suppress(OSError), open(program, "rb") as file:  # a program need not be readable
+        line = file.readline(256)
+        return [os.fsdecode(word) for word in line[2:].split()] if line.startswith(b"#!") else []
+    return []
+
+
+def _is_safe_folder(folder: str) -> bool:
+    try:
+        return exposed_part(folder) is None
+    except OSError:
+        return False
+
+
+def _stays_stuck(check: str, program: str) -> bool:
+    enough = time.monotonic() + SECONDS_TO_DIE
+    while (is_stuck := _is_stuck(check, program)) and time.monotonic() < enough:
+        time.sleep(0.1)
+    return is_stuck
+
+
+def _is_stuck(check: str, program: str) -> bool:
+    """Whether something of this check's was killed and lives on. One that is half gone has only its name left."""
+    for pid, name in unkillable_processes().items():
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+            if environment := file.read():
+                if f"{_MARK}={check}".encode() in environment.split(b"\0"):
+                    return True
+                continue
+        if name == os.path.basename(program)[:KERNEL_NAME_LENGTH]:
+            return True
+    return False

@@ -1,0 +1,75 @@
+"""Hardware that a site names, and that then counts as NPUs."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import NamedTuple, Sequence, Tuple
+
+from ..base.errors import RackwiseError
+from ..base.settings import as_keys
+from ..base.values import as_list, as_name, refuse
+
+FLAG = "--site-accelerators"
+
+_ID = re.compile(r"(?:0x)?([0-9a-f]{1,4})")
+
+
+class SiteAccelerator(NamedTuple):
+    """An id is four hexadecimal digits, or the number that YAML made of what was typed."""
+
+    vendor_id: str | int
+    device_id: str | int
+    vendor: str
+    product: str
+
+    def may_be(self, vendor_id: str | None, device_id: str | None) -> bool:
+        return vendor_id in _spellings(self.vendor_id) and device_id in _spellings(self.device_id)
+
+
+SiteAccelerators = Tuple[SiteAccelerator, ...]
+
+
+def read_site_accelerators(value: object, where: str) -> SiteAccelerators:
+    found: dict[Sequence[object], SiteAccelerator] = {}
+    for index, each in enumerate(as_list(value, where)):
+        named = _read(each, f"{where}[{index}]")
+        if found.setdefault((named.vendor_id, named.device_id), named) != named:
+            raise RackwiseError(f"{where}[{index}]: an earlier entry gives these ids another name")
+    return tuple(found.values())
+
+
+def plain_accelerators(site: SiteAccelerators) -> list[dict[str, object]]:
+    return [each._asdict() for each in site]
+
+
+def accelerator_flags(site: SiteAccelerators) -> list[str]:
+    """What tells the program the same."""
+    return [f"{FLAG}={json.dumps(plain_accelerators(site), separators=(',', ':'))}"] if site else []
+
+
+def _read(value: object, where: str) -> SiteAccelerator:
+    given = as_keys(value, where, SiteAccelerator._fields)
+    for key in SiteAccelerator._fields:
+        if key not in given:
+            raise RackwiseError(f"{where}.{key} is missing")
+    vendor = as_name(given["vendor"], f"{where}.vendor")
+    if re.fullmatch("[0-9a-f]{4}", vendor):  # which is how the facts mark a device that nobody has named
+        raise refuse(vendor, f"{where}.vendor", "a name, and not an id")
+    vendor_id, device_id = (_as_id(given[key], f"{where}.{key}") for key in ("vendor_id", "device_id"))
+    return SiteAccelerator(vendor_id, device_id, vendor, as_name(given["product"], f"{where}.product"))
+
+
+def _as_id(value: object, where: str) -> str | int:
+    if isinstance(value, int) and not isinstance(value, bool) and 0 <= value <= 0xFFFF:
+        return int(value)
+    if found := _ID.fullmatch(value.strip().lower()) if isinstance(value, str) else None:
+        return found[1].zfill(4)
+    raise refuse(value, where, 'four hexadecimal digits in quotes, as in "1e52"')
+
+
+def _spellings(typed: str | int) -> list[str]:
+    """YAML reads both 0x04d2 and 1234 as one number, and both 0x0008 and 0010 as another."""
+    if isinstance(typed, str):
+        return [typed]
+    return [f"{typed:04x}", f"{typed:04o}" if typed <= 0o777 else str(typed)]
