@@ -9,17 +9,18 @@ from ..checks.declared.proposing import propose_expect
 from ..machine.host import Host
 from ..machine.processes import end_tools_on_signals
 from ..probes.gather import gather
-from .machine import add_machine_arguments, show
+from .machine import add_accelerators_argument, add_machine_arguments, known_accelerators, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_machine_arguments(parser)
+    add_accelerators_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     end_tools_on_signals()
     host = Host(arguments.root, arguments.timeout)
-    block = propose_expect(gather(host))
+    block = propose_expect(gather(host, site=known_accelerators(arguments, host)))
     lines = ["# What this node has. Compare it with the order before you adopt it."]
     lines.append("rackwise_expect:" if block else "rackwise_expect: {}")
     for subject, keys in block.items():
