@@ -38,6 +38,10 @@ RETURN:
       adapters:
         description: >-
           Each adapter port that is plugged into a switch, with its C(description), C(node_guid), C(port),
-          C(port_guid) and C(switch). The format of C(-p) has no node GUIDs.
+          C(port_guid), C(switch) and C(switch_port). The format of C(-p) has no node GUIDs.
+        type: list
+        elements: dict
+      switch_cables:
+        description: Each cable between switches, with its C(switch), C(port), C(peer) and C(peer_port).
         type: list
         elements: dict

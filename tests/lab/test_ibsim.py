@@ -9,6 +9,7 @@ import sys
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.filter.fabric import fabric_placements, from_ibnetdiscover
+from support.cabling import Delivery
 from support.node import install_tool
 
 from examples.simulated_fleet.adapters import adapter_guid, add_connectx
@@ -39,6 +40,8 @@ def test_one_scan_of_a_simulated_fabric(tmp_path, shim):
         add_connectx(machine, "ibsim0", "0000:0b:00.0")  # the name that the simulator gives its port
         add_connectx(machine, "mlx5_1", "0000:0c:00.0")
         network.add_host(machine, rail_leaves(machine, "ab"[number // 3]), spines=2, described=number != 4)
+    plan = network.plan()
+    network.swap(("gpu1", "mlx5_1"), ("gpu2", "mlx5_1"))
     (tmp_path / "fabric.net").write_text(network.dump())
     # The simulator numbers a port on from its node.
     guid = f"{adapter_guid(machines[0], 'mlx5_1') + 1:016x}"
@@ -66,3 +69,6 @@ def test_one_scan_of_a_simulated_fabric(tmp_path, shim):
         assert [found[host]["fabric"] for host in hosts] == [
             [leaf, "spine-gpu0"] for leaf in ("leaf-gpu0", "leaf-gpu3") for __ in range(3)
         ]
+        named = [host for host in hosts if host != "gpu4"]  # it has no description, and here no record
+        [swap] = [each for each in Delivery(tmp_path, hosts).audit(plan, output, hosts=named) if each.hosts]
+        assert "gpu1 mlx5_1 goes to leaf-a-r1 port 5, and gpu2 mlx5_1 to leaf-a-r1 port 4" in swap.message

@@ -145,16 +145,19 @@ def _odd_prefixes(addresses: Sequence[_RailAddress], accepted: Set[str]) -> Iter
         if len(votes) < 2:
             continue
         (usual, most), (__, next_most) = votes.most_common(2)
+        odd = [each for each in overlapping if each.network.prefixlen != usual]
         for length, same in sorted(by_length.items()):
             ours = list(dict.fromkeys(each.bearer for each in same if each.bearer.host in accepted))
-            if ours and (length != usual or most == next_most):
+            # The odd ones are wrong. Where none of them is in the run, it can't tell which length is meant.
+            is_odd = length != usual or most == next_most
+            if ours and (is_odd or all(each.bearer.host not in accepted for each in odd)):
                 other = next(each for each, __ in votes.most_common() if each != length)
                 peers = list(dict.fromkeys(each.bearer for each in by_length[other]))
                 message = (
                     f"The prefix length is /{length} on {_listed(ours)} ({same[0].network}), but /{other} on "
-                    f"{_listed(peers)} ({by_length[other][0].network}), and their subnets overlap. Give them one length."
+                    f"{_listed(peers)} ({by_length[other][0].network}), whose subnet overlaps. Give them one length."
                 )
-                yield _objection(message, ours)
+                yield _objection(message, ours)._replace(gravity="fail" if is_odd else "note")
 
 
 def _overlapping(addresses: Sequence[_RailAddress]) -> Iterator[list[_RailAddress]]:

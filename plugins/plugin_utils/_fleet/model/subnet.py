@@ -20,16 +20,27 @@ class Adapter(NamedTuple):
     node_guid: int | None  # the format of ``ibnetdiscover -p`` leaves it out
     description: str
     switch: int
+    switch_port: int | None = None
+
+
+class SwitchCable(NamedTuple):
+    """One cable between switches, or between two ports of one. The lower end is first."""
+
+    switch: int
+    port: int
+    peer: int
+    peer_port: int
 
 
 class Subnet(NamedTuple):
     switches: Mapping[int, str]  # descriptions, by GUID
     links: Set[tuple[int, int]]  # between switches, the lower GUID first
     adapters: Sequence[Adapter]
+    switch_cables: Set[SwitchCable] | None = None  # None in a scan that was stored without port numbers
 
 
 def combine(subnets: Iterable[Subnet]) -> Subnet:
-    """Where two of them show the same device, the later one is believed."""
+    """For placing hosts. Where two of them show the same device, the later one is believed."""
     switches: dict[int, str] = {}
     links: set[tuple[int, int]] = set()
     adapters: dict[tuple[int, int], Adapter] = {}
@@ -56,7 +67,7 @@ def guid_text(guid: int) -> str:
 
 def plain_subnet(subnet: Subnet) -> dict[str, object]:
     """The public form, in an order that does not depend on where the scan began."""
-    return {
+    plain: dict[str, object] = {
         "switches": {guid_text(guid): description for guid, description in sorted(subnet.switches.items())},
         "links": [[guid_text(one), guid_text(other)] for one, other in sorted(subnet.links)],
         "adapters": [
@@ -66,10 +77,17 @@ def plain_subnet(subnet: Subnet) -> dict[str, object]:
                 "port": adapter.port,
                 "port_guid": guid_text(adapter.port_guid),
                 "switch": guid_text(adapter.switch),
+                "switch_port": adapter.switch_port,
             }
             for adapter in sorted(subnet.adapters, key=lambda adapter: adapter[:2])
         ],
     }
+    if subnet.switch_cables is not None:
+        plain["switch_cables"] = [
+            {"switch": guid_text(switch), "port": port, "peer": guid_text(peer), "peer_port": peer_port}
+            for switch, port, peer, peer_port in sorted(subnet.switch_cables)
+        ]
+    return plain
 
 
 def read_subnet(data: object, where: str) -> Subnet:
@@ -84,6 +102,24 @@ def read_subnet(data: object, where: str) -> Subnet:
     return Subnet(switches, links, adapters)
 
 
+def read_cabled_subnet(data: Mapping[str, object], where: str) -> Subnet:
+    """With each cable between switches, which placing has no use or time for."""
+    subnet, cables, where = read_subnet(data, where), data.get("switch_cables"), f"{where}.switch_cables"
+    if cables is None:
+        return subnet
+    return subnet._replace(switch_cables={_read_cable(cable, where) for cable in as_list(cables, where)})
+
+
+def _read_cable(data: object, where: str) -> SwitchCable:
+    fields = as_mapping(data, where)
+    return SwitchCable(
+        switch=as_guid(fields.get("switch"), f"{where}.switch"),
+        port=as_int(fields.get("port"), f"{where}.port"),
+        peer=as_guid(fields.get("peer"), f"{where}.peer"),
+        peer_port=as_int(fields.get("peer_port"), f"{where}.peer_port"),
+    )
+
+
 def _read_link(data: object, where: str) -> tuple[int, int]:
     ends = sorted(as_guid(end, where) for end in as_list(data, where))
     if len(ends) != 2:
@@ -93,11 +129,12 @@ def _read_link(data: object, where: str) -> tuple[int, int]:
 
 def _read_adapter(data: object, where: str) -> Adapter:
     fields = as_mapping(data, where)
-    node_guid = fields.get("node_guid")
+    node_guid, switch_port = fields.get("node_guid"), fields.get("switch_port")
     return Adapter(
         port_guid=as_guid(fields.get("port_guid"), f"{where}.port_guid"),
         port=as_int(fields.get("port"), f"{where}.port"),
         node_guid=None if node_guid is None else as_guid(node_guid, f"{where}.node_guid"),
         description=as_text(fields.get("description"), f"{where}.description"),
         switch=as_guid(fields.get("switch"), f"{where}.switch"),
+        switch_port=None if switch_port is None else as_int(switch_port, f"{where}.switch_port"),
     )

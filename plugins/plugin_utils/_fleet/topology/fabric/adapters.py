@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
 
 from ...inputs.hostlist import abridge
 from ...model.host_index import HostIndex
@@ -25,18 +26,28 @@ _MANAGED_SWITCH = re.compile(r"MF[0-9]+;([^:]+):[^/]*(?:/U1|/(.*))?")
 _UNNAMED_SWITCH = re.compile(r"Mellanox Technologies$")
 
 
+class Identified(NamedTuple):
+    adapters: list[Adapter]  # all but those that are parts of a switch
+    names: dict[Adapter, str]  # of the hosts that their descriptions name
+    owners: dict[Adapter, str]
+
+
+def identify_adapters(subnet: Subnet, index: HostIndex | None) -> Identified:
+    adapters = [adapter for adapter in subnet.adapters if _SWITCH_PART not in adapter.description]
+    names = {adapter: name for adapter in adapters if (name := _host_named(adapter.description))}
+    names = _without_placeholders(names, is_only_witness=index is None)
+    return Identified(adapters, names, _join(adapters, names, index) if index else _one_spelling(names))
+
+
 def place_adapters(
     subnet: Subnet, index: HostIndex | None, previous: Placements, records: Mapping[str, Record | None] | None = None
 ) -> SourceAnswer:
     """Without an index, every adapter that names a host counts. Without records, no wiring is worked out."""
-    adapters = [adapter for adapter in subnet.adapters if _SWITCH_PART not in adapter.description]
-    names = {adapter: name for adapter in adapters if (name := _host_named(adapter.description))}
-    names = _without_placeholders(names, is_only_witness=index is None)
-    owners = _join(adapters, names, index) if index else _one_spelling(names)
+    adapters, names, owners = identify_adapters(subnet, index)
     unmatched = [adapter for adapter in adapters if adapter not in owners]
     strangers = {names[adapter] for adapter in unmatched if adapter in names}
     cabling = Cabling(
-        switches={guid_text(guid): _switch_name(text) for guid, text in subnet.switches.items()},
+        switches={guid_text(guid): switch_name(text) for guid, text in subnet.switches.items()},
         links={(guid_text(one), guid_text(other)) for one, other in subnet.links},
         hosts=_switches_by_name(owners.items()),
         bystanders=_switches_by_name((adapter, name) for adapter, name in names.items() if name in strangers),
@@ -76,7 +87,7 @@ def _without_placeholders(names: Mapping[Adapter, str], is_only_witness: bool) -
     return {adapter: name for adapter, name in names.items() if not is_placeholder(name) or is_one_machines(name)}
 
 
-def _switch_name(description: str) -> str:
+def switch_name(description: str) -> str:
     if managed := _MANAGED_SWITCH.fullmatch(description):
         return "-".join(filter(None, managed.groups()))
     return "" if _UNNAMED_SWITCH.search(description) else description

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .....module_utils._node.base.errors import RackwiseError
-from ...model.subnet import Adapter, Subnet, guid_text
+from ...model.subnet import Adapter, Subnet, SwitchCable, guid_text
 
 MAX_LINE = 1024  # a description has at most 64 characters
 
@@ -69,8 +69,8 @@ class _Dump:
     def __init__(self) -> None:
         self.descriptions: dict[Device, str] = {}
         self._stanza: Device | None = None
-        self._links: set[tuple[int, int]] = set()
-        self._plugs: dict[tuple[int, int], tuple[int, int | None, int]] = {}  # port GUID, node GUID and switch
+        self._cables: set[SwitchCable] = set()
+        self._plugs: dict[tuple[int, int], tuple[int, int | None, int, int]] = {}  # both GUIDs; a switch and its port
         self._peers: dict[Device, int] = {}  # in stanzas, with the first line that names each
         self._far_ends: dict[tuple[Device, int, int], int] = {}  # in port lists, likewise
         self._ends: set[tuple[Device, int, int]] = set()
@@ -80,8 +80,8 @@ class _Dump:
             port, port_guid, kind, guid, peer_port, peer_port_guid = match.groups()
             peer = kind, int(guid, 16)
             self._peers.setdefault(peer, number)
-            self._connect(self._stanza, int(port), port_guid, peer, has_node_guid=True)
-            self._connect(peer, int(peer_port), peer_port_guid, self._stanza, has_node_guid=True)
+            self._connect(self._stanza, int(port), port_guid, peer, int(peer_port), has_node_guid=True)
+            self._connect(peer, int(peer_port), peer_port_guid, self._stanza, int(port), has_node_guid=True)
         elif match := _DEVICE.fullmatch(line):
             self._stanza = match[1], int(match[2], 16)
             self.descriptions[self._stanza] = (match[3] or "").strip()
@@ -103,28 +103,31 @@ class _Dump:
 
     def subnet(self) -> Subnet:
         adapters = [
-            Adapter(port_guid, port, node_guid, self.descriptions[_ADAPTER, guid], switch)
-            for (guid, port), (port_guid, node_guid, switch) in self._plugs.items()
+            Adapter(port_guid, port, node_guid, self.descriptions[_ADAPTER, guid], switch, switch_port)
+            for (guid, port), (port_guid, node_guid, switch, switch_port) in self._plugs.items()
         ]
         switches = {guid: text for (kind, guid), text in self.descriptions.items() if kind == _SWITCH}
-        return Subnet(switches, self._links, adapters)
+        links = {(cable.switch, cable.peer) for cable in self._cables if cable.switch != cable.peer}
+        return Subnet(switches, links, adapters, self._cables)
 
     def _read_plugged(self, match: re.Match[str], number: int) -> None:
         kind, port, guid, peer_kind, peer_port, peer_guid, description, peer_description = match.groups()
         near, far = (_KINDS[kind], int(guid, 16)), (_KINDS[peer_kind], int(peer_guid, 16))
         self.descriptions[near], self.descriptions[far] = description.strip(), peer_description.strip()
-        self._connect(near, int(port), guid, far, has_node_guid=False)
-        self._connect(far, int(peer_port), peer_guid, near, has_node_guid=False)
+        self._connect(near, int(port), guid, far, int(peer_port), has_node_guid=False)
+        self._connect(far, int(peer_port), peer_guid, near, int(port), has_node_guid=False)
         if _ADAPTER in (near[0], far[0]):  # an excerpt may leave out the switches above
             self._ends.add((near, int(port), far[1]))
             self._far_ends.setdefault((far, int(peer_port), near[1]), number)
 
-    def _connect(self, device: Device, port: int, port_guid: str | None, peer: Device, has_node_guid: bool) -> None:
+    def _connect(
+        self, device: Device, port: int, port_guid: str | None, peer: Device, peer_port: int, has_node_guid: bool
+    ) -> None:
         (kind, guid), (peer_kind, peer_guid) = device, peer
         if peer_kind != _SWITCH:
             return
-        if kind == _SWITCH and guid < peer_guid:
-            self._links.add((guid, peer_guid))
+        if kind == _SWITCH and (guid, port) < (peer_guid, peer_port):
+            self._cables.add(SwitchCable(guid, port, peer_guid, peer_port))
         elif kind == _ADAPTER and (port_guid or (guid, port) not in self._plugs):
             own = int(port_guid, 16) if port_guid else guid
-            self._plugs[guid, port] = own, guid if has_node_guid else None, peer_guid
+            self._plugs[guid, port] = own, guid if has_node_guid else None, peer_guid, peer_port

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .....module_utils._node.base.errors import RackwiseError
@@ -28,6 +28,7 @@ class _Progress(NamedTuple):
     updated: float = 0
     ports: str = ""  # as one text, which every host of a large fleet can search quickly
     failures: int = 0
+    stored: Sequence[str] = ()  # the files
 
 
 def scan_fabrics(
@@ -47,20 +48,26 @@ def scan_fabrics(
             "fabric_info", {"root": variables.root, "timeout": variables.infiniband_timeout, "skip": scanned}
         )
         reached: list[str] = []
+        stored = list(progress.stored)
         problems = [f"{each['device']} port {each['port']}: {each['problem']}" for each in result["failures"]]
         for scan in result["fabrics"]:
             try:
                 subnet = parse_ibnetdiscover(scan["output"], "its output")
                 reached += (guid_text(adapter.port_guid) for adapter in subnet.adapters)
                 if subnet.switches:
-                    store_scan(state, subnet)
+                    stored.append(store_scan(state, subnet))
             except RackwiseError as error:
                 problems.append(f"{scan['device']} port {scan['port']}: {error}")
         failures = progress.failures + bool(problems)
         if problems:
             state.warnings.append(_failure_warning(host, problems[0], failures))
-        progress = _Progress(time.time(), " ".join([progress.ports, *reached]), failures)
+        progress = _Progress(time.time(), " ".join([progress.ports, *reached]), failures, stored)
         notes.put("scan", state.folder, progress._asdict())
+
+
+def fresh_scans(state: State, notes: RunNotes) -> Sequence[str]:
+    """The names of the stored scans that this run made."""
+    return _Progress(**notes.get("scan", state.folder) or {}).stored
 
 
 def _active_ports(facts: NodeFacts) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
@@ -17,7 +16,7 @@ from ...model.source_answer import SourceAnswer
 from .claims import PlaceClaim, join_claims
 from .formats.cabling_sheet import Cable, HostRow, Sheets
 from .survey import Survey
-from .wiring import Wiring, is_host_port, is_management
+from .wiring import Wiring, is_host_port, is_management, name_series
 
 
 def find(paths: tuple[str, ...], survey: Survey) -> SourceAnswer:
@@ -101,8 +100,8 @@ def _wire_cables(
     known = {end.device for cable in cables for end in cable.ends if survey.index.by_name(end.device)}
     ends = [end for cable in cables if not _is_off_the_fabric(cable, known) for end in cable.ends]
     # A server that the inventory lacks must not pass for a spine. Its name or its port gives it away.
-    series = set(map(_series, known))
-    servers = {end.device for end in ends if _series(end.device) in series or is_host_port(end.port)}
+    series = set(map(name_series, known))
+    servers = {end.device for end in ends if name_series(end.device) in series or is_host_port(end.port)}
     leaves = {end.device for cable in cables if any(end.device in known for end in cable.ends) for end in cable.ends}
     hosts = known | {name for name in servers - leaves if name.casefold() not in switches}
 
@@ -126,10 +125,6 @@ def _is_off_the_fabric(cable: Cable, hosts: Set[str]) -> bool:
 
 def _is_storage(network: str) -> bool:
     return "stor" in network.casefold() and "compute" not in network.casefold()
-
-
-def _series(name: str) -> str:
-    return re.sub(r"[0-9]+", "0", name.partition(".")[0].casefold())
 
 
 def _stray_notes(lines: Sequence[str]) -> tuple[str, ...]:

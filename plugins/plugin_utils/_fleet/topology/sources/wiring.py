@@ -28,6 +28,11 @@ def is_host_port(name: str | None) -> bool:
     return bool(name and _HOST_PORT.match(name))
 
 
+def name_series(name: str) -> str:
+    """What names that differ only in their numbers share."""
+    return re.sub(r"[0-9]+", "0", name.partition(".")[0].casefold())
+
+
 @dataclass
 class Wiring:
     """A switch's id is its name, unless ``names`` gives it another."""

@@ -11,7 +11,7 @@ PLACES = ("domain", "sub_domain", "rack")
 
 _WORD = re.compile(r"[^\W\d_]+|[0-9]+")
 _FILLERS = {"name", "names", "id", "uuid", "no", "nr", "number", "side", "end"}
-_SIDES = {
+SIDES = {
     **dict.fromkeys(("a", "from", "source", "src", "local", "near"), 0),
     **dict.fromkeys(("b", "z", "to", "destination", "dest", "dst", "target", "remote", "far"), 1),
     **dict.fromkeys(("peer", "neighbor", "neighbour", "connected"), 1),
@@ -67,8 +67,7 @@ class _Heading(NamedTuple):
 def read_columns(cells: Sequence[str]) -> Columns:
     columns, headings, switches = Columns(), [], []
     for position, cell in enumerate(cells):
-        words = _WORD.findall(re.sub(r"\([^()]*\)", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)).casefold())
-        telling = [word for word in words if word not in _FILLERS]
+        words, telling = heading_words(cell), telling_words(cell)
         if (rank := _tier_rank(telling)) is not None:
             columns.tiers.setdefault(rank, []).append(position)
         elif _is_plain_switch(telling):
@@ -78,6 +77,14 @@ def read_columns(cells: Sequence[str]) -> Columns:
     _assign(columns, headings, cells)
     _settle_ends(columns, switches)
     return columns
+
+
+def heading_words(heading: str) -> list[str]:
+    return _WORD.findall(re.sub(r"\([^()]*\)", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)).casefold())
+
+
+def telling_words(heading: str) -> list[str]:
+    return [word for word in heading_words(heading) if word not in _FILLERS]
 
 
 def _tier_rank(words: list[str]) -> int | None:
@@ -96,8 +103,8 @@ def _is_plain_switch(words: list[str]) -> bool:
 
 
 def _heading(position: int, words: list[str]) -> _Heading | None:
-    side = next((_SIDES[word] for word in words if word in _SIDES), None)
-    bare = "".join(word for word in words if word not in _SIDES)
+    side = next((SIDES[word] for word in words if word in SIDES), None)
+    bare = "".join(word for word in words if word not in SIDES)
     if side is None and re.fullmatch(r"(device|port|rack)[12]", bare):
         side, bare = int(bare[-1]) - 1, bare[:-1]
     if side is not None and bare == "switch":

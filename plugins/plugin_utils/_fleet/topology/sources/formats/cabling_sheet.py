@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _SPOILT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)"
 _DNS_NAME = re.compile(r"[\w.-]+\.[A-Za-z]{2,}")
 _COMMENT = re.compile(r"#(?![0-9]*$|N/A|REF!|VALUE!|NAME\?)")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_BETWEEN_NAMES = re.compile(r",|(?<!\bMF[0-9]);")  # a managed InfiniBand switch is MF0;name:model/U1
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 
 
@@ -59,20 +60,9 @@ class Sheets:
     _allowance: Allowance = field(default_factory=lambda: Allowance(MAX_CABLES, "hosts and cables"))
 
     def read(self, text: str, path: str) -> None:
-        delimiter, header, columns = _find_header(text, path)
+        delimiter, header, columns = find_header(text, path)
         before = len(self.host_rows) + len(self.cables)
-        for line, cells in read_rows(text, delimiter, path):
-            if line <= header.line or cells == header.cells or _COMMENT.match(cells[0]):
-                continue
-            if not any(map(_LETTER_OR_DIGIT.search, cells)):  # a rule, as under the headings of a Markdown table
-                continue
-            where = f"{path}, line {line}"
-            if len(cells) == 1 or _TOTAL.fullmatch(next(filter(None, cells))):  # it places nothing
-                self.stray_lines.append(where)
-                continue
-            if any(cells[len(header.cells) :]):
-                raise RackwiseError(f"{where}: more cells than headings; quote a cell that holds {delimiter!r}")
-            row = _Cells(dict(enumerate(cells)), where, self._allowance)
+        for row in rows_below(header, text, delimiter, path, self._allowance, self.stray_lines):
             _refuse_dns_domain(row, columns, header.cells)
             if columns.has_cables:
                 self._read_cable(row, columns)
@@ -81,7 +71,7 @@ class Sheets:
         if len(self.host_rows) + len(self.cables) == before:
             raise RackwiseError(f"{path}: there is no host and no cable below the headings in line {header.line}")
 
-    def _read_cable(self, row: _Cells, columns: Columns) -> None:
+    def _read_cable(self, row: Cells, columns: Columns) -> None:
         near, far = ({**columns.shared, **end} for end in columns.ends)
         if "port" not in columns.ends[1]:
             far.pop("port", None)
@@ -91,11 +81,11 @@ class Sheets:
         network = row.text(near.get("network"))
         self.cables += [Cable((one, other), network, row.where) for one, other in itertools.product(*sides)]
 
-    def _ends(self, row: _Cells, roles: Mapping[str, int]) -> list[End]:
+    def _ends(self, row: Cells, roles: Mapping[str, int]) -> list[End]:
         names, port, place = row.names(roles["device"]), row.text(roles.get("port")), self._place(row, roles)
         return [End(self._spelt("device", name), port, place) for name in names]
 
-    def _read_hosts(self, row: _Cells, columns: Columns) -> None:
+    def _read_hosts(self, row: Cells, columns: Columns) -> None:
         tiers = {
             rank: [self._spelt("device", name) for position in positions for name in row.names(position)]
             for rank, positions in sorted(columns.tiers.items())
@@ -113,14 +103,14 @@ class Sheets:
             port, network = row.text(roles.get("port")), row.text(roles.get("network"))
             self.host_rows.append(HostRow(hosts, self._place(row, roles), switches, port, network, row.where))
 
-    def _place(self, row: _Cells, roles: Mapping[str, int]) -> Placement:
+    def _place(self, row: Cells, roles: Mapping[str, int]) -> Placement:
         return Placement((), *(self._spelt(role, row.text(roles.get(role))) or None for role in PLACES))
 
     def _spelt(self, kind: str, name: str) -> str:
         return self._spellings.setdefault((kind, name.casefold()), name)
 
 
-class _Cells(NamedTuple):
+class Cells(NamedTuple):
     cells: Mapping[int | None, str]
     where: str
     allowance: Allowance
@@ -147,10 +137,28 @@ class _Cells(NamedTuple):
         cell = self._line(position)
         if "[" in cell:
             return self.hostlist(position)
-        return [as_name(name, self.where) for name in re.split("[,;]", cell) if name.strip()]
+        return [as_name(name, self.where) for name in _BETWEEN_NAMES.split(cell) if name.strip()]
 
 
-def _refuse_dns_domain(row: _Cells, columns: Columns, headings: Sequence[str]) -> None:
+def rows_below(
+    header: SheetRow, text: str, delimiter: str, path: str, allowance: Allowance, stray_lines: list[str]
+) -> Iterator[Cells]:
+    """The rows of the table. ``stray_lines`` gets the places of totals, and of lines that have no separator."""
+    for line, cells in read_rows(text, delimiter, path):
+        if line <= header.line or cells == header.cells or _COMMENT.match(cells[0]):
+            continue
+        if not any(map(_LETTER_OR_DIGIT.search, cells)):  # a rule, as under the headings of a Markdown table
+            continue
+        where = f"{path}, line {line}"
+        if len(cells) == 1 or _TOTAL.fullmatch(next(filter(None, cells))):  # it places nothing
+            stray_lines.append(where)
+            continue
+        if any(cells[len(header.cells) :]):
+            raise RackwiseError(f"{where}: more cells than headings; quote a cell that holds {delimiter!r}")
+        yield Cells(dict(enumerate(cells)), where, allowance)
+
+
+def _refuse_dns_domain(row: Cells, columns: Columns, headings: Sequence[str]) -> None:
     position = columns.shared.get("domain")
     if position is not None and headings[position].casefold() == "domain" and _DNS_NAME.fullmatch(row.text(position)):
         raise RackwiseError(
@@ -158,7 +166,7 @@ def _refuse_dns_domain(row: _Cells, columns: Columns, headings: Sequence[str]) -
         )
 
 
-def _find_header(text: str, path: str) -> tuple[str, SheetRow, Columns]:
+def find_header(text: str, path: str) -> tuple[str, SheetRow, Columns]:
     """The row, and the delimiter, with the most known headings."""
     candidates = []
     for delimiter in delimiters(text):
