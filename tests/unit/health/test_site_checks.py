@@ -156,6 +156,16 @@ def test_a_file_that_others_can_change_is_not_run(node, monkeypatch, way):
     assert not ran.exists()
 
 
+def test_a_missing_script_is_unknown_and_missing_data_are_the_commands_to_judge(node):
+    for launcher in (["sh"], ["env", "A=1"]):
+        assert node.check(*launcher, "/absent")[:2] == (
+            "unknown",
+            f"{launcher[0]} was not run: /absent: No such file or directory",
+        )
+    assert node.check("sh", "-ec", 'test -d "$0"', "/absent").status == "fault"
+    assert node.check("timeout", 5, "test", "-d", "/absent").status == "fault"
+
+
 def test_data_may_be_anyones_and_a_script_finds_no_program_of_others(node, monkeypatch):
     shared = node.folder / "shared"
     shared.mkdir()
@@ -163,6 +173,7 @@ def test_data_may_be_anyones_and_a_script_finds_no_program_of_others(node, monke
     planted = node.script("echo planted", "shared/basename")
     monkeypatch.setenv("PATH", str(shared))
     assert node.check(node.script('basename "$1"'), planted).message == "basename"
+    assert node.check("basename", planted).message == "basename"
 
 
 def test_a_config_that_others_can_change_runs_nothing(node, capfd):

@@ -13,7 +13,8 @@ from ..health.reader import read_clock
 from ..machine.processes import end_tools_on_signals
 from ..probes.gather import gather
 from .capturing.recorder import ARCHIVE_SUFFIX, RecordingHost
-from .machine import add_accelerators_argument, add_machine_arguments, known_accelerators, show
+from .installed import known_accelerators
+from .machine import add_accelerators_argument, add_machine_arguments, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

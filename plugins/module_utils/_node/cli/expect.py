@@ -9,7 +9,8 @@ from ..checks.declared.proposing import propose_expect
 from ..machine.host import Host
 from ..machine.processes import end_tools_on_signals
 from ..probes.gather import gather
-from .machine import add_accelerators_argument, add_machine_arguments, known_accelerators, show
+from .installed import known_accelerators
+from .machine import add_accelerators_argument, add_machine_arguments, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,8 @@ from ..machine.processes import end_tools_on_signals
 from ..model.facts.node import SUBJECTS, plain_facts
 from ..probes.gather import gather
 from .fact_tables import describe
-from .machine import add_accelerators_argument, add_machine_arguments, known_accelerators, show
+from .installed import known_accelerators
+from .machine import add_accelerators_argument, add_machine_arguments, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

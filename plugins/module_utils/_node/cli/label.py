@@ -12,7 +12,7 @@ from ..features.log import Log
 from ..features.service import Labeler, serve
 from ..features.settings import INTERVAL, TOOL_INTERVAL, LabelerSettings, Seconds
 from ..labels.options import LabelOptions
-from .labels import add_label_arguments, label_options
+from .label_flags import add_label_arguments, label_options
 from .machine import add_accelerators_argument, add_machine_arguments, given_accelerators
 
 VARIABLE_PREFIX = "RBLN_NPU_FEATURE_DISCOVERY_"

@@ -7,7 +7,6 @@ import json
 import sys
 
 from ..base.bounded import not_json
-from ..base.errors import RackwiseError
 from ..base.timeouts import DEFAULT_TIMEOUT
 from ..machine.host import Host
 from ..model.site_accelerators import FLAG, SiteAccelerators, read_site_accelerators
@@ -31,21 +30,6 @@ def given_accelerators(arguments: argparse.Namespace) -> SiteAccelerators:
         return read_site_accelerators(json.loads(arguments.site_accelerators or "[]"), FLAG)
     except (ValueError, RecursionError) as error:
         raise not_json(error, FLAG) from None
-
-
-def known_accelerators(arguments: argparse.Namespace, host: Host) -> SiteAccelerators:
-    """Without the flag, those that the installed checks know."""
-    if arguments.site_accelerators is not None:
-        return given_accelerators(arguments)
-    try:
-        from .check import installed_setting
-    except ImportError:  # the labeler's pod gets the program without the checks
-        return ()
-    try:
-        return read_site_accelerators(installed_setting(arguments.root, "site_accelerators") or [], "site_accelerators")
-    except RackwiseError as error:
-        host.warn(f"the installed checks' site accelerators are not counted: {error}")
-        return ()
 
 
 def show(host: Host, output: str) -> None:

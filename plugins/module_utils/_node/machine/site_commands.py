@@ -15,19 +15,22 @@ from .tools import KERNEL_NAME_LENGTH, ToolResult, finished, search_path
 SECONDS_TO_DIE = 2
 _KEPT_BYTES = 4096
 _MARK = "RACKWISE_CHECK"  # the command's children inherit it, which tells whose they are
-# These run the file that an argument names.
-_LAUNCHERS = re.compile(
-    r"(?:(?:ba|da|k|z|t?c)?sh|python|perl|ruby)[0-9.]*|env|timeout|nice|ionice|setsid|stdbuf|negate"
-)
-_INLINE = ("-c", "-m")  # what follows is code or a module's name, and then data
+# These run the file that an argument names. Each has the option after which come code and its data instead.
+_LAUNCHERS = {
+    r"(?:ba|da|k|z|t?c)?sh": r"-[a-z]*c",
+    r"python[0-9.]*": r"-[A-Za-z]*[cm]",
+    r"(?:perl|ruby)[0-9.]*": r"-[a-z]*[eE]",
+    r"env|timeout|nice|ionice|setsid|stdbuf|negate": None,
+}
 _MOST_LAUNCHERS = 8
 
 
 def run_site_command(check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
     """One that was not started has the status ``garbled``, and the reason for its ``stderr``."""
-    path = search_path(os.environ.get("PATH", ""))
+    whole_path = search_path(os.environ.get("PATH", ""))
+    path = ":".join(filter(_is_safe_folder, whole_path.split(":")))
     try:
-        program = _locate(argv[0], path)
+        program = _locate(argv[0], path) or _locate(argv[0], whole_path)  # the second only to say what is wrong
         if program is None:
             return ToolResult("absent")
         for file in (*filter(None, [declared_in]), *_files_run(program, argv[1:], path, _MOST_LAUNCHERS)):
@@ -42,7 +45,7 @@ def run_site_command(check: str, argv: Sequence[str], timeout: float, declared_i
 
 def _run(check: str, argv: list[str], timeout: float, path: str) -> ToolResult:
     """The timer, NPD, Slurm and Ansible share a verdict, so the command gets none of their environments."""
-    environment = {"PATH": ":".join(filter(_is_safe_folder, path.split(":"))), "LC_ALL": "C", _MARK: check}
+    environment = {"PATH": path, "LC_ALL": "C", _MARK: check}
     with started(argv, environment, folder="/") as process, contextlib.suppress(TimeoutError):
         try:
             answer = collect(process, timeout, keep=_KEPT_BYTES)
@@ -63,11 +66,12 @@ def _files_run(program: str, arguments: Sequence[str], path: str, depth: int) ->
     yield program
     if depth and (first_line := _interpreter(program)):
         yield from _files_run(_locate(first_line[0], path) or first_line[0], first_line[1:], path, depth - 1)
-    if depth and _LAUNCHERS.fullmatch(os.path.basename(program)):
-        for index, word in enumerate(arguments):
-            if word in _INLINE:
+    for launcher, inline in _LAUNCHERS.items() if depth else ():
+        for index, word in enumerate(arguments) if re.fullmatch(launcher, os.path.basename(program)) else ():
+            if inline and re.fullmatch(inline, word):
                 return
-            if given := _locate(word, path):
+            # One that is missing counts too, or its launcher's complaint would pass for a fault.
+            if given := _locate(word, path) or (word.startswith("/") and not os.path.exists(word) and word):
                 yield from _files_run(given, arguments[index + 1 :], path, depth - 1)
                 return
 
