@@ -63,3 +63,9 @@
                 data: "{{ __rackwise_sheet.stats | default({}) }}"
               run_once: true
               delegate_to: localhost
+
+    # Each host fails for itself, so that the recap names the right ones and later plays go on with the rest.
+    - name: Refuse the hosts that did not pass
+      ansible.builtin.fail:
+        msg: "Its status on the acceptance sheet is {{ __rackwise_sheet.refused[inventory_hostname] }}."
+      when: inventory_hostname in __rackwise_sheet.refused

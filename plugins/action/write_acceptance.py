@@ -1,4 +1,4 @@
-"""Writes the acceptance sheet, and fails unless every host passes."""
+"""Writes the acceptance sheet to the state folder."""
 
 from __future__ import annotations
 

@@ -11,7 +11,6 @@ version_added: 0.2.0
 description:
   - Judges the hosts of the run by what this run has gathered, checked and tested, and audits their cabling.
   - Writes C(acceptance.html), C(acceptance.csv) and C(acceptance.json) to the state folder.
-  - Fails unless every host passes.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step
 """
@@ -23,9 +22,13 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+refused:
+  description: The status of each host that did not pass, V(fail) or V(incomplete), by its name.
+  returned: success
+  type: dict
 stats:
   description: A small summary, for M(ansible.builtin.set_stats).
-  returned: if the sheet was written
+  returned: success
   type: dict
 summary:
   description: The lines that it printed.

@@ -67,9 +67,8 @@ def write_acceptance(task: Task) -> Result:
     task.show(summary)
     failing, incomplete = sheet.having("fail"), sheet.having("incomplete")
     counts = {"hosts": len(sheet.hosts), "fail": some_hosts(failing), "incomplete": some_hosts(incomplete)}
-    refused = [*failing, *incomplete]
-    refusal = {"failed": True, "msg": f"{len(refused)} of {counted(len(sheet.hosts), 'host')} did not pass"}
-    return {**task.stats("accept", counts), **(refusal if refused else {"summary": summary})}
+    refused = {host: sheet.status(host) for host in (*failing, *incomplete)}
+    return {"refused": refused, "summary": summary, **task.stats("accept", counts)}
 
 
 def _assemble(task: Task) -> Sheet:
