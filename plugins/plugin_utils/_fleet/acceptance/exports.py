@@ -60,12 +60,14 @@ def sheet_csv(sheet: Sheet) -> str:
 
 
 def sheet_summary(sheet: Sheet) -> Iterator[str]:
+    for gravity in ("fail", "incomplete"):
+        entries = (each for each in sheet.entries if each.gravity == gravity)
+        if lines := [f"{each.subject} on {abridge(each.hosts)}: {text}" for each in entries for text in each.parts]:
+            yield f"{_TITLES[gravity]}:"
+            yield from (f"  {line}" for line in shortened(lines, "findings"))
     for status in get_args(HostStatus):
         if hosts := sheet.having(status):
             yield f"{status}: {counted(len(hosts), 'host')}: {abridge(hosts)}"
-        entries = (each for each in sheet.entries if each.gravity == status)
-        lines = (f"{each.subject} on {abridge(each.hosts)}: {each.message}" for each in entries)
-        yield from (f"  {line}" for line in shortened(lines, "findings"))
 
 
 def _host(sheet: Sheet, name: str) -> Row:

@@ -33,7 +33,7 @@ def _of_the_build(host: str, facts: NodeFacts, expect: Expect, verdict: Verdict)
         for each in mismatches:
             gravity = "note" if each.status == "fault" != verdict.status else _GRAVITY[each.status]
             serial = each.serial if each.device else None
-            yield Objection(gravity, BUILD.name, each.message, (host,), _named(each.device), serial)
+            yield Objection(gravity, BUILD.name, _sentence(each.message), (host,), _named(each.device), serial)
 
 
 def _of_a_check(host: str, name: str, gravity: Gravity, verdict: Verdict, facts: NodeFacts) -> Iterator[Objection]:
@@ -44,6 +44,10 @@ def _of_a_check(host: str, name: str, gravity: Gravity, verdict: Verdict, facts:
     for entity in verdict.entities or [None]:
         serial = entity and (entity.serial or entity.uuid or (guids.get(entity.address) if entity.address else None))
         yield Objection(gravity, name, rest if is_shared else verdict.message, (host,), _named(entity), serial or None)
+
+
+def _sentence(message: str) -> str:
+    return f"{message[:1].upper()}{message[1:]}."
 
 
 def _named(entity: Entity | None) -> str | None:

@@ -21,27 +21,20 @@ class Delivered(NamedTuple):
     """A host, as the supplier knows it. One that never answered has only its name and its rack."""
 
     name: str
+    was_reached: bool
     rack: str | None = None
     serial: str | None = None
     hardware: str | None = None
 
 
 class Entry(NamedTuple):
-    """The objections that read alike."""
+    """A numbered item of the sheet: one message on several hosts, or all that one subject says of one host."""
 
+    number: int
     gravity: Gravity
     subject: str
-    message: str
-    objections: Sequence[Objection]
-    number: int = 0
-
-    @property
-    def parts(self) -> list[Objection]:
-        return [each for each in self.objections if each.part]
-
-    @property
-    def hosts(self) -> list[str]:
-        return list(dict.fromkeys(host for each in self.objections for host in each.hosts))
+    hosts: tuple[str, ...]
+    parts: Mapping[str, Sequence[Objection]]  # by message, those that name one
 
 
 @dataclass(frozen=True)
@@ -62,6 +55,9 @@ class Sheet:
         return found
 
     def status(self, host: str) -> HostStatus:
+        """What the fabric shows of a host that was not reached may only mean that it is switched off."""
+        if not self.hosts[host].was_reached:
+            return "incomplete"
         gravest = self.against[host][0].gravity if self.against[host] else "note"
         return "pass" if gravest == "note" else gravest
 
@@ -71,9 +67,13 @@ class Sheet:
     @cached_property
     def entries(self) -> list[Entry]:
         """Among equally grave ones, the widest first."""
-        entries = (Entry(*key, alike) for key, alike in grouped(self.objections, lambda each: each[:3]).items())
-        ordered = sorted(entries, key=lambda each: (_rank(each.gravity), -len(each.hosts)))
-        return [each._replace(number=number) for number, each in enumerate(ordered, 1)]
+        items: dict[tuple[Gravity, str, tuple[str, ...], str], dict[str, list[Objection]]] = defaultdict(dict)
+        for (gravity, subject, message), alike in grouped(self.objections, lambda each: each[:3]).items():
+            hosts = tuple(dict.fromkeys(host for each in alike for host in each.hosts))
+            parts = [each for each in alike if each.part]
+            items[gravity, subject, hosts, message if len(hosts) > 1 else ""][message] = parts
+        ordered = sorted(items, key=lambda key: (_rank(key[0]), -len(key[2])))
+        return [Entry(number, *key[:3], items[key]) for number, key in enumerate(ordered, 1)]
 
     @cached_property
     def numbers(self) -> Mapping[str, Sequence[int]]:

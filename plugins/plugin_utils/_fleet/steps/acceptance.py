@@ -76,8 +76,8 @@ def _assemble(task: Task) -> Sheet:
     names = sorted(counted_hosts(task), key=natural_key)
     facts = {member.name: found for member in fleet.members if (found := load_facts(state, member.name))}
     hardware = {host: hardware_of(each) for host, each in facts.items()}
-    hosts = {name: _delivered(name, fleet.placements[name].rack, hardware.get(name)) for name in names}
-    answered = [host for host in names if task.notes.get(DISCOVERY, host) == ANSWERED]
+    hosts = {name: _delivered(task, name, fleet.placements[name].rack, hardware.get(name)) for name in names}
+    answered = [name for name, host in hosts.items() if host.was_reached]
     campaign, untested = take_results(task)
     cabling = audit_cabling(plan, fleet.members, names, task.variables, state, task.notes)
     objections = [
@@ -98,10 +98,13 @@ def _assemble(task: Task) -> Sheet:
     )
 
 
-def _delivered(name: str, rack: str | None, hardware: Hardware | None) -> Delivered:
+def _delivered(task: Task, name: str, rack: str | None, hardware: Hardware | None) -> Delivered:
+    host = Delivered(name, task.notes.get(DISCOVERY, name) == ANSWERED, rack)
     if hardware is None:
-        return Delivered(name, rack)
-    return Delivered(name, rack, hardware.serial, ", ".join(filter(None, [hardware.machine, hardware.description])))
+        return host
+    return host._replace(
+        serial=hardware.serial, hardware=", ".join(filter(None, [hardware.machine, hardware.description]))
+    )
 
 
 def _of_a_host(task: Task, host: str, facts: Mapping[str, NodeFacts]) -> Iterator[Objection]:
