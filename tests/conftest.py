@@ -1,4 +1,7 @@
+import gc
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,16 @@ NO_SAMPLES = "the sample captures are not here: RACKWISE_SAMPLES is not set"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Makes the folder of support/code_cache.py, unless this is a worker or an empty variable asks for none."""
+    gc.set_threshold(50_000)
+    if "RACKWISE_CODE_CACHE" not in os.environ:
+        os.environ["RACKWISE_CODE_CACHE"] = folder = tempfile.mkdtemp(prefix="code-cache-")
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+        Path(folder, "entries").mkdir()
+        shutil.copy(TESTS / "support/code_cache.py", Path(folder, "sitecustomize.py"))
 
 
 @pytest.fixture(scope="session")

@@ -91,8 +91,11 @@ class Fleet:
 
 def ansible_environment(folder):
     passed_on = "ANSIBLE_INTERNAL_POLL_INTERVAL"  # which the Makefile sets for the tests, and not for the benchmarks
+    dropped = ("ANSIBLE_", "PYTHONUNBUFFERED")  # with the latter, Python reads a piped module one byte at a time
+    cache = os.environ.get("RACKWISE_CODE_CACHE")  # which tests/conftest.py makes
     return {
-        **{name: value for name, value in os.environ.items() if name == passed_on or not name.startswith("ANSIBLE_")},
+        **{name: value for name, value in os.environ.items() if name == passed_on or not name.startswith(dropped)},
+        **({"PYTHONPATH": cache} if cache else {}),
         "ANSIBLE_HOME": str(folder / "ansible"),
         "ANSIBLE_REMOTE_TMP": str(folder / "ansible" / "remote"),
         "ANSIBLE_INJECT_FACT_VARS": "false",

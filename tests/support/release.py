@@ -38,7 +38,7 @@ class Version:
         # Without the last, Ansible could fall back on the checkout, which is linked into site-packages.
         self.environment = (
             {
-                "PYTHONPATH": str(collections),
+                "PYTHONPATH": os.pathsep.join(filter(None, [str(collections), os.environ.get("RACKWISE_CODE_CACHE")])),
                 "ANSIBLE_COLLECTIONS_PATH": str(collections),
                 "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false",
             }
