@@ -16,7 +16,13 @@ def lint(tmp_path_factory):
 
 
 def test_sanity(lint):
-    assert 'Running sanity test "pylint"' in lint("ansible-test sanity --local --python 3.13")
+    output = lint("ansible-test sanity --local --python 3.13 --skip-test pylint")
+    assert 'Running sanity test "validate-modules"' in output
+
+
+def test_pylint(lint):
+    """On the Python that is shipped, since it is slow, and ruff checks the rest."""
+    assert 'Running sanity test "pylint"' in lint("ansible-test sanity --local --python 3.13 --test pylint plugins/")
 
 
 def test_modules_import_on_the_oldest_python(lint):
