@@ -7,7 +7,7 @@ export ANSIBLE_DISPLAY_OK_HOSTS ?= false
 export ANSIBLE_DISPLAY_SKIPPED_HOSTS ?= false
 export ANSIBLE_INJECT_FACT_VARS := false
 
-.PHONY: run setup program generate test suites quick bench lint clean
+.PHONY: run setup program generate test suites quick bench lint lint-python lint-ansible clean
 
 run: $(if $(INVENTORY),setup,.venv/run.stamp)
 ifdef INVENTORY
@@ -74,10 +74,14 @@ bench: .venv/test.stamp
 	-$(if $(call measures,site),.ci/systemd-root "$(RACKWISE_LAB)")
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
-lint: .venv/test.stamp
+lint: lint-python lint-ansible
+
+lint-python: .venv/test.stamp
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+lint-ansible: .venv/test.stamp
 	$(BIN)/ansible-lint --offline
 
 clean:
