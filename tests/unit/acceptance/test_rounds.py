@@ -11,7 +11,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.acceptance.r
     Entrant,
     Standard,
 )
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.acceptance.rounds.turns import Progress, Reply
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.acceptance.rounds.turns import Turn, TurnReply
 
 LINE_RATE = 390
 
@@ -188,20 +188,20 @@ def test_whatever_is_wrong_no_bad_port_passes_and_no_good_one_is_blamed(seed):
 
 def take_turns(fabric, leaves_at):
     """``leaves_at`` has the turn at which a host stops answering. A client ends at its first poll."""
-    progress, clock = Progress("run", Campaign(fabric.entrants)), 0
-    while progress.phase != "done":
+    turn, clock = Turn("run", Campaign(fabric.entrants)), 0
+    while turn.phase != "done":
         replies, clock = {}, clock + 5
-        for host, order in progress.orders().items():
-            planned = [trial for each in progress.rounds for trial in each.trials if trial.client == host]
-            if progress.turn >= leaves_at.get(host, 1000):
-                replies[host] = Reply("it became unreachable")
+        for host, order in turn.orders().items():
+            planned = [trial for each in turn.rounds for trial in each.trials if trial.client == host]
+            if turn.number >= leaves_at.get(host, 1000):
+                replies[host] = TurnReply("it became unreachable")
             elif order.is_client and order.phase == "poll":
-                replies[host] = Reply(trial=fabric.measure(planned[0], order.own.rail))
+                replies[host] = TurnReply(trial=fabric.measure(planned[0], order.own.rail))
             else:
                 assert order.phase != "start" or order.at > clock  # a turn takes 5, so all start together
-                replies[host] = Reply(is_running=order.is_client and order.phase == "start")
-        progress = replace(progress.after(replies, clock), began=clock)
-    return {(each.gravity, *each.hosts) for each in progress.campaign.objections() if each.gravity != "note"}
+                replies[host] = TurnReply(is_running=order.is_client and order.phase == "start")
+        turn = replace(turn.after(replies, clock), began=clock)
+    return {(each.gravity, *each.hosts) for each in turn.campaign.objections() if each.gravity != "note"}
 
 
 @pytest.mark.parametrize("turn", range(7))

@@ -27,7 +27,7 @@ class Delivered(NamedTuple):
     hardware: str | None = None
 
 
-class Entry(NamedTuple):
+class SheetEntry(NamedTuple):
     """A numbered item of the sheet: one message on several hosts, or all that one subject says of one host."""
 
     number: int
@@ -65,7 +65,7 @@ class Sheet:
         return [host for host in self.hosts if self.status(host) == status]
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SheetEntry]:
         """Among equally grave ones, the widest first."""
         items: dict[tuple[Gravity, str, tuple[str, ...], str], dict[str, list[Objection]]] = defaultdict(dict)
         for (gravity, subject, message), alike in grouped(self.objections, lambda each: each[:3]).items():
@@ -73,7 +73,7 @@ class Sheet:
             parts = [each for each in alike if each.part]
             items[gravity, subject, hosts, message if len(hosts) > 1 else ""][message] = parts
         ordered = sorted(items, key=lambda key: (_rank(key[0]), -len(key[2])))
-        return [Entry(number, *key[:3], items[key]) for number, key in enumerate(ordered, 1)]
+        return [SheetEntry(number, *key[:3], items[key]) for number, key in enumerate(ordered, 1)]
 
     @cached_property
     def numbers(self) -> Mapping[str, Sequence[int]]:

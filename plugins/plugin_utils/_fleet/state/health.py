@@ -96,5 +96,6 @@ def _starts_ahead(verdict: Mapping[str, Any]) -> bool:
 
 
 def _statuses(checks: Mapping[str, Any]) -> dict[str, object]:
-    """Messages hold counters and ages, which move on an unchanged node."""
-    return {name: (verdict["status"], verdict.get("entities")) for name, verdict in checks.items()}
+    """Messages hold counters and ages, which move on an unchanged node. An upgrade may bring a skipped check."""
+    judged = {name: verdict for name, verdict in checks.items() if verdict["status"] != "skipped"}
+    return {name: (verdict["status"], verdict.get("entities")) for name, verdict in judged.items()}

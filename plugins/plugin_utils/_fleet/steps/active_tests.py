@@ -16,7 +16,7 @@ from ..acceptance.rounds import visit
 from ..acceptance.rounds.campaign import Campaign
 from ..acceptance.rounds.entrants import Candidate, enter
 from ..acceptance.rounds.records import Entrant
-from ..acceptance.rounds.turns import Order, Progress, Reply
+from ..acceptance.rounds.turns import Turn, TurnOrder, TurnReply
 from ..inputs.declaring import PREFIX
 from ..inputs.decode import decode
 from ..inputs.hostlist import counted
@@ -29,7 +29,7 @@ from .whole_fleet import counted_hosts, locate
 
 # The subjects of the run's notes.
 _TESTS, _ORDERS, _REPLIES, _RUNS = "tests", "test-orders", "test-replies", "test-runs"
-_PROGRESS, _UNTESTED = "progress", "untested"
+_TURN, _UNTESTED = "turn", "untested"
 
 
 def tests_of(variables: Variables) -> dict[str, ActiveTest]:
@@ -38,21 +38,21 @@ def tests_of(variables: Variables) -> dict[str, ActiveTest]:
 
 def plan_tests(task: Task) -> Result:
     """``turns`` is how many the playbook is to take before it looks at this result again."""
-    if last := _load_progress(task):
+    if last := _load_turn(task):
         replies = {host: _take_reply(task, host) for host in last.orders()}
-        progress = last.after(replies, time.monotonic())
+        turn = last.after(replies, time.monotonic())
     else:
-        progress = _begin(task)
-    if progress.rounds and last and progress.rounds != last.rounds:
-        task.show([_heading(progress)])
-    time.sleep(progress.wait(time.monotonic()))
-    task.notes.put(_TESTS, _PROGRESS, asdict(replace(progress, began=time.monotonic())))
-    for host, order in progress.orders().items():
+        turn = _begin(task)
+    if turn.rounds and last and turn.rounds != last.rounds:
+        task.show([_heading(turn)])
+    time.sleep(turn.wait(time.monotonic()))
+    task.notes.put(_TESTS, _TURN, asdict(replace(turn, began=time.monotonic())))
+    for host, order in turn.orders().items():
         task.notes.put(_ORDERS, host, asdict(order))
     # Ansible can only repeat tasks by nesting them, and can't nest them deeply. A turn too many does nothing.
     return {
-        "turns": 0 if progress.phase == "done" else 1 + progress.turn // 8,
-        "tested": bool(progress.campaign.rounds),
+        "turns": 0 if turn.phase == "done" else 1 + turn.number // 8,
+        "tested": bool(turn.campaign.rounds),
     }
 
 
@@ -61,26 +61,26 @@ def run_tests(task: Task) -> Result:
         return {"skipped": True, "msg": "The host has no part in this turn."}
     task.notes.put(_ORDERS, task.host, None)
     try:
-        reply = _visit(task, decode(Order, noted, "order"))
+        reply = _visit(task, decode(TurnOrder, noted, "order"))
     except UnreachableError:
-        reply = Reply("it became unreachable")
+        reply = TurnReply("it became unreachable")
     except (ModuleFailedError, RackwiseError) as error:
-        reply = Reply(str(error))
+        reply = TurnReply(str(error))
     task.notes.put(_REPLIES, task.host, asdict(reply))
     return {}
 
 
 def take_results(task: Task) -> tuple[Campaign, list[Objection]]:
     """What the tests measured, and what stood in their way. A later ``accept`` of this run starts afresh."""
-    progress, untested = _load_progress(task), task.notes.get(_TESTS, _UNTESTED) or []
-    task.notes.put(_TESTS, _PROGRESS, None)
-    if progress and progress.phase in ("finish", "done"):
-        return progress.campaign, list(decode(tuple[Objection, ...], untested, "untested"))
+    turn, untested = _load_turn(task), task.notes.get(_TESTS, _UNTESTED) or []
+    task.notes.put(_TESTS, _TURN, None)
+    if turn and turn.phase in ("finish", "done"):
+        return turn.campaign, list(decode(tuple[Objection, ...], untested, "untested"))
     asked = tuple(host for host in _answered(task) if task.scopes.of(host).accept_tests)
     return Campaign(), [Objection("incomplete", "Active tests", "The run ended before the tests did", asked)]
 
 
-def _visit(task: Task, order: Order) -> Reply:
+def _visit(task: Task, order: TurnOrder) -> TurnReply:
     test = tests_of(task.variables)[order.own.standard.test] if order.own else None
     stop = visit.leftovers(order, task.notes.get(_RUNS, task.host) or ())
     arguments = {
@@ -90,15 +90,15 @@ def _visit(task: Task, order: Order) -> Reply:
         **visit.arguments(order, test, time.monotonic()),
     }
     answer = task.run_module("load_runs", arguments)
-    runs = decode(dict[str, visit.Run], answer["runs"], "runs")
+    runs = decode(dict[str, visit.CommandRun], answer["runs"], "runs")
     task.notes.put(_RUNS, task.host, sorted(runs.keys() - stop))
     if answer.get("busy"):
         task.run_module("load_runs", {**facts_arguments(task), "run": order.run, "finish": True})
-        return Reply(answer["busy"])
+        return TurnReply(answer["busy"])
     return visit.reply(order, test, runs, partial(load_facts, task.state, task.host))
 
 
-def _begin(task: Task) -> Progress:
+def _begin(task: Task) -> Turn:
     asked = [host for host in _answered(task) if task.scopes.of(host).accept_tests]
     entrants: list[Entrant] = []
     untested = [Objection("incomplete", "Active tests", "No test runs in check mode", tuple(asked))]
@@ -107,7 +107,7 @@ def _begin(task: Task) -> Progress:
         task.state.warnings.clear()  # the sheet's step gives them
         entrants, untested = enter(_candidates(task, asked, fleet), fleet.wiring)
     task.notes.put(_TESTS, _UNTESTED, [each._asdict() for each in untested])
-    return Progress(uuid.uuid4().hex, Campaign(tuple(entrants)), "look" if entrants else "done")
+    return Turn(uuid.uuid4().hex, Campaign(tuple(entrants)), "look" if entrants else "done")
 
 
 def _candidates(task: Task, hosts: list[str], fleet: Fleet) -> Iterator[Candidate]:
@@ -122,19 +122,19 @@ def _answered(task: Task) -> list[str]:
     return [host for host in counted_hosts(task) if task.notes.get(DISCOVERY, host) == ANSWERED]
 
 
-def _load_progress(task: Task) -> Progress | None:
-    noted = task.notes.get(_TESTS, _PROGRESS)
-    return decode(Progress, noted, "progress") if noted else None
+def _load_turn(task: Task) -> Turn | None:
+    noted = task.notes.get(_TESTS, _TURN)
+    return decode(Turn, noted, "turn") if noted else None
 
 
-def _take_reply(task: Task, host: str) -> Reply:
+def _take_reply(task: Task, host: str) -> TurnReply:
     noted = task.notes.get(_REPLIES, host)
     task.notes.put(_REPLIES, host, None)
-    return decode(Reply, noted, "reply") if noted else Reply("it has left the play")
+    return decode(TurnReply, noted, "reply") if noted else TurnReply("it has left the play")
 
 
-def _heading(progress: Progress) -> str:
-    first, count = progress.rounds[0], sum(len(each.trials) for each in progress.rounds)
+def _heading(turn: Turn) -> str:
+    first, count = turn.rounds[0], sum(len(each.trials) for each in turn.rounds)
     if first.rail is None:
         return f"{first.standard.test}: {counted(count, 'host')}"
     what = {

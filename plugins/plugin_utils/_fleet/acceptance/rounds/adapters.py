@@ -13,13 +13,13 @@ from .bar import Bar
 from .records import Entrant, Flow, Trial
 
 
-class End(NamedTuple):
+class FlowEnd(NamedTuple):
     host: str
     sends: bool
 
 
-def ends_of(trial: Trial) -> tuple[End, End]:
-    return End(trial.client, True), End(trial.server or "", False)
+def ends_of(trial: Trial) -> tuple[FlowEnd, FlowEnd]:
+    return FlowEnd(trial.client, True), FlowEnd(trial.server or "", False)
 
 
 class AdapterSearch:
@@ -31,13 +31,13 @@ class AdapterSearch:
         self._entrants = entrants
         self.bad = [trial for trial in (*first, *again) if not bar.is_met(trial)]
         self._good = {end for trial in (*first, *again) if bar.is_met(trial) for end in ends_of(trial)}
-        self.blamed: dict[End, Trial] = {}
+        self.blamed: dict[FlowEnd, Trial] = {}
         for trial in again:
             unproven = [end for end in ends_of(trial) if end not in self._good]
             if len(unproven) == 1 and gone.isdisjoint((trial.client, trial.server)):
                 self.blamed[unproven[0]] = trial
         self._gone = gone
-        self.doubted: dict[End, list[Trial]] = defaultdict(list)  # neither proven nor blamed, with their bad trials
+        self.doubted: dict[FlowEnd, list[Trial]] = defaultdict(list)  # neither proven nor blamed, with their bad trials
         for trial in self.bad:
             for end in ends_of(trial):
                 if not (end in self._good or end in self.blamed or end.host in gone):
@@ -52,7 +52,7 @@ class AdapterSearch:
         likely = [end for end, trials in self.doubted.items() if all(map(self.is_explained, trials))]
         proven = sorted(end for end in self._good if end.host not in self._gone)
         free = dict.fromkeys([*sorted(proven, key=lambda end: end.host in self.unfit), *likely])
-        taken: set[End] = set()
+        taken: set[FlowEnd] = set()
         for end in self.doubted:
             if end not in taken and (partner := self._partner(end, free, likely)):
                 taken.add(partner)
@@ -60,7 +60,7 @@ class AdapterSearch:
                     free.pop(each, None)
                 yield Flow(end.host, partner.host) if end.sends else Flow(partner.host, end.host)
 
-    def _partner(self, end: End, free: Mapping[End, None], likely: Sequence[End]) -> End | None:
+    def _partner(self, end: FlowEnd, free: Mapping[FlowEnd, None], likely: Sequence[FlowEnd]) -> FlowEnd | None:
         """One on the same leaf keeps the uplinks out of it."""
         leaf = self._entrants[end.host].leaf
         fitting = [each for each in free if each.sends != end.sends and each.host != end.host]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from ...inputs.hostlist import counted
 from ..objection import Gravity, Objection
-from .adapters import End, ends_of
+from .adapters import FlowEnd, ends_of
 from .bar import Bar, with_unit
 from .rail import Rail
 from .records import Trial
@@ -28,7 +28,7 @@ def rail_objections(rail: Rail) -> Iterator[Objection]:
 def _adapters(rail: Rail) -> Iterator[Objection]:
     blamed = rail.adapters.blamed
     for leaf, hosts in rail.hosts_by_leaf().items():
-        found = {host: [end for end in (End(host, True), End(host, False)) if end in blamed] for host in hosts}
+        found = {host: [end for end in (FlowEnd(host, True), FlowEnd(host, False)) if end in blamed] for host in hosts}
         worst = {host: _worst(blamed[end] for end in ends) for host, ends in found.items() if ends}
         if leaf and len(worst) == len(hosts) >= _FEWEST_FOR_A_LEAF and not any(each.problem for each in worst.values()):
             shortfall = rail.near_bar.shortfall(_worst(worst.values()))
@@ -46,7 +46,7 @@ def _adapters(rail: Rail) -> Iterator[Objection]:
 def _undecided_adapters(rail: Rail) -> Iterator[Objection]:
     search, bar = rail.adapters, rail.near_bar
     for host in dict.fromkeys(end.host for end in search.doubted):
-        trials = [trial for sends in (True, False) for trial in search.doubted.get(End(host, sends), ())]
+        trials = [trial for sends in (True, False) for trial in search.doubted.get(FlowEnd(host, sends), ())]
         trial = _worst([each for each in trials if not search.is_explained(each)] or trials)
         if search.is_explained(trial):
             yield _of_a_port(rail, host, "incomplete", "There was no good partner to measure the link with")

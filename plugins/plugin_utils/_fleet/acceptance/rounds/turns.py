@@ -20,11 +20,11 @@ _LEAST_WAIT, _MOST_WAIT = 1, 10
 
 
 @dataclass(frozen=True)
-class Order:
+class TurnOrder:
     run: str
     phase: Phase
     lease: float  # seconds after which the node ends its tests, unless it is visited again
-    number: int = 0  # of the round
+    round_number: int = 0
     own: Entrant | None = None
     server: Entrant | None = None  # that it sends to
     is_server: bool = False
@@ -33,7 +33,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Reply:
+class TurnReply:
     gone: str | None = None  # why the host can't go on
     trial: Trial | None = None  # once its client has ended
     is_running: bool = False  # its client
@@ -41,25 +41,25 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Progress:
+class Turn:
     run: str
     campaign: Campaign
     phase: Phase = "look"
     rounds: tuple[Round, ...] = ()  # under way
     results: dict[str, Trial] = field(default_factory=dict)  # of those rounds, by client
-    turn: int = 0
+    number: int = 0
     began: float = 0  # this turn
     longest: float = 0  # of the turns so far, in seconds
     at: float = 0
 
-    def orders(self) -> dict[str, Order]:
+    def orders(self) -> dict[str, TurnOrder]:
         campaign = self.campaign
-        order = Order(self.run, self.phase, _LEAST_LEASE + 3 * self.longest, len(campaign.rounds), at=self.at)
+        order = TurnOrder(self.run, self.phase, _LEAST_LEASE + 3 * self.longest, len(campaign.rounds), at=self.at)
         hosts = [each.host for each in campaign.entrants if each.host not in campaign.gone]
         if self.phase in ("look", "finish", "done"):
             return dict.fromkeys(() if self.phase == "done" else hosts, order)
         entrants = {(each.standard, each.rail, each.host): each for each in campaign.entrants}
-        orders: dict[str, Order] = {}
+        orders: dict[str, TurnOrder] = {}
         for each, trial in self._open():
             client = entrants[each.standard, each.rail, trial.client]
             server = entrants[each.standard, each.rail, trial.server] if trial.server else None
@@ -74,7 +74,7 @@ class Progress:
             return 0
         return min(_MOST_WAIT, max(0, self.at - now) + max(_LEAST_WAIT, (now - self.at) / 2))
 
-    def after(self, replies: Mapping[str, Reply], now: float) -> Progress:
+    def after(self, replies: Mapping[str, TurnReply], now: float) -> Turn:
         """``replies`` has one for each order."""
         gone = {**self.campaign.gone, **{host: reply.gone for host, reply in replies.items() if reply.gone}}
         ended = (_ended(trial, replies, gone) for __, trial in self._open())
@@ -82,7 +82,7 @@ class Progress:
             self,
             campaign=replace(self.campaign, gone=gone),
             results={**self.results, **{trial.client: trial for trial in ended if trial}},
-            turn=self.turn + 1,
+            number=self.number + 1,
             longest=max(self.longest, now - self.began),
         )
         if self.phase in ("finish", "done"):
@@ -96,7 +96,7 @@ class Progress:
     def _open(self) -> Iterator[tuple[Round, Trial]]:
         return ((each, trial) for each in self.rounds for trial in each.trials if trial.client not in self.results)
 
-    def _next_rounds(self) -> Progress:
+    def _next_rounds(self) -> Turn:
         done = (replace(each, trials=tuple(self.results[one.client] for one in each.trials)) for each in self.rounds)
         campaign = replace(self.campaign, rounds=(*self.campaign.rounds, *done))
         rounds = tuple(campaign.next_rounds())
@@ -104,9 +104,9 @@ class Progress:
         return replace(self, campaign=campaign, phase=phase, rounds=rounds, results={}, at=0)
 
 
-def _ended(planned: Trial, replies: Mapping[str, Reply], gone: Mapping[str, str]) -> Trial | None:
+def _ended(planned: Trial, replies: Mapping[str, TurnReply], gone: Mapping[str, str]) -> Trial | None:
     """A server may fail after it has served, so its trouble ends a flow only before the client has started."""
-    client, server = replies[planned.client], replies.get(planned.server or "", Reply())
+    client, server = replies[planned.client], replies.get(planned.server or "", TurnReply())
     if client.trial and not (client.trial.problem and planned.server):
         return replace(client.trial, server=planned.server)
     if dropped := [host for host in (planned.client, planned.server) if host in gone]:

@@ -9,7 +9,7 @@ from .....module_utils._node.model.facts.node import NodeFacts
 from ..active.definition import ActiveTest, Place
 from ..active.outcome import ToolFault, ending
 from .records import Defect, Trial
-from .turns import Order, Reply
+from .turns import TurnOrder, TurnReply
 
 TCP_PORT = 18515  # perftest's own
 _SERVER_WAITS = 3600  # for its client's start. The lease ends it sooner, and so does the next order
@@ -17,14 +17,14 @@ _UNDER_WAY = ("waiting", "running")
 _LAPSED = "it was ended, since the control node did not come back in time"
 
 
-class Run(NamedTuple):
+class CommandRun(NamedTuple):
     state: str
     rc: int | None = None
     stdout: str = ""
     stderr: str = ""
 
 
-def arguments(order: Order, test: ActiveTest | None, now: float) -> dict[str, object]:
+def arguments(order: TurnOrder, test: ActiveTest | None, now: float) -> dict[str, object]:
     """``test`` is that of the order's round."""
     start: list[dict[str, object]] = []
     if test and (own := order.own):
@@ -42,16 +42,16 @@ def arguments(order: Order, test: ActiveTest | None, now: float) -> dict[str, ob
     return {"lease": order.lease, "look": order.phase == "look", "finish": is_last, "start": start}
 
 
-def leftovers(order: Order, runs: Collection[str]) -> list[str]:
+def leftovers(order: TurnOrder, runs: Collection[str]) -> list[str]:
     """``runs`` are those of the host's last answer. An earlier round's server would keep the port."""
     return sorted(set(runs) - {_server(order), _client(order)})
 
 
 def reply(
-    order: Order, test: ActiveTest | None, runs: Mapping[str, Run], facts: Callable[[], NodeFacts | None]
-) -> Reply:
+    order: TurnOrder, test: ActiveTest | None, runs: Mapping[str, CommandRun], facts: Callable[[], NodeFacts | None]
+) -> TurnReply:
     if not (test and order.own):
-        return Reply()
+        return TurnReply()
     server, client, trial = runs.get(_server(order)), runs.get(_client(order)), None
     is_running = bool(client and client.state in _UNDER_WAY)
     if order.is_client and order.phase != "serve" and not is_running:
@@ -62,10 +62,10 @@ def reply(
             defects = tuple(_defect(fault, known) for fault in outcome.faults)
             trial = Trial(order.own.host, None, outcome.figure, outcome.problem, defects)
     has_failed = order.is_server and not (server and (server.state in _UNDER_WAY or server.rc == 0))
-    return Reply(None, trial, is_running, _trouble(server, test) if has_failed else None)
+    return TurnReply(None, trial, is_running, _trouble(server, test) if has_failed else None)
 
 
-def _trouble(run: Run | None, test: ActiveTest) -> str:
+def _trouble(run: CommandRun | None, test: ActiveTest) -> str:
     if run is None or run.state == "stopped":
         return _LAPSED
     if run.state == "timed_out":
@@ -82,9 +82,9 @@ def _defect(fault: ToolFault, facts: NodeFacts | None) -> Defect:
     return Defect(fault.message, None if fault.gpu is None else f"GPU {fault.gpu}")
 
 
-def _server(order: Order) -> str:
-    return f"server-{order.number}"
+def _server(order: TurnOrder) -> str:
+    return f"server-{order.round_number}"
 
 
-def _client(order: Order) -> str:
-    return f"client-{order.number}"
+def _client(order: TurnOrder) -> str:
+    return f"client-{order.round_number}"
