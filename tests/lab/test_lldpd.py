@@ -13,6 +13,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discov
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.lldp_tables import (
     parse_tables,
 )
+from support.cabling import Delivery
 from support.node import install_tool
 from support.playbooks import BIN, ansible_environment
 from unit.sources.surveys import fabrics, find, saved, variables
@@ -89,6 +90,15 @@ def test_every_form_gives_the_cables(lldpctl):
         (read,) = parse_tables(table(lldpctl, "leaf1", form), "leaf1")
         cables = [(each.interface, each.name, each.port) for each in read.neighbours]
         assert cables == [("swp1", "n1", "eth1"), ("swp2", "n2", "eth1"), ("swp9", "spine1", "swp1")], form
+
+
+def test_the_audit_finds_what_differs_from_a_plan(lldpctl, tmp_path):
+    delivery = Delivery(tmp_path, ["n1", "n2", "n3"])
+    files = [delivery.saved(f"{name}.txt", table(lldpctl, name, "plain")) for name in ("n1", "n2", "leaf2", "spine1")]
+    plan = "From,Port,To,Port\nn3,eth1,leaf2,swp1\nleaf1,swp9,spine1,swp1\nleaf2,swp9,spine1,swp2\n"
+    assert delivery.audit(plan + "n1,eth1,leaf1,swp1\nn2,eth1,leaf1,swp2\n", lldp_files=files) == []
+    [swap] = delivery.audit(plan + "n1,eth1,leaf1,swp2\nn2,eth1,leaf1,swp1\n", lldp_files=files)
+    assert "swapped: n1 eth1 goes to leaf1 swp1, and n2 eth1 to leaf1 swp2" in swap.message
 
 
 def test_hosts_and_a_spines_table_give_the_tree(lldpctl, tmp_path):

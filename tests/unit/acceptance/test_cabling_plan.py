@@ -87,6 +87,10 @@ def test_uplinks_in_a_sheet_of_hosts(read):
     assert read(sheet + ",,leaf2,33,spine1,2\n") == [TWO[0], "leaf1 - spine1", TWO[1], "leaf2 port 33 - spine1 port 2"]
 
 
+def test_a_sheet_of_uplinks_alone(read):
+    assert read("Leaf,Leaf port,Spine,Spine port\nleaf1,33,spine1,2\n") == ["leaf1 port 33 - spine1 port 2"]
+
+
 def test_rows_without_ports_are_a_cable_each(read):
     assert read("From,To\nleaf1,spine1\nleaf1,spine1\nspine1,leaf1\n") == ["leaf1 - spine1"] * 2
 

@@ -47,7 +47,8 @@ def plan_columns(headings: Sequence[str], columns: Columns, rows: Sequence[Cells
         ends = zip(columns.ends, "ab", strict=True)
         tiers = [[DeviceColumn(end["device"], [], [], find(f"{side} type"))] for end, side in ends]
     else:
-        places = [[columns.shared["device"]]] * has_hosts + [each for __, each in sorted(columns.tiers.items())]
+        places = [[columns.shared["device"]]] if has_hosts else []
+        places += (positions for __, positions in sorted(columns.tiers.items()))
         tiers = [[DeviceColumn(position, [], []) for position in tier] for tier in places]
     network = {**columns.shared, **columns.ends[0]}.get("network")
     is_export = find("termination a") is not None
