@@ -18,6 +18,8 @@
             test -z "$(find /etc/rackwise /usr/local/libexec/rackwise /var/lib/rackwise -perm /022 -o ! -user root)"
             test ! -e /etc/rackwise/npd/rackwise-GpuXid.json
             test -z "$(find /usr/local -name log-counter)"
+            await 'grep -x 0 /run/npd/HomeWritable'
+            touch /run/spoilt
       changed_when: false
 
     - name: Lose half of the NPUs
@@ -25,7 +27,7 @@
       vars:
         lab_model: rebel
 
-    - name: NPD sees the fault, which is no failure of the service
+    - name: NPD sees the faults, which are no failure of the service, and the site's check recovers
       ansible.builtin.command:
         argv:
           - bash
@@ -37,6 +39,14 @@
             await 'grep -x 1 /run/npd/NpuCount'
             systemctl start rackwise-health.service
             test "$(systemctl show --value -p Result rackwise-health.service)" = success
+
+            await 'grep -x 1 /run/npd/HomeWritable'
+            rackwise check --npd HomeWritable | grep -F '/home is spoilt'
+            rm /run/spoilt /run/passed-in
+            # Without cached verdicts the service makes the round itself, unless NPD is quicker.
+            await 'rm -f /var/lib/rackwise/health/verdicts.json; systemctl start rackwise-health.service
+              grep rackwise-health.service /run/passed-in'
+            await 'grep -x 0 /run/npd/HomeWritable'
       changed_when: false
 
 - name: Verify Slurm's program

@@ -15,5 +15,7 @@ booted:
     lab_model: atom
     rackwise_expect: {npu: {count: 8}}
     rackwise_health_checks: {NpuCount: enforcing}
+    rackwise_site_checks:
+      HomeWritable: {script: "{{ lab_scripts }}/../health_checks/home_writable.sh", mode: enforcing}
     rackwise_health_interval: 10
     rackwise_health_textfile: /var/lib/metrics/rackwise.prom
