@@ -79,6 +79,11 @@ options:
   host_name:
     description: Keeps apart the commands of inventory hosts that are one machine with one O(root).
     type: str
+  site_accelerators:
+    description: More hardware whose use makes the node busy, as in C(rackwise_site_accelerators).
+    type: list
+    elements: dict
+    default: []
 attributes:
   check_mode:
     description: Can run in check mode.

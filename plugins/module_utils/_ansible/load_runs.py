@@ -6,6 +6,7 @@ from .._manage.load.runs import LoadRequest, serve
 from .._manage.load.supervisor import LoadOrder
 from .._node.machine.host import Host
 from .._node.machine.processes import end_tools_on_signals
+from .._node.model.site_accelerators import read_site_accelerators
 from .machine import FACT_OPTIONS
 from .work import Given, Outcome, Work
 
@@ -38,6 +39,7 @@ def _visit(given: Given, check_mode: bool) -> Outcome:
         given["look"],
         given["finish"],
         given["host_name"] or "",
+        read_site_accelerators(given["site_accelerators"] or [], "site_accelerators"),
     )
     answer = serve(Host(given["root"], given["timeout"]), request, check_mode)
     runs = {

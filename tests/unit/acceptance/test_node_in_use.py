@@ -7,7 +7,9 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.load.usage import COMPUTE_APPS, why_busy
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.host import Host
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.machine.tools import ToolResult
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.site_accelerators import read_site_accelerators
 from support.node import model
+from unit.node.test_site_accelerators import ACME, with_cards
 
 from examples.simulated_fleet.machine import Machine
 
@@ -77,6 +79,26 @@ def test_a_tool_that_hangs_leaves_doubt(tmp_path):
 class NoTools:
     def run(self, argv):
         return ToolResult("absent")
+
+
+def test_a_card_that_the_site_names_is_a_device(tmp_path):
+    machine, site = with_cards("1f9d:1234"), read_site_accelerators([ACME], "site")
+    shutil.rmtree(machine.write(tmp_path) / "commands")
+
+    def said(*named):
+        return why_busy(Host(str(tmp_path), tools=NoTools()), (), named)
+
+    assert (said(), said(*site).startswith("it can't be told")) == (None, True)
+    (tmp_path / "sys/dev/char").mkdir(parents=True)
+    card = (tmp_path / "sys/bus/pci/devices/0000:01:00.0").resolve()
+    for number, folder in (("240:0", card / "acme/rocket0"), ("1:3", tmp_path / "sys/devices/virtual/mem/null")):
+        folder.mkdir(parents=True)
+        (folder / "uevent").write_text(f"MAJOR=240\nDEVNAME={folder.name}\n")
+        (tmp_path / "sys/dev/char" / number).symlink_to(folder)
+    add_process(tmp_path, 1, "systemd", parent=0)
+    assert said(*site) is None
+    add_process(tmp_path, 70, "train", holds="/dev/rocket0")
+    assert (said(), said(*site)) == (None, "process 70 ('train') holds /dev/rocket0")
 
 
 @pytest.mark.parametrize("name", ["h100", "cpu", None], ids=["GPUs", "only RDMA", "plain"])

@@ -12,6 +12,7 @@ from typing import Callable, Iterator, NamedTuple, Sequence
 from ..._node.base.errors import RackwiseError, trying_to
 from ..._node.base.guarding import holding
 from ..._node.machine.host import Host
+from ..._node.model.site_accelerators import SiteAccelerators
 from . import supervisor
 from .detaching import detach
 from .folders import CommandFolder, LoadStatus, RunFolder, digest, is_locked, lock, open_base, remove
@@ -31,6 +32,7 @@ class LoadRequest(NamedTuple):
     look: bool = False
     finish: bool = False
     host_name: str = ""
+    site_accelerators: SiteAccelerators = ()
 
 
 class LoadAnswer(NamedTuple):
@@ -117,7 +119,8 @@ class _LoadVisit:
             if rival := self._rival(claims):
                 return rival
         statuses = (folder.read() for claim in claims for folder in claim.commands())
-        return why_busy(self._host, [each.supervisor for each in statuses if each and each.supervisor])
+        supervisors = [each.supervisor for each in statuses if each and each.supervisor]
+        return why_busy(self._host, supervisors, self._request.site_accelerators)
 
     def start(self, began: float) -> str | None:
         """Another run may have come since the look, and then this says so."""

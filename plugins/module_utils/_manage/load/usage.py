@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Collection, Iterator
+from typing import Collection, Iterator, Sequence
 
+from ..._node.base.parsing import pairs
 from ..._node.machine.host import Host
 from ..._node.machine.recorded_tools import COMMANDS_FOLDER
 from ..._node.machine.tools import KERNEL_NAME_LENGTH
+from ..._node.model.site_accelerators import SiteAccelerators
 from ..._node.probes.npu.probe import VENDORS
-from ..._node.probes.pci import ACCELERATOR_CLASS, DISPLAY_CLASS, scan_bus
+from ..._node.probes.pci import ACCELERATOR_CLASS, DISPLAY_CLASS, PciFunction, scan_bus
 from .processes import command_line, descendants, list_processes, open_files
 
 COMPUTE_APPS = ("nvidia-smi", "--query-compute-apps=pid", "--format=csv,noheader")
@@ -42,21 +44,24 @@ _DIAGNOSTIC = "nvvs"  # DCGM's host engine starts it for dcgmi, so it does not d
 _MOST_NAMED = 3
 
 
-def why_busy(host: Host, supervisors: Collection[int] = ()) -> str | None:
+def why_busy(host: Host, supervisors: Collection[int] = (), site: SiteAccelerators = ()) -> str | None:
     """None only on evidence that the node is idle. What descends from ``supervisors`` is our own load."""
-    look = _UsageLook(host, supervisors)
+    functions = scan_bus(host).functions.values() if site else ()
+    named = [each for each in functions if any(card.may_be(each.vendor_id, each.device_id) for card in site)]
+    look = _UsageLook(host, supervisors, _device_files(host, named))
     uses = list(dict.fromkeys(look.uses()))
     if uses:
         more = f"; and {len(uses) - _MOST_NAMED} more" if len(uses) > _MOST_NAMED else ""
         return "; ".join(uses[:_MOST_NAMED]) + more
-    if look.doubts and _has_devices(host):
+    if look.doubts and (named or _has_devices(host)):
         return f"it can't be told whether the devices are in use: {look.doubts[0]}"
     return None
 
 
 class _UsageLook:
-    def __init__(self, host: Host, supervisors: Collection[int]) -> None:
+    def __init__(self, host: Host, supervisors: Collection[int], site_files: Collection[str]) -> None:
         self.doubts: list[str] = []
+        self._site_files = site_files
         self._host, self._proc = host, f"{host.root}proc"
         self._is_recording = host.root != "/" and host.exists(COMMANDS_FOLDER)
         # The drivers come first: a process of ours that they list is then in the table, or has ended.
@@ -102,7 +107,8 @@ class _UsageLook:
 
     def _device_held_by(self, pid: int) -> str | None:
         try:
-            devices = sorted(filter(_DEVICE.fullmatch, open_files(self._proc, pid)))
+            files = open_files(self._proc, pid)
+            devices = sorted(each for each in files if _DEVICE.fullmatch(each) or each in self._site_files)
         except OSError:
             advice = " (run as root, with become)" if os.geteuid() else ""
             self.doubts.append(f"the open files of {self._called(pid)} can't be read{advice}")
@@ -111,6 +117,14 @@ class _UsageLook:
 
     def _called(self, pid: int) -> str:
         return f"process {pid} ({self._names[pid]!r})" if pid in self._names else f"process {pid}"
+
+
+def _device_files(host: Host, functions: Sequence[PciFunction]) -> set[str]:
+    """Those that their drivers have registered below these functions."""
+    folders = tuple(f"{host.resolve(each.folder)}/" for each in functions)
+    devices = (host.resolve(f"sys/dev/char/{number}") for number in (host.entries("sys/dev/char") if folders else ()))
+    uevents = (host.value(f"{each}/uevent", str, quiet=True) for each in devices if each.startswith(folders))
+    return {f"/dev/{name}" for text in uevents if (name := pairs(text or "", "=").get("DEVNAME"))}
 
 
 def _has_devices(host: Host) -> bool:
