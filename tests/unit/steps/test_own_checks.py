@@ -16,7 +16,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.config
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.health.settings import node_config, question
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes.labeler import labeler_manifests
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps import health_role
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps import health_role, retiring
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.checking import check_variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.discovery import record_facts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import list_sick_nodes, record_health
@@ -160,6 +160,17 @@ def test_a_condition_is_in_the_helm_values_and_is_removed_even_long_after_its_ch
     assert removed == [{"Scratch"}]
     monitors(health_clean_conditions=True)
     assert {"Scratch", "GpuXid"} <= removed[1]
+
+
+def test_retire_removes_the_condition_of_a_check_that_is_no_longer_declared(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(retiring, "clear_nodes", lambda *arguments: asked.append(arguments[-1]) or {})
+    PretendRun(tmp_path, {"a": {"site_checks": ENFORCED}}).once(health_role.install_health_checks)
+    given = {"kubernetes_enabled": True}
+    run = PretendRun(tmp_path, {"a": {}}, given=given)
+    run.given |= {"target": "a", "groups": {"all": ["a"]}}
+    assert not run.once(retiring.retire_hosts).get("failed")
+    assert asked == [{"Scratch"}]
 
 
 def test_accelerators_reach_every_module_that_probes(tmp_path):

@@ -21,7 +21,7 @@ def clear_nodes(
     names: Mapping[str, Sequence[str]],
     in_use: Set[str],
     outcome: Outcome,
-    site_checks: Collection[str] = (),
+    site_checks: Collection[str],
 ) -> dict[str, str]:
     """``names`` has what each host's Node may be called. Gives the Node of each host that turned out to have one."""
     api = open_cluster(variables)

@@ -22,6 +22,7 @@ from ..state.folder import State, state_location
 from ..state.layouts import forget_in_layouts
 from ..state.npd_profiles import Profiles
 from ..state.placements import load_known_hosts, read_entries, store_known_hosts
+from ..state.site_conditions import load_site_conditions
 from .node_roles import NO_LABELS
 from .one_node import ANSWERED, noting_answer, on_a_node
 from .task import ModuleFailedError, Result, Task
@@ -135,7 +136,7 @@ def _clear_kubernetes(task: Task, hosts: Sequence[str], inventory: set[str], out
     found: dict[str, str] = {}
     for variables, names in sought.values():
         with outcome.attempting("Kubernetes"):
-            found |= clear_nodes(variables, names, in_use, outcome)
+            found |= clear_nodes(variables, names, in_use, outcome, load_site_conditions(task.state))
     missing = {host for __, names in sought.values() for host in names}.difference(found)
     if missing and not outcome.failures:
         outcome.warnings.append(f"{abridge(missing)}: Kubernetes was left alone, having no Node of that host's own")
