@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._manage.health.npd_monitors import monitors_of
@@ -166,6 +167,38 @@ def test_a_missing_script_is_unknown_and_missing_data_are_the_commands_to_judge(
     assert node.check("timeout", 5, "test", "-d", "/absent").status == "fault"
 
 
+def test_what_a_launcher_cannot_start_is_no_fault(node):
+    scripts = {"no-interpreter": "#!/usr/bin/env absent\n", "windows": "#!/usr/bin/env sh\r\nexit 0\r\n"}
+    for name, text in scripts.items():
+        node.script("", name).write_bytes(text.encode())
+    node.script("", "not-executable").chmod(0o644)
+    commands = [
+        *([node.folder / name] for name in scripts),
+        ["env", "A=1", "absent"],
+        ["timeout", "-s", "KILL", "1.5s", "absent", "/etc/passwd"],
+        ["nice", node.folder / "not-executable"],
+        ["sh", "-e", "absent.sh"],
+        ["sh", "files/absent"],
+    ]
+    assert [node.check(*each).status for each in commands] == ["unknown"] * len(commands)
+    assert node.check("env", "A=a/b.c", "timeout", "1.5s", node.script("exit 127")).status == "fault"
+
+
+def test_a_program_on_the_path_that_env_sets_is_examined_too(node):
+    node.script("true").chmod(0o777)
+    verdict = node.check("env", f"PATH={node.folder}", "mine")
+    assert verdict[:2] == ("unknown", f"env was not run: others can change {node.folder}/mine")
+
+
+@pytest.mark.parametrize(("is_nodes_network", "status"), [(True, "fault"), (False, "unknown")])
+def test_a_pod_runs_a_command_only_in_the_nodes_network(node, monkeypatch, is_nodes_network, status):
+    monkeypatch.setattr(os.path, "samefile", lambda *__: is_nodes_network)
+    monkeypatch.delenv("KUBERNETES_SERVICE_HOST", raising=False)
+    assert node.check("false").status == "fault"
+    monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "set")
+    assert node.check("false", "in a pod").status == status
+
+
 def test_data_may_be_anyones_and_a_script_finds_no_program_of_others(node, monkeypatch):
     shared = node.folder / "shared"
     shared.mkdir()
@@ -249,6 +282,15 @@ def test_a_program_on_a_file_system_that_hangs_does_not_hold_the_round(node, mon
     assert (verdict.status, "is unresponsive" in verdict.message) == ("unknown", True)
 
 
+def test_a_command_is_not_started_once_the_round_has_given_up_on_it(node, monkeypatch):
+    """Nobody would be left to end it."""
+    clock, ran = [0], node.folder / "ran"
+    monkeypatch.setattr(site_commands, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(site_commands, "_interpreter", lambda __: clock.insert(0, 600))  # a slow file server
+    result = site_commands.run_site_command("Mine", ["touch", str(ran)], 20, None)
+    assert (result.status, ran.exists()) == ("unresponsive", False)
+
+
 def test_a_known_fault_stays_until_a_good_reading_or_another_command(node):
     script = node.script("echo gone; exit 1")
     assert node.check(script).status == "fault"
@@ -301,10 +343,25 @@ def test_a_capture_keeps_the_answer_and_its_replay_runs_nothing(node):
     assert (checks["Mine"][:2], checks["Other"].status, ran.exists()) == (("fault", "gone"), "unknown", False)
 
 
+def test_under_a_root_made_by_hand_a_command_runs_unless_it_has_an_answer(tmp_path):
+    site = {name: {"command": ["echo", "ran"]} for name in ("Mine", "Other")}
+
+    def messages():
+        return [refresh(CheckRequest(str(tmp_path), {"site_checks": site})).checks[name].message for name in site]
+
+    assert messages() == ["ran", "ran"]
+    (tmp_path / "commands").mkdir()
+    assert messages() == ["ran", "ran"]
+    calls = [{"argv": ["site-check", "Mine"], "stdout": "recorded"}]
+    (tmp_path / "commands/manifest.json").write_text(json.dumps({"format": 1, "calls": calls}))
+    assert messages() == ["recorded", "ran"]
+
+
 @pytest.mark.parametrize(
     ("site", "said"),
     [
         *(({name: {"command": ["x"]}}, "is taken by") for name in ("GpuEcc", "gpuecc", "Ready", "Unreachable")),
+        ({"XfsShutdown": {"command": ["x"]}}, "taken by one of Node Problem Detector"),
         *(({name: {"command": ["x"]}}, "a name like") for name in ("a b", "a,b", "../a", "a_", "é", "a" * 64, "", 7)),
         ({"A": {}}, "A.command is missing"),
         ({"A": {"command": "test -d /a"}}, "no shell"),

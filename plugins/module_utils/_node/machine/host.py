@@ -21,7 +21,6 @@ MAX_FILE_BYTES = 16 * 2**20
 MAX_LINK_DEPTH = 40
 # A recording has the answer of a site's check under this word and its name, since its command may hold a password.
 SITE_CHECK = "site-check"
-_MADE_UP = "SYNTHETIC"  # the file that marks a simulated machine
 
 
 class Host:
@@ -40,7 +39,6 @@ class Host:
         self._answers: dict[tuple[str, ...], ToolResult] = {}
         commands = self.root + COMMANDS_FOLDER
         is_recording = self.root != "/" and os.path.isdir(commands)
-        self._is_capture = is_recording and not os.path.exists(self.root + _MADE_UP)
         self._recording = RecordedTools(commands) if is_recording else None
         self._tools: Tools = self._recording or tools or LiveTools(timeout, root=root)
 
@@ -134,9 +132,10 @@ class Host:
 
     def run_site_check(self, check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
         """A capture is of another machine, for which a run on this one can't speak."""
-        recorded = self._recording.run((SITE_CHECK, check)) if self._recording else ToolResult("unknown")
-        if self._is_capture or recorded.status != "unknown":
-            return recorded
+        if self._recording:
+            recorded = self._recording.run((SITE_CHECK, check))
+            if self._recording.is_capture or recorded.status != "unknown":
+                return recorded
         return run_site_command(check, argv, timeout, declared_in)
 
     def _warn_unread(self, path: str, error: OSError, optional: bool) -> None:

@@ -19,7 +19,9 @@ class RecordedTools:
     def __init__(self, folder: str) -> None:
         path = os.path.join(folder, MANIFEST_NAME)
         try:
-            self._answers = _read_manifest(read_json(path)) if os.path.lexists(path) else {}
+            manifest = read_json(path) if os.path.lexists(path) else {"format": FORMAT, "calls": []}
+            self._answers = _read_manifest(manifest)
+            self.is_capture: bool = _field(manifest, "capture", bool, False)  # and not made by hand
         except ValueError as error:
             raise RackwiseError(f"{path}: {error}") from None
 
@@ -42,7 +44,7 @@ def manifest_text(answers: Mapping[tuple[str, ...], ToolResult]) -> str:
         for argv, result in sorted(answers.items())
         if result.status != "unknown"
     ]
-    return json.dumps({"format": FORMAT, "calls": calls}, indent=1) + "\n"
+    return json.dumps({"format": FORMAT, "capture": True, "calls": calls}, indent=1) + "\n"
 
 
 def _read_manifest(manifest: Any) -> dict[tuple[str, ...], ToolResult]:

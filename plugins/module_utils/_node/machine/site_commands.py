@@ -15,30 +15,41 @@ from .tools import KERNEL_NAME_LENGTH, ToolResult, finished, search_path
 SECONDS_TO_DIE = 2
 _KEPT_BYTES = 4096
 _MARK = "RACKWISE_CHECK"  # the command's children inherit it, which tells whose they are
-# These run the file that an argument names. Each has the option after which come code and its data instead.
-_LAUNCHERS = {
+# These run the script that an argument names. Each has the option after which come code and its data instead.
+_INTERPRETERS = {
     r"(?:ba|da|k|z|t?c)?sh": r"-[a-z]*c",
     r"python[0-9.]*": r"-[A-Za-z]*[cm]",
     r"(?:perl|ruby)[0-9.]*": r"-[a-z]*[eE]",
-    r"env|timeout|nice|ionice|setsid|stdbuf|negate": None,
 }
+_WRAPPER = re.compile(r"env|timeout|nice|ionice|nohup|setsid|stdbuf|taskset|negate")  # these run a program
+_COULD_NOT_RUN = (126, 127)  # as POSIX has a wrapper say it
+_FILE_NAME = re.compile(r"/.*|(?!-)[^=\s]*(?:/|\.[A-Za-z])[^=\s]*")
 _MOST_LAUNCHERS = 8
 
 
 def run_site_command(check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
     """One that was not started has the status ``garbled``, and the reason for its ``stderr``."""
+    if _is_in_pod_network():
+        return ToolResult("garbled", stderr="this round is made in a pod, whose network is not the node's")
+    last_moment = time.monotonic() + timeout + SECONDS_TO_DIE  # the round does not wait for a command that starts late
     whole_path = search_path(os.environ.get("PATH", ""))
     path = ":".join(filter(_is_safe_folder, whole_path.split(":")))
     try:
         program = _locate(argv[0], path) or _locate(argv[0], whole_path)  # the second only to say what is wrong
         if program is None:
             return ToolResult("absent")
-        for file in (*filter(None, [declared_in]), *_files_run(program, argv[1:], path, _MOST_LAUNCHERS)):
+        files = list(_files_run(program, argv[1:], path, _MOST_LAUNCHERS))
+        for file in filter(None, (declared_in, *files)):
             if exposed := exposed_part(file):
                 return ToolResult("garbled", stderr=f"others can change {exposed}")
         if _stays_stuck(check, program):
             return ToolResult("unresponsive", survived_kill=True)
-        return _run(check, [program, *argv[1:]], timeout, path)
+        if (seconds := min(timeout, last_moment - time.monotonic())) <= 0:
+            return ToolResult("unresponsive", timeout=timeout)
+        result = _run(check, [program, *argv[1:]], seconds, path)
+        if result.exit_code in _COULD_NOT_RUN and _WRAPPER.fullmatch(os.path.basename(files[-1])):
+            return ToolResult("garbled", stderr=result.first_line())  # we found no program for it either
+        return result
     except OSError as error:
         return ToolResult("garbled", stderr=": ".join(filter(None, (error.filename, error.strerror))) or str(error))
 
@@ -56,30 +67,50 @@ def _run(check: str, argv: list[str], timeout: float, path: str) -> ToolResult:
     return ToolResult("unresponsive", timeout=timeout, survived_kill=_stays_stuck(check, argv[0]))
 
 
+def _is_in_pod_network() -> bool:
+    """NPD's pod makes a round if it finds no verdicts, as after a boot. It sees the node's first process."""
+    with contextlib.suppress(OSError):
+        return "KUBERNETES_SERVICE_HOST" in os.environ and not os.path.samefile("/proc/self/ns/net", "/proc/1/ns/net")
+    return False
+
+
 def _locate(word: str, path: str) -> str | None:
     places = [os.path.join("/", word)] if "/" in word else [os.path.join(folder, word) for folder in path.split(":")]
     return next(filter(os.path.isfile, places), None)
 
 
 def _files_run(program: str, arguments: Sequence[str], path: str, depth: int) -> Iterator[str]:
-    """The program, a script's interpreter, and the script that an interpreter is given."""
+    """The program, a script's interpreter, and what an interpreter or a wrapper is given to run."""
     yield program
-    if depth and (first_line := _interpreter(program)):
+    if not depth:
+        return
+    if first_line := _interpreter(program):
         yield from _files_run(_locate(first_line[0], path) or first_line[0], first_line[1:], path, depth - 1)
-    for launcher, inline in _LAUNCHERS.items() if depth else ():
-        for index, word in enumerate(arguments) if re.fullmatch(launcher, os.path.basename(program)) else ():
-            if inline and re.fullmatch(inline, word):
-                return
-            # One that is missing counts too, or its launcher's complaint would pass for a fault.
-            if given := _locate(word, path) or (word.startswith("/") and not os.path.exists(word) and word):
-                yield from _files_run(given, arguments[index + 1 :], path, depth - 1)
-                return
+    name = os.path.basename(program)
+    inline = next((option for each, option in _INTERPRETERS.items() if re.fullmatch(each, name)), None)
+    for index, word in enumerate(arguments if inline or _WRAPPER.fullmatch(name) else ()):
+        if inline and re.fullmatch(inline, word):
+            return
+        if name == "env" and word.startswith("PATH="):
+            path = word.partition("=")[2]
+        found = _locate(word, path)
+        given = found if found and (inline or os.access(found, os.X_OK)) else _missing_file(word)
+        if given:
+            yield from _files_run(given, arguments[index + 1 :], path, depth - 1)
+            return
+
+
+def _missing_file(word: str) -> str | None:
+    """It counts among the files that are run, or its launcher's complaint would pass for a fault."""
+    file = os.path.join("/", word)
+    return file if _FILE_NAME.fullmatch(word) and not os.path.exists(file) else None
 
 
 def _interpreter(program: str) -> list[str]:
+    """As for the kernel, a carriage return is part of a word."""
     with contextlib.suppress(OSError), open(program, "rb") as file:  # a program need not be readable
         line = file.readline(256)
-        return [os.fsdecode(word) for word in line[2:].split()] if line.startswith(b"#!") else []
+        return re.findall(r"[^ \t\n\0]+", os.fsdecode(line[2:])) if line.startswith(b"#!") else []
     return []
 
 

@@ -29,7 +29,8 @@ _NAME = re.compile(r"[A-Za-z](?:[A-Za-z0-9_]{0,61}[A-Za-z0-9])?")
 _KUBERNETES = "Ready MemoryPressure DiskPressure PIDPressure NetworkUnavailable OutOfDisk"
 _NPD = (
     "KernelDeadlock ReadonlyFilesystem CorruptDockerOverlay2 FrequentUnregisterNetDevice FrequentKubeletRestart "
-    "FrequentDockerRestart FrequentContainerdRestart KubeletUnhealthy ContainerRuntimeUnhealthy"
+    "FrequentDockerRestart FrequentContainerdRestart KubeletUnhealthy ContainerRuntimeUnhealthy "
+    "XfsShutdown CperHardwareErrorFatal"
 )
 _TAKEN = {
     **dict.fromkeys(map(str.lower, CHECKS), "one of our checks"),
