@@ -17,6 +17,24 @@ releases:
         run with the wrong inventory leaves the layout as it was.
       minor_changes:
         - >-
+          accept playbook - this new playbook gathers, checks, audits and tests new hosts. It gives each a pass, a fail or
+          an incomplete, on a sheet for the supplier. It needs ``netaddr`` on the control node.
+        - >-
+          ``rackwise_expect`` takes the ordered build - products, versions or bounds, memory, cores, and adapters' PCIe
+          links and subnets. The report-only check ``NodeBuild`` says what was found and what was ordered.
+          ``rackwise expect``, and the term ``expect`` of the ``records`` lookup, print a host's build in that form.
+        - >-
+          ``rackwise_cabling_plan_files`` are compared with InfiniBand and LLDP, port by port. NetBox's cable export
+          works as a plan. ``from_ibnetdiscover`` also returns ``switch_cables``, and each adapter's ``switch_port``.
+        - >-
+          ``rackwise_accept_tests`` declares load tests, with presets for ``dcgmi diag``, nccl-tests, rccl-tests,
+          ``ib_write_bw`` and ``iperf3``. They never start on a node that is in use.
+        - >-
+          ``rackwise_site_checks`` runs your own commands, Nagios plugins or NHC as health checks, and the
+          ``health_checks`` role can copy their scripts. ``rackwise_site_accelerators`` counts other PCI devices as NPUs.
+        - >-
+          The report lists BIOS, driver and firmware versions by hardware class.
+        - >-
           site playbook - the tags ``discover``, ``topology``, ``labels``, ``health``, ``slurm``, ``kubernetes`` and
           ``report`` each run one part, from the stored records. ``--start-at-task`` works too.
         - >-
@@ -99,6 +117,10 @@ releases:
           kubernetes role - like ``kubectl``, it sends a kubeconfig's credentials only over ``https``, or to the
           loopback.
       bugfixes:
+        - >-
+          A cabling sheet no longer splits a switch's name such as ``MF0;name:model/U1`` in two.
+        - >-
+          A vendor's tool that times out is killed with all its children.
         - >-
           slurm role - a node that has jobs is never removed or resized. Under AWX, a missing host stays until it is
           retired. Before Slurm 23.11, a changed set of nodes is no longer loaded by a reconfigure, which killed the

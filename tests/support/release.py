@@ -16,7 +16,12 @@ TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:\+00:00|Z)?")
 FACTS = re.compile(r"/rackwise_(cpu|gpu|npu|rdma|topology)\b")  # which may gain keys
 # What has come since the release. A new check must be skipped wherever nothing new is declared.
 NEW_CHECKS = ("NodeBuild",)
-NEW_PLACES = ("/report-versions.csv", "/report.json/content/versions")
+NEW_PLACES = (
+    "/switch_port",
+    "/from_ibnetdiscover/switch_cables",
+    "/report-versions.csv",
+    "/report.json/content/versions",
+)
 
 
 def has_history():

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from ....module_utils._manage.health.settings import NpdSettings
+from ....module_utils._node.base.bounded import check_depth
 from ....module_utils._node.base.values import (
     as_bool,
     as_choice,
@@ -29,6 +30,7 @@ from .files import as_files
 from .hostlist import as_hostlist
 from .label_keys import as_label_key, read_label_keys
 from .syntaxes import as_namespace, as_object_name
+from .yaml_text import MAX_VALUES
 
 
 def whole(least: int = 0, most: int | None = None) -> Kind[int]:
@@ -49,7 +51,7 @@ def as_typed(type: str, check: Callable[[object, str], object], noun: str = "") 
 
     def read(value: object, where: str) -> Any:
         check(value, where)
-        return json.loads(json.dumps(value, default=str))
+        return json.loads(json.dumps(check_depth(value, where, MAX_VALUES), default=str))
 
     return Kind(type, read, noun)
 
