@@ -306,8 +306,8 @@ class _Checks(Section, read_by="health_checks"):
     """Patterns of the label keys that a fault carries beside its topology labels."""
     health_max_age = host(Kind("float", as_number), read_by="")
     """Seconds for which the playbooks accept a node's cached verdicts; 0 checks afresh. By default the cache's own."""
-    health_fail_on = host(one_of("never", "enforced", "fault", "unknown"), "never", read_by="")
-    """Fails the `health` playbook for an enforced fault, for any fault, or also for an unknown or a silent host."""
+    health_fail_on = host(one_of("never", "new", "enforced", "fault", "unknown"), "never", read_by="")
+    """Fails the `health` playbook for a new enforced fault, an enforced one, any fault, or also for an unknown."""
 
 
 class _HealthRole(Section, defaults_in="health_checks"):
@@ -327,6 +327,8 @@ class _HealthRole(Section, defaults_in="health_checks"):
     """Whether Slurm's `HealthCheckProgram` may drain and resume the node."""
     health_slurm_max_drained_percent = host(whole(0, 100), 10)
     """The share of the cluster at which draining stops."""
+    health_slurm_hold_after = host(whole(0, 1000), 0)
+    """After this many separate faults of one check, the node stays drained until a person resumes it. 0 is never."""
     health_slurm_conf = host(NODE_PATH)
     """The node's `slurm.conf`, if Slurm's commands don't find it by themselves."""
     health_slurm_bin_dir = host(NODE_PATH)
@@ -409,18 +411,24 @@ class _Reporting(Section):
     """The name of the report's files, such as `report-job7`. It starts with `report`."""
     report_hosts = fleet(Kind("raw", syntaxes.as_report_hosts, "hostlist"), "")
     """Narrows the report to these inventory or Slurm names. Causes and peers are still sought in the whole fleet."""
+    report_job = fleet(unchecked("job id"))
+    """Narrows the report to the hosts of a Slurm job that is running or has finished."""
     report_since = fleet(Kind("str", syntaxes.as_since), "")
     """The start of the hardware changes: a date, a time, or days ago as in `7d`. By default all that are kept."""
     report_stale_hours = fleet(whole(1, 100_000), 24)
     """The age from which a host's verdicts are stale."""
     history_days = host(whole(1, 36_500), 90)
-    """How long `discover` keeps a host's hardware changes."""
+    """How long `discover` keeps a host's hardware changes, and `health` its faults."""
     incident_share = fleet(Kind("float", syntaxes.as_share), 0.5)
     """A switch, domain or rack is blamed only if more than this share of its hosts is faulty."""
     incident_min_hosts = fleet(whole(2), 2)
     """It also takes at least this many faulty hosts."""
     incident_window_minutes = fleet(whole(1, 100_000), 60)
     """Hosts that became unreachable this soon after one another may be one incident."""
+    slurm_controller = run(NAME_OR_BLANK)
+    """The inventory's host on which `scontrol` and `squeue` are run, to learn each node's state and jobs."""
+    alertmanager_url = fleet(unchecked("URL"))
+    """The Alertmanager to which incidents are sent, such as `http://alerts.example.org:9093`."""
 
 
 class _Acceptance(Section):
