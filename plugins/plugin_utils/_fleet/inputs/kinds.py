@@ -25,12 +25,11 @@ from ....module_utils._node.base.values import (
     as_remote_path,
     spelling,
 )
-from .declaring import Kind, Value
+from .declaring import MAX_VALUES, Kind, Value
 from .files import as_files
 from .hostlist import as_hostlist
 from .label_keys import as_label_key, read_label_keys
 from .syntaxes import as_namespace, as_object_name
-from .yaml_text import MAX_VALUES
 
 
 def whole(least: int = 0, most: int | None = None) -> Kind[int]:
