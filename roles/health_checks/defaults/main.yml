@@ -8,6 +8,7 @@ rackwise_health_checks_state: present
 rackwise_health_interval: 300
 rackwise_health_slurm_drain: false
 rackwise_health_slurm_max_drained_percent: 10
+rackwise_health_slurm_hold_after: 0
 rackwise_health_npd_mode: files
 rackwise_health_npd_unit: node-problem-detector.service
 rackwise_health_npd_prometheus_address: 127.0.0.1

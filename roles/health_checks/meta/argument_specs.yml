@@ -372,6 +372,11 @@ argument_specs:
         description: The share of the cluster at which draining stops.
         type: int
         default: 10
+      rackwise_health_slurm_hold_after:
+        description: After this many separate faults of one check, the node stays
+          drained until a person resumes it. 0 is never.
+        type: int
+        default: 0
       rackwise_health_slurm_conf:
         description: The node's C(slurm.conf), if Slurm's commands don't find it by
           themselves.
