@@ -1,0 +1,112 @@
+"""Brings Alertmanager up to date with the report's incidents."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import NamedTuple
+
+from ...inputs.alertmanagers import as_alertmanager_urls
+from ...inputs.hostlist import counted
+from ...inputs.times import stamp
+from ...inputs.variables import Variables
+from ...labels.topology_labels import SCHEMES, label_schemes
+from ...state.alerts import Alert, load_alerts, store_alerts
+from ...state.archive import host_files
+from ...state.folder import State, state_location
+from ..model import UNREACHABLE, FleetReport, HostView
+from .client import Postable, post_alerts
+from .content import alert_labels
+from .tracking import AlertRun, track
+
+_LIFETIMES = 4  # of verdicts, so that an alert outlasts a long weekend without runs
+_BRIEFLY = timedelta(minutes=15)  # longer than Alertmanager usually waits before it notifies
+_RETRIED_FOR = timedelta(days=30)
+
+
+class AlertDelivery(NamedTuple):
+    """In check mode, the numbers are what would have been."""
+
+    firing: int  # alerts that are open
+    sent: int = 0  # of which Alertmanager heard for the first time
+    resolved: int = 0
+    waiting: int = 0  # starts and ends that are left to the next run
+    problem: str | None = None  # why a replica did not accept them
+    is_known: bool = True  # some replica did
+    is_rehearsal: bool = False
+
+
+def send_alerts(report: FleetReport, state: State, variables: Variables) -> AlertDelivery | None:
+    """``report`` is the whole fleet's. Gives None if no Alertmanager is configured."""
+    urls = as_alertmanager_urls(variables.alertmanager_url or (), "rackwise_alertmanager_url")
+    if not urls:
+        return None
+    time = report.generated.replace(microsecond=0)
+    alerts = track(load_alerts(state), report.problems, _run_of(report, state, variables, time))
+    store_alerts(state, alerts)  # first, so that a run that is killed leaves no alert that the next can't resolve
+    told = [_as_told(alert, time) for alert in alerts]
+    problems = [] if state.check_mode else post_alerts(urls, [_postable(alert, time) for alert in told])
+    news = [after.told for before, after in zip(alerts, told, strict=True) if before.told != after.told]
+    delivery = AlertDelivery(sum(alert.is_open for alert in alerts), problem="; ".join(problems) or None)
+    if len(problems) == len(urls):
+        store_alerts(state, _recent(alerts, time))
+        return delivery._replace(waiting=len(news), is_known=False)
+    store_alerts(state, _recent(told, time) if problems else [alert for alert in told if alert.told != "end"])
+    return delivery._replace(sent=news.count("start"), resolved=news.count("end"), is_rehearsal=state.check_mode)
+
+
+def plain_delivery(delivery: AlertDelivery) -> dict[str, object]:
+    plain = delivery._asdict()
+    is_known, is_rehearsal = plain.pop("is_known"), plain.pop("is_rehearsal")
+    return {"status": "check mode" if is_rehearsal else "delivered" if is_known else "unknown", **plain}
+
+
+def delivery_line(delivery: AlertDelivery) -> str:
+    """For the summary and the page, after the word Alertmanager."""
+    if not delivery.is_known:
+        waiting = f"; {counted(delivery.waiting, 'alert')} left for the next run" if delivery.waiting else ""
+        return f"unknown ({delivery.problem}){waiting}"
+    line = f"{delivery.firing} firing, {delivery.sent} newly sent, {delivery.resolved} resolved"
+    if delivery.is_rehearsal:
+        return f"would have {line}"
+    return f"{line}; a replica missed them ({delivery.problem})" if delivery.problem else line
+
+
+def _run_of(report: FleetReport, state: State, variables: Variables, time: datetime) -> AlertRun:
+    hosts = {host.name: host for host in report.hosts}
+    keys = {key for scheme in (*SCHEMES.values(), *label_schemes(variables)) for key in scheme.by_meaning().values()}
+    location = state_location(variables)  # each fleet has its own
+    fleet = str(location._replace(host=location.host or socket.gethostname()))
+    return AlertRun(
+        time,
+        lapses=time + _LIFETIMES * timedelta(hours=max(24, variables.report_stale_hours)),
+        labels_of=partial(alert_labels, hosts=hosts, fleet=fleet, topology_keys=keys),
+        is_in_doubt=partial(_is_in_doubt, state, hosts),
+    )
+
+
+def _is_in_doubt(state: State, hosts: Mapping[str, HostView], check: str, name: str) -> bool:
+    """A wrong inventory or a damaged record mends nothing. A host that was retired has no files."""
+    host = hosts.get(name)
+    if host is None or (check != UNREACHABLE and not host.checks):
+        return bool(host_files(state, name))
+    return check in host.checks and host.checks[check].status == "unknown"
+
+
+def _as_told(alert: Alert, time: datetime) -> Alert:
+    """Alertmanager tells nobody of an alert that arrives resolved. So one that it missed fires for a while."""
+    if alert.told == "nothing" and not alert.is_open:
+        summary = f"{alert.annotations.get('summary', alert.check)} (ended by {stamp(alert.ends)}, sent late)"
+        return alert._replace(told="start", ends=time + _BRIEFLY, annotations={**alert.annotations, "summary": summary})
+    return alert._replace(told="start" if alert.is_open or alert.ends > time else "end")
+
+
+def _postable(alert: Alert, time: datetime) -> Postable:
+    times = {"startsAt": stamp(min(alert.starts, alert.ends, time)), "endsAt": stamp(alert.ends)}
+    return {"labels": alert.labels, "annotations": alert.annotations, **times}
+
+
+def _recent(alerts: Sequence[Alert], time: datetime) -> list[Alert]:
+    return [alert for alert in alerts if alert.is_open or time - alert.ends < _RETRIED_FOR]
