@@ -13,6 +13,12 @@
       run_once: true
       delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
 
+    - name: Ask the schedulers
+      rackwise.fleet.read_schedulers:
+      run_once: true
+      delegate_to: "{{ rackwise_slurm_controller | default('localhost', true) }}"
+      ignore_unreachable: true
+
     - name: Write the report
       rackwise.fleet.write_report:
       run_once: true

@@ -88,6 +88,13 @@
       always:
         - name: Report
           block:
+            - name: Ask the schedulers
+              rackwise.fleet.read_schedulers:
+              run_once: true
+              delegate_to: "{{ rackwise_slurm_controller | default('localhost', true) }}"
+              ignore_unreachable: true
+              tags: report
+
             - name: Write the report
               rackwise.fleet.write_report:
               run_once: true

@@ -14,7 +14,7 @@ from .config import NODES_FILE, SlurmConfig
 UNNAMED = ""  # the one topology of a topology.conf
 UNSIZED = ""  # in place of the fields of nodes that Slurm has, and does not show
 
-_HOLDING_NODES = "RUNNING,SUSPENDED,STOPPED,CONFIGURING,COMPLETING,RESIZING,SIGNALING"
+HOLDING_NODES = "RUNNING,SUSPENDED,STOPPED,CONFIGURING,COMPLETING,RESIZING,SIGNALING"
 _SIZE_FIELD = re.compile(r"(?<!\S)(NodeName|CPUTot|Sockets|CoresPerSocket|ThreadsPerCore|Gres|State)=(\S*)")
 _NO_JOBS_BYTES = 64  # a job_state with only its header is shorter, and one with a job far longer
 
@@ -24,16 +24,20 @@ class LoadedNodes(NamedTuple):
     allocated: list[str]
 
 
+def slurm_environment(conf: str | None, prefix: str | None) -> dict[str, str]:
+    folders = [os.path.join(prefix, name) for name in ("sbin", "bin")] if prefix else []
+    return {
+        **({"SLURM_CONF": conf} if conf else {}),
+        "SLURM_TIME_FORMAT": "%s",
+        "PATH": ":".join([*folders, os.environ.get("PATH", "")]),
+    }
+
+
 class SlurmController:
     def __init__(self, config: SlurmConfig, prefix: str | None, timeout: float) -> None:
         self.config = config
         self.timeout = timeout
-        folders = [os.path.join(prefix, name) for name in ("sbin", "bin")] if prefix else []
-        self._environment = {
-            "SLURM_CONF": config.path,
-            "SLURM_TIME_FORMAT": "%s",
-            "PATH": ":".join([*folders, os.environ.get("PATH", "")]),
-        }
+        self._environment = slurm_environment(config.path, prefix)
 
     @property
     def daemon(self) -> str | None:
@@ -84,7 +88,7 @@ class SlurmController:
             if not (names := self._hostnames(among).intersection(shown)):
                 return []
             only = [f"--nodelist={','.join(sorted(names))}"]
-        listed = self._answer("squeue", "--all", "--noheader", f"--states={_HOLDING_NODES}", "--format=%N", *only)
+        listed = self._answer("squeue", "--all", "--noheader", f"--states={HOLDING_NODES}", "--format=%N", *only)
         return sorted(set(listed.split()))
 
     def may_have_jobs(self) -> bool:

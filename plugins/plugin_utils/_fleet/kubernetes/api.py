@@ -36,11 +36,11 @@ class ApiError(RackwiseError):
 
 
 class Api:
-    def __init__(self, kubeconfig: str | None, context: str | None, timeout: int) -> None:
+    def __init__(self, kubeconfig: str | None, context: str | None, timeout: int, attempts: int = ATTEMPTS) -> None:
         self._connect, self._timeout = partial(load_access, kubeconfig, context, timeout), timeout
         self._access = self._connect()
         self._errors = require("urllib3.exceptions", PURPOSE)
-        self._retries = _retries()
+        self._retries = _retries(attempts)
         self._renewal = threading.Lock()
         self._given_up = 0  # requests in a row
 
@@ -52,8 +52,10 @@ class Api:
                 raise
             return None
 
-    def items(self, path: str, selector: str = "", *, metadata_only: bool = False) -> Iterator[Document]:
-        query = {"limit": str(PAGE), "labelSelector": selector}
+    def items(
+        self, path: str, selector: str = "", *, fields: str = "", metadata_only: bool = False
+    ) -> Iterator[Document]:
+        query = {"limit": str(PAGE), "labelSelector": selector} | ({"fieldSelector": fields} if fields else {})
         while True:
             page = self._request("GET", path, query, accept=_METADATA.format("List") if metadata_only else _JSON)
             yield from page.get("items") or ()
@@ -140,14 +142,14 @@ def in_parallel(work: Callable[[Item], None], items: Iterable[Item]) -> None:
         list(threads.map(work, items))
 
 
-def _retries() -> Any:
+def _retries(attempts: int) -> Any:
     class BoundedRetry(require("urllib3", PURPOSE).Retry):  # type: ignore[misc]
         def parse_retry_after(self, text: str) -> int:
             """urllib3 would wait for hours, and fails on a header that it can't read."""
             return min(int(text), LONGEST_WAIT) if text.isdecimal() else 0
 
     return BoundedRetry(
-        ATTEMPTS - 1, allowed_methods=None, status_forcelist=_TRANSIENT, backoff_factor=0.1, raise_on_status=False
+        attempts - 1, allowed_methods=None, status_forcelist=_TRANSIENT, backoff_factor=0.1, raise_on_status=False
     )
 
 

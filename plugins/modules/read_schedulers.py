@@ -1,0 +1,32 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: read_schedulers
+short_description: Internal step - ask Slurm and Kubernetes what each node is doing
+version_added: 0.2.0
+description:
+  - Stores each node's state, reason, jobs and pods for the report, with a few calls for the whole fleet.
+  - It must be delegated to C(rackwise_slurm_controller), if that is set. Kubernetes is asked from the control node.
+  - A scheduler that gives no answer is a warning, and its last answer is kept.
+author: The rackwise.fleet maintainers (@rackwise)
+extends_documentation_fragment: rackwise.fleet.step
+"""
+
+EXAMPLES = r"""
+- name: Ask the schedulers
+  rackwise.fleet.read_schedulers:
+  run_once: true
+  delegate_to: "{{ rackwise_slurm_controller | default('localhost', true) }}"
+  ignore_unreachable: true
+"""
+
+RETURN = r"""
+nodes:
+  description: For each scheduler that is configured, the number of the fleet's hosts that it has just described.
+  returned: success
+  type: dict
+"""

@@ -1,0 +1,74 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: slurm_queue_info
+short_description: Internal - read the states of Slurm's nodes, and its jobs
+version_added: 0.2.0
+description:
+  - Runs C(sinfo) and C(squeue) once each. For O(job) it also runs C(sacct), if the controller has forgotten the job.
+author: The rackwise.fleet maintainers (@rackwise)
+options:
+  conf:
+    description: The path of C(slurm.conf), if Slurm's commands don't find it by themselves.
+    type: path
+  prefix:
+    description: The folder that holds Slurm's C(bin) and C(sbin), if they are not on the path.
+    type: path
+  timeout:
+    description: Seconds allowed to each of Slurm's commands.
+    type: float
+    default: 30
+  job:
+    description: The id of a job to look up, which may have finished.
+    type: str
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Read the nodes and the jobs
+  rackwise.fleet.slurm_queue_info:
+    job: "1234_7"
+"""
+
+RETURN = r"""
+answer:
+  description: JSON with the rows of C(nodes), C(jobs) and the job's C(parts), and the C(problems) of any that failed.
+  returned: success
+  type: str
+"""
+
+import json
+import os
+
+from ..module_utils._ansible.work import Given, Outcome, Work, run_as_module
+from ..module_utils._manage.slurm.queue import PREFERENCES, ask_slurm
+
+OPTIONS: dict[str, dict[str, object]] = {
+    "conf": {"type": "path"},
+    "prefix": {"type": "path"},
+    "timeout": {"type": "float", "default": 30},
+    "job": {"type": "str"},
+}
+
+
+def read(given: Given, _check_mode: bool) -> Outcome:
+    for name in [name for name in os.environ if name.startswith(PREFERENCES)]:
+        del os.environ[name]
+    # As one text, since Ansible would walk through each of a large fleet's rows several times.
+    answer = ask_slurm(given["conf"], given["prefix"], given["timeout"], given["job"])
+    return {"changed": False, "answer": json.dumps(answer)}
+
+
+def main() -> None:
+    run_as_module(Work(OPTIONS, read))
+
+
+if __name__ == "__main__":
+    main()

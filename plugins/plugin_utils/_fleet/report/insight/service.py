@@ -1,0 +1,162 @@
+"""Where the hosts' health and the schedulers' view disagree. Nothing is claimed from a view that is in doubt."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from .....module_utils._node.base.ordering import natural_key
+from ...inputs.times import stamp_if_known
+from ...model.scheduling import SCHEDULER_NAMES, NodeStanding, SchedulerKind, SchedulerView, Workload
+from ..model import UNREACHABLE, HostView
+
+Views = Mapping[SchedulerKind, SchedulerView]
+
+_WORK: Mapping[SchedulerKind, str] = {"slurm": "jobs", "kubernetes": "pods"}
+
+
+class Mismatch(NamedTuple):
+    """A host whose standing with one scheduler does not suit its health."""
+
+    host: str
+    scheduler: SchedulerKind
+    standing: NodeStanding
+    checks: tuple[str, ...] = ()  # its faults
+    checked: datetime | None = None
+
+
+class HitWork(NamedTuple):
+    scheduler: SchedulerKind
+    work: Workload
+    hosts: Mapping[str, tuple[str, ...]]  # its faulty and unreachable hosts, each with its checks
+    size: int  # all its hosts in the fleet
+
+
+class BlindSpot(NamedTuple):
+    """Hosts of which the lists say nothing, or with ``is_only_work`` nothing about their jobs or pods."""
+
+    scheduler: SchedulerKind
+    reason: str
+    seen: datetime | None
+    hosts: tuple[str, ...]
+    is_only_work: bool = False
+
+
+def faulty_taking_work(hosts: Iterable[HostView], views: Views, stale_before: datetime) -> tuple[Mismatch, ...]:
+    return tuple(
+        Mismatch(host.name, kind, standing, faults, host.checked)
+        for host, kind, standing in _current(hosts, views, stale_before)
+        if standing.takes_work and (faults := _faults(host))
+    )
+
+
+def healthy_out_of_service(hosts: Iterable[HostView], views: Views, stale_before: datetime) -> tuple[Mismatch, ...]:
+    return tuple(
+        Mismatch(host.name, kind, standing, (), host.checked)
+        for host, kind, standing in _current(hosts, views, stale_before)
+        if not standing.takes_work and _is_known_healthy(host, standing)
+    )
+
+
+def jobs_hit(hosts: Iterable[HostView], views: Views, stale_before: datetime) -> tuple[HitWork, ...]:
+    """The largest first."""
+    hit: dict[tuple[SchedulerKind, Workload], dict[str, tuple[str, ...]]] = defaultdict(dict)
+    for host, kind, standing in _current(hosts, views, stale_before):
+        if standing.work and (checks := (*([UNREACHABLE] if host.silent_since else []), *_faults(host))):
+            for work in standing.work:
+                hit[kind, work][host.name] = checks
+    sizes = dict.fromkeys(hit, 0)
+    for kind, view in views.items():
+        for key in ((kind, work) for node in view.nodes.values() for work in node.work):
+            if key in sizes:
+                sizes[key] += 1
+    found = (HitWork(kind, work, each, sizes[kind, work]) for (kind, work), each in hit.items())
+    return tuple(sorted(found, key=lambda each: (-each.size, each.scheduler, natural_key(each.work.id))))
+
+
+def blind_spots(hosts: Iterable[HostView], views: Views, stale_before: datetime) -> tuple[BlindSpot, ...]:
+    """To show beside the lists, since an empty list would otherwise read as all being well."""
+    names, spots = [host.name for host in hosts], []
+    for kind, view in views.items():
+        groups = defaultdict(list)
+        for name in names:
+            groups[view.sighting(name)].append(name)
+        for sighting, members in groups.items():
+            doubt = sighting.doubt(stale_before) if sighting else None
+            if sighting and (reason := doubt or sighting.work_problem):
+                spots.append(BlindSpot(kind, reason, sighting.seen, tuple(members), is_only_work=not doubt))
+    return tuple(spots)
+
+
+def plain_standing(host: str, kind: SchedulerKind, views: Views, stale_before: datetime) -> dict[str, object] | None:
+    """A host's key ``slurm`` or ``kubernetes``. None if that scheduler is not configured for it."""
+    sighting = views[kind].sighting(host) if kind in views else None
+    if sighting is None:
+        return None
+    standing, doubt, noun = views[kind].nodes.get(host), sighting.doubt(stale_before), _WORK[kind]
+    dated = {"seen": stamp_if_known(sighting.seen)}
+    last: dict[str, object] | None = None
+    if standing:
+        last = {
+            "name": standing.name,
+            "state": standing.state,
+            "takes_work": standing.takes_work,
+            "reason": standing.reason,
+            "since": stamp_if_known(standing.since),
+            noun: None if sighting.work_problem else list(map(plain_work, standing.work)),
+            **({f"{noun}_unknown": sighting.work_problem} if sighting.work_problem else {}),
+        }
+    if last and not doubt:
+        return {**last, **dated}
+    reason = doubt or f"{SCHEDULER_NAMES[kind]} lists no node by this host's rackwise_{kind}_name"
+    return {"state": "unknown", "takes_work": None, "reason": reason, noun: None, **dated, "last": last}
+
+
+def plain_work(work: Workload) -> dict[str, object]:
+    started = stamp_if_known(work.started)
+    return {"id": work.id, "name": work.name, "owner": work.owner, "state": work.state, "started": started}
+
+
+def plain_mismatch(mismatch: Mismatch) -> dict[str, object]:
+    standing = mismatch.standing
+    return {
+        "host": mismatch.host,
+        "scheduler": mismatch.scheduler,
+        "state": standing.state,
+        "reason": standing.reason,
+        "since": stamp_if_known(standing.since),
+        "checks": list(mismatch.checks),
+        "checked": stamp_if_known(mismatch.checked),
+    }
+
+
+def plain_hit(hit: HitWork) -> dict[str, object]:
+    hosts = {host: list(checks) for host, checks in hit.hosts.items()}
+    return {"scheduler": hit.scheduler, **plain_work(hit.work), "hosts": hosts, "size": hit.size}
+
+
+def plain_blind_spot(spot: BlindSpot) -> dict[str, object]:
+    return {**spot._asdict(), "seen": stamp_if_known(spot.seen), "hosts": list(spot.hosts)}
+
+
+def _current(
+    hosts: Iterable[HostView], views: Views, stale_before: datetime
+) -> Iterator[tuple[HostView, SchedulerKind, NodeStanding]]:
+    for host in hosts:
+        for kind, view in views.items():
+            standing, sighting = view.nodes.get(host.name), view.sighting(host.name)
+            if standing and sighting and not sighting.doubt(stale_before):
+                yield host, kind, standing
+
+
+def _faults(host: HostView) -> tuple[str, ...]:
+    return tuple(sorted(name for name, verdict in host.checks.items() if verdict.status == "fault"))
+
+
+def _is_known_healthy(host: HostView, standing: NodeStanding) -> bool:
+    """If a check or the scheduler has found something wrong since, the verdicts are out of date however young."""
+    if host.health != "healthy" or not any(verdict.status == "pass" for verdict in host.checks.values()):
+        return False
+    return not (standing.is_automatic and standing.since and host.checked and host.checked <= standing.since)

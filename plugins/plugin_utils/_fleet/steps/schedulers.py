@@ -1,0 +1,182 @@
+"""Asks Slurm and Kubernetes what each node is doing, once for the whole fleet. No failure of theirs fails the run."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from functools import partial
+from typing import Any, NamedTuple
+
+from ....module_utils._manage.slurm.queue import as_job_id
+from ....module_utils._node.base.errors import RackwiseError, errors_at
+from ....module_utils._node.base.table import cell
+from ..inputs.declaring import PREFIX
+from ..inputs.hostlist import abridge
+from ..inputs.times import now
+from ..kubernetes.api import Api
+from ..kubernetes.settings import is_configured
+from ..kubernetes.standing import ask_cluster
+from ..model.placement import Placements
+from ..model.scheduling import SCHEDULER_NAMES, NodeStanding, SchedulerAnswer, SchedulerKind, Sighting, view_of
+from ..report.insight.job import ReportedJob, describe_job, stored_parts
+from ..slurm.standing import read_job_parts, read_slurm_answer
+from ..state.schedulers import has_view, load_schedulers, store_view, view_to_replace
+from .deadline import within
+from .task import ModuleFailedError, Result, Task, UnreachableError
+from .whole_fleet import fleet_hosts
+
+SLURM_SECONDS = 180  # the module gives each of its commands 30
+_CLUSTER_TIMEOUTS = 10  # all of a cluster's pages together may take as long as this many requests
+_CLUSTER_ATTEMPTS = 2  # the report waits for this
+_LONGEST_PROBLEM = 600
+_JOB, _CONTROLLER = f"{PREFIX}report_job", f"{PREFIX}slurm_controller"
+_JOB_NOTE = "slurm-job"
+
+
+class _Question(NamedTuple):
+    """For one Slurm controller or one cluster."""
+
+    names: Mapping[str, str]  # its name for each host
+    ask: Callable[[], SchedulerAnswer]
+
+
+def read_schedulers(task: Task) -> Result:
+    described = {}
+    for kind, questions in zip(SCHEDULER_NAMES, (_for_slurm, _for_clusters), strict=True):
+        try:
+            if asked := questions(task):
+                described[kind] = _refresh(task, kind, asked)
+            elif has_view(task.state, kind):
+                _drop_if_stale(task, kind)
+        except RackwiseError as error:
+            task.warn(f"{SCHEDULER_NAMES[kind]}'s view was not renewed: {error}")
+    return {"nodes": described}
+
+
+def reported_job(task: Task, slurm_names: Mapping[str, str], placements: Placements) -> ReportedJob | None:
+    """The job that the report is to be narrowed to. ``slurm_names`` leads from Slurm's names to the inventory's."""
+    job, typed = _wanted_job(task), task.variables.report_job
+    if job is None:
+        return None
+    if isinstance(typed, int) and task.engine.may_be_respelt(typed):
+        task.warn(f"{_JOB} is the number {job}, and YAML reads 12_3 as 123: quote the id of an array's task")
+    unasked = "Slurm was not asked in this run" if task.variables.slurm_controller else f"{_CONTROLLER} is not set"
+    note = task.notes.get(_JOB_NOTE, job) or {"problem": unasked}
+    with errors_at(_JOB):
+        if not note["problem"]:
+            return describe_job(job, read_job_parts(note["parts"]), slurm_names, placements)
+        view = load_schedulers(task.state).get("slurm")
+        if not (view and (parts := stored_parts(job, view))):
+            raise RackwiseError(f"job {job} was not found: {note['problem']}")
+        return describe_job(job, parts, slurm_names, placements)._replace(as_of=view.seen)
+
+
+def _wanted_job(task: Task) -> str | None:
+    typed = task.variables.report_job
+    return None if typed in (None, "") else as_job_id(typed, _JOB)
+
+
+def _for_slurm(task: Task) -> list[_Question]:
+    controller = task.variables.slurm_controller
+    if not controller:
+        return []
+    hosts, names = fleet_hosts(task), {}
+    pattern = task.variables.slurm_hosts
+    chosen = set(task.scopes.select(pattern, f"{PREFIX}slurm_hosts") if pattern else hosts)
+    for host in filter(chosen.__contains__, hosts):
+        with errors_at(host):
+            names[host] = task.scopes.of(host).slurm_name or host
+    return [_Question(names, partial(_ask_slurm, task, controller))]
+
+
+def _ask_slurm(task: Task, controller: str) -> SchedulerAnswer:
+    job = None
+    with contextlib.suppress(RackwiseError):  # the report refuses it
+        job = _wanted_job(task)
+    try:
+        answer = _visit(task, controller, job)
+    except RackwiseError as error:
+        answer = {"parts": [], "problems": dict.fromkeys(("nodes", "parts"), str(error))}
+    if job:
+        problem = answer["problems"].get("parts")
+        task.notes.put(_JOB_NOTE, job, {"parts": answer["parts"], "problem": problem and _one_line(problem)})
+    return read_slurm_answer(answer)
+
+
+def _visit(task: Task, controller: str, job: str | None) -> Any:
+    if task.engine.delegate != controller:
+        raise RackwiseError(f"the task was not delegated to {controller}: set {_CONTROLLER} on the group all")
+    own = task.scopes.of(controller) if controller in task.engine.matching("all") else task.variables
+    with errors_at(controller):
+        arguments = {"conf": own.slurm_conf, "prefix": own.slurm_prefix, "job": job}
+        try:
+            with within(SLURM_SECONDS):
+                return json.loads(task.run_module("slurm_queue_info", arguments)["answer"])
+        except UnreachableError as error:
+            raise RackwiseError(f"unreachable: {error}") from None
+        except ModuleFailedError as failure:
+            raise RackwiseError(str(failure.result.get("module_stderr") or failure)) from None
+
+
+def _for_clusters(task: Task) -> list[_Question]:
+    clusters: dict[tuple[str | None, str | None], dict[str, str]] = defaultdict(dict)
+    timeouts: dict[tuple[str | None, str | None], int] = defaultdict(int)
+    for host in fleet_hosts(task):
+        own = task.scopes.of(host)
+        with errors_at(host):
+            if is_configured(own):
+                cluster = own.kubernetes_kubeconfig, own.kubernetes_context
+                clusters[cluster][host] = own.kubernetes_name or host
+                timeouts[cluster] = max(timeouts[cluster], own.kubernetes_timeout)
+    return [_Question(names, partial(_ask_cluster, *each, timeouts[each])) for each, names in clusters.items()]
+
+
+def _ask_cluster(kubeconfig: str | None, context: str | None, timeout: int) -> SchedulerAnswer:
+    with within(_CLUSTER_TIMEOUTS * timeout):
+        return ask_cluster(Api(kubeconfig, context, timeout, _CLUSTER_ATTEMPTS))
+
+
+def _refresh(task: Task, kind: SchedulerKind, questions: list[_Question]) -> int:
+    """Gives the number of hosts that were described."""
+    nodes: dict[str, NodeStanding] = {}
+    sightings: dict[str, Sighting] = {}
+    problems: dict[str, str] = {}
+    for names, ask in questions:
+        subject = f"{SCHEDULER_NAMES[kind]}'s view of {abridge(names)}"
+        try:
+            answer = ask()
+        except RackwiseError as error:
+            problems |= dict.fromkeys(names, _one_line(str(error)))
+            task.warn(f"{subject} is unknown: {_one_line(str(error))}")
+            continue
+        sighting = Sighting(now(), None, answer.work_problem and _one_line(answer.work_problem))
+        found = {host: answer.nodes[name] for host, name in names.items() if name in answer.nodes}
+        nodes, sightings = nodes | found, sightings | dict.fromkeys(names, sighting)
+        if not found:
+            task.warn(f"{subject} is unknown: it lists none of them (see {PREFIX}{kind}_name)")
+        elif sighting.work_problem:
+            task.warn(f"{subject} lacks what runs there: {sighting.work_problem}")
+    described = len(nodes)
+    with task.state.locked():  # only now, so that a slow scheduler holds up no other run
+        last = view_to_replace(task.state, kind) if problems else None
+        for host, problem in problems.items():
+            sightings[host] = ((last and last.sighting(host)) or Sighting())._replace(problem=problem)
+            if last and host in last.nodes:
+                nodes[host] = last.nodes[host]
+        store_view(task.state, kind, view_of(nodes, sightings))
+    return described
+
+
+def _drop_if_stale(task: Task, kind: SchedulerKind) -> None:
+    """A run that lacks the setting may be a mistake, or a report from the records alone, so a fresh view stays."""
+    with task.state.locked():
+        view = view_to_replace(task.state, kind)
+        if not (view and view.seen and view.seen >= now() - timedelta(hours=task.variables.report_stale_hours)):
+            store_view(task.state, kind, None)
+
+
+def _one_line(problem: str) -> str:
+    return cell(" ".join(problem.split()))[:_LONGEST_PROBLEM]
