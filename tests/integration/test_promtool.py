@@ -1,12 +1,14 @@
-"""The textfile, read by Prometheus's linter and by node-exporter."""
+"""The textfile, read by Prometheus's linter and by node-exporter, and the rules for its metrics."""
 
 import re
 import shutil
 import subprocess
 import time
 import urllib.request
+from pathlib import Path
 
 import pytest
+import yaml
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.textfile import write_textfile
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity
 from support.reports import GPU, NIC, PASS, UNKNOWN, fault, report
@@ -57,3 +59,52 @@ def test_node_exporter_serves_every_series(tmp_path):
     assert "level=error" not in log.read_text()
     assert 'rackwise_health_check_status{check="GpuEcc",status="unknown"} 1' in served
     assert sum(line.startswith("rackwise_health_fault{") for line in served) == 5
+
+
+RULES = Path(__file__).parents[2] / "roles/health_checks/files/prometheus-rules.yml"
+ALERTS = [rule["alert"] for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"]]
+TARGET = {"job": "node", "instance": "n1:9100"}
+
+
+def scraped(path, checked, last_run, minutes=120):
+    """The real textfile's series, scraped each minute. After ``minutes`` the file is gone."""
+    write_textfile(str(path), checked._replace(interval=60))
+    for name, labels, value in re.findall(r"(?m)^(\w+)(?:\{(.*)\})? (\S+)$", path.read_text()):
+        values = last_run if "last_run" in name else f"{value}+0"
+        yield {"series": f'{name}{{job="node",instance="n1:9100",{labels}}}', "values": f"{values}x{minutes} stale"}
+
+
+def test_the_rules_fire_when_they_should_and_only_then(tmp_path):
+    def case(name, checked, last_run, expected, minutes=120, up="1+0x120"):
+        series = [*scraped(tmp_path / "rackwise.prom", checked, last_run, minutes)]
+        series.append({"series": 'up{job="node",instance="n1:9100"}', "values": up})
+        tests = [
+            {"eval_time": time, "alertname": alert, "exp_alerts": [firing[alert]] if alert in firing else []}
+            for time, firing in expected.items()
+            for alert in ALERTS
+        ]
+        return {"name": name, "interval": "1m", "input_series": series, "alert_rule_test": tests}
+
+    def alert(name, severity, summary, **labels):
+        labels |= {**TARGET, "host": "n1", "severity": severity}
+        return {name: {"exp_labels": labels, "exp_annotations": {"summary": summary}}}
+
+    well = report(GpuBus=PASS)
+    sick = report({"a/leaf": "l1"}, GpuXid=fault(GPU, NIC)._replace(mode="enforcing"), GpuEcc=UNKNOWN)
+    of_fault = {"check": "GpuXid", "mode": "enforcing", "label_a_leaf": "l1"}
+    faulty = alert("RackwiseNodeFault", "info", "GpuXid has a fault on n1", **of_fault)
+    unknown = alert("RackwiseCheckUnknown", "info", "GpuEcc can't tell whether n1 is well", check="GpuEcc")
+    stale = alert("RackwiseChecksStale", "warning", "The checks on n1 have stopped, or its clock is wrong")
+    missing = alert("RackwiseMetricsMissing", "warning", "n1 answers, but its health metrics are gone")
+    cases = [
+        case("healthy", well, "0+60", {"90m": {}}),
+        case("sick", sick, "0+60", {"4m": {}, "6m": faulty, "90m": faulty | unknown}),
+        case("stopped", sick, "0+0", {"12m": faulty, "90m": faulty | stale}),
+        case("clock ahead", well, "86400+60", {"15m": stale}),
+        case("file gone", well, "0+60", {"20m": {}, "30m": missing}, minutes=10),
+        case("node down", well, "0+60", {"30m": {}}, minutes=10, up="1+0x10 0+0x100"),
+    ]
+    (tmp_path / "test.yml").write_text(yaml.safe_dump({"rule_files": [str(RULES)], "tests": cases}))
+    command = [installed("promtool"), "test", "rules", tmp_path / "test.yml"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
