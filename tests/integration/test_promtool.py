@@ -61,7 +61,7 @@ def test_node_exporter_serves_every_series(tmp_path):
     assert sum(line.startswith("rackwise_health_fault{") for line in served) == 5
 
 
-RULES = Path(__file__).parents[2] / "roles/health_checks/files/prometheus-rules.yml"
+RULES = Path(__file__).parents[2] / "docs/prometheus-rules.yml"
 ALERTS = [rule["alert"] for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"]]
 TARGET = {"job": "node", "instance": "n1:9100"}
 

@@ -1,5 +1,5 @@
 ---
-# Prometheus rules for the metrics of rackwise_health_textfile. See docs/alerts.md.
+# Prometheus rules for the metrics of rackwise_health_textfile. See alerts.md.
 # None is critical: the report's incidents do the paging, once for all the hosts that share a cause.
 # The label `host` is the instance without its port, for Alertmanager to compare with an incident's.
 groups:
