@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple
 
+from .joined_faults import joined_faults
+
 NEWEST = "newest"  # the one written later stays, and a change outlives a removal
 HISTORY = "history"  # the entries of both stay
+FAULTS = "faults"  # likewise, and a fault that both saw is one
 PLAN = "plan"  # the other job's stays, and so does every other file with this rule
 IN_FORCE = "in force"  # this job's stays, since it describes what is installed
 
@@ -29,11 +32,12 @@ def settle(rule: str, ours: Version, theirs: Version) -> Version:
     if ours.content is None:
         return theirs
     newer = ours if ours.written >= theirs.written else theirs
-    if rule != HISTORY:
+    if rule not in (HISTORY, FAULTS):
         return newer
+    key, join = ("changes", _joined) if rule == HISTORY else ("faults", joined_faults)
     try:
-        changes = _joined(json.loads(ours.content)["changes"], json.loads(theirs.content)["changes"])
-        data = {**json.loads(newer.content or ""), "changes": changes}
+        entries = join(json.loads(ours.content)[key], json.loads(theirs.content)[key])
+        data = {**json.loads(newer.content or ""), key: entries}
         return Version((json.dumps(data, indent=1) + "\n").encode(), newer.written)
     except (ValueError, TypeError, KeyError):  # theirs was damaged meanwhile
         return ours

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from ....module_utils._node.base.table import table
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import age, is_ahead
+from ..model.faults import Developments
 from ..state.health import HealthRecord
 
 Records = Mapping[str, HealthRecord]
@@ -29,6 +30,12 @@ def sick_list(records: Records, silent: Set[str]) -> list[str]:
     return lines
 
 
+def development_lines(by_host: Mapping[str, Developments]) -> Iterator[str]:
+    """What has become of the faults since each host was last checked."""
+    for title in ("new", "ongoing", "resolved"):
+        yield from by_check(title, {host: getattr(developments, title) for host, developments in by_host.items()})
+
+
 def preview(records: Records, would_fail: Mapping[str, Mapping[str, str]]) -> list[str]:
     """``would_fail`` holds each host's faults under other expectations."""
     new = {
@@ -44,7 +51,9 @@ def preview(records: Records, would_fail: Mapping[str, Mapping[str, str]]) -> li
     ]
 
 
-def fails(record: HealthRecord, is_silent: bool, fail_on: str) -> bool:
+def fails(record: HealthRecord, is_silent: bool, fail_on: str, developments: Developments) -> bool:
+    if fail_on == "new":
+        return bool(developments.newly_enforced)
     if fail_on == "enforced":
         return any(verdict.is_enforced_fault for verdict in record.checks.values())
     if fail_on == "unknown":

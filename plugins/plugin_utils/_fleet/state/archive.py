@@ -11,6 +11,7 @@ from ..model.placeholders import is_placeholder
 from ..model.placement import plain_placement
 from .facts import load_record
 from .folder import DamagedFileError, State, escape, host_file
+from .news import forget_news
 from .placements import load_placements, store_placements
 
 FOLDER = "retired"
@@ -53,6 +54,7 @@ def archive_hosts(state: State, hosts: Collection[str]) -> list[str]:
             state.write(f"{archive}/{PLACEMENT_FILE}", {"placement": plain_placement(place), "sources": sources})
     if placed := located.keys() & archives.keys():
         store_placements(state, {host: each for host, each in located.items() if host not in placed})
+    forget_news(state, hosts)
     for host, archive in archives.items():
         with state.locked(host_file(host, "")):
             _copy_files(state, host, archive)  # again, since another job may have added a change meanwhile

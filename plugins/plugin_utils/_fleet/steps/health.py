@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
 
 from ..health.settings import criteria, question
-from ..health.sick_list import Records, by_check, fails, preview, sick_list
+from ..health.sick_list import Records, by_check, development_lines, fails, preview, sick_list
 from ..inputs.hostlist import abridge, counted
-from ..inputs.times import now
+from ..inputs.times import as_time, now
+from ..model.faults import Developments
 from ..report.stats import health_stats
 from ..report.summary import device_lines
 from ..state.duplicates import load_astray
-from ..state.folder import DamagedFileError
+from ..state.faults import record_faults, visit_of
+from ..state.folder import DamagedFileError, host_file
 from ..state.health import HealthRecord, load_health, load_last_health, store_health
 from .ahead import ModuleCall, answer_to, time_of_answers
 from .one_node import (
@@ -30,6 +34,7 @@ from .task import Result, Task
 from .whole_fleet import counted_hosts
 
 _PREVIEW = "preview"  # the run's note of a host's faults under rackwise_expect_preview
+_DEVELOPMENTS = "developments"  # and of what has become of its faults
 _CLOCKS_APART = 86400
 
 
@@ -39,14 +44,14 @@ def record_health(task: Task) -> Result:
         task.notes.put(HEALTH, task.host, UNREACHABLE)
         return {"skipped": True, "msg": "The host is unreachable."}
     with noting_answer(task, HEALTH):
-        request = verdicts_request(task)
+        request, asked = verdicts_request(task), now()
         early = answer_to(task, request)
         report, seen = (early, time_of_answers(task)) if early else (ask(task, request.module, request.arguments), None)
         astray = load_astray(task.state, task.host)
         # Only another serial shows that the address was corrected, and only root can read one.
         if astray and len({astray.serial, report["node"]["serial"]} - {None}) < 2:
             raise AstrayError
-        record = store_health(task.state, task.host, report, criteria(task.variables), seen)
+        record = _keep(task, report, asked, seen)
         if abs(report["time"] - now().timestamp()) > _CLOCKS_APART + (task.variables.health_max_age or 0):
             task.warn_once("clocks", f"The clocks of {task.host} and the control node are over a day apart: set them")
         result: Result = {"answered": True, **({"record_json": json.dumps(record)} if task.state.check_mode else {})}
@@ -55,6 +60,17 @@ def record_health(task: Task) -> Result:
             result["would_fail"] = {name: each["message"] for name, each in checks.items() if each["status"] == "fault"}
             task.notes.put(_PREVIEW, task.host, result["would_fail"])
     return result
+
+
+def _keep(task: Task, report: Result, asked: datetime, early: str | None) -> Result:
+    """``early`` is the time of an answer that discovery brought. Gives the record as it is stored."""
+    state, host, judged_by = task.state, task.host, criteria(task.variables)
+    with state.locked(host_file(host, "")):  # or two runs would each add to the same history
+        last = load_last_health(state, host)
+        visit = visit_of(report, asked, as_time(early, "seen") if early else now())
+        # The history is first. A run that dies between the two then loses no fault, and the next one repeats none.
+        task.notes.put(_DEVELOPMENTS, host, record_faults(state, host, last, visit, task.variables.history_days))
+        return store_health(state, host, report, judged_by, early)
 
 
 def verdicts_request(task: Task) -> ModuleCall:
@@ -70,9 +86,11 @@ def list_sick_nodes(task: Task) -> Result:
     records, silent = checked_hosts(task)
     summary = sick_summary(task, records, silent)
     task.show(summary)
-    failing = defaultdict(list)
+    failing, by_host = defaultdict(list), _developments(task, records.keys() - silent)
     for host, record in records.items():
-        if fails(record, host in silent, fail_on := task.scopes.of(host).health_fail_on):
+        if fails(
+            record, host in silent, fail_on := task.scopes.of(host).health_fail_on, by_host.get(host, Developments())
+        ):
             failing[fail_on].append(host)
     reasons = [
         f"rackwise_health_fail_on is {fail_on}, which holds for {counted(len(hosts), 'host')}: {abridge(hosts)}"
@@ -93,6 +111,10 @@ def checked_hosts(task: Task) -> tuple[Records, set[str]]:
     return records, {host for host in records if task.notes.get(HEALTH, host) != ANSWERED}
 
 
+def _developments(task: Task, hosts: Iterable[str]) -> dict[str, Developments]:
+    return {host: Developments(*map(tuple, task.notes.get(_DEVELOPMENTS, host) or ())) for host in hosts}
+
+
 def _of_the_fleet(task: Task, records: Records, silent: set[str]) -> tuple[Records, set[str]]:
     hosts = counted_hosts(task)
     return {host: records[host] for host in hosts}, silent.intersection(hosts)
@@ -104,8 +126,12 @@ def sick_summary(task: Task, records: Records, silent: set[str]) -> list[str]:
         host: task.notes.get(_PREVIEW, host) for host in records if task.scopes.of(host).expect_preview is not None
     }
     would_fail = {host: faults for host, faults in noted.items() if faults is not None}
+    inside, unheard = _of_the_fleet(task, records, silent)
+    # Nothing is known to have changed on a host that gave no answer.
+    by_host = {host: Developments(ongoing=tuple(inside[host].having("fault"))) for host in unheard}
     return [
-        *sick_list(*_of_the_fleet(task, records, silent)),
+        *sick_list(inside, unheard),
+        *development_lines(by_host | _developments(task, inside.keys() - unheard)),
         *([f"not counted, being outside rackwise_fleet_hosts: {abridge(outside)}"] if outside else []),
         *by_check("fault, not counted", outside),
         *device_lines(task.scopes.network_devices),

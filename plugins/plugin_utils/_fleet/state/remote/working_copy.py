@@ -23,17 +23,20 @@ from .....module_utils._manage.store.files import (
     write_manifest,
 )
 from .....module_utils._manage.store.folder import Request
-from .....module_utils._manage.store.merging import HISTORY, IN_FORCE, NEWEST, PLAN, Update
+from .....module_utils._manage.store.merging import FAULTS, HISTORY, IN_FORCE, NEWEST, PLAN, Update
 from .....module_utils._node.base.atomic import make_folder
 from .....module_utils._node.base.errors import RackwiseError
 from ..changes import CHANGES_FILE
+from ..faults import FAULTS_FILE
 from ..folder import State, StateLocation, escape, host_file
+from ..news import NEWS_FILE
 from ..slurm_history import FOLDER as HISTORY_FOLDER
 
 # Each of these holds beginnings of names of files.
-_FLEET_ONLY = ("hosts", "retired", "report", HISTORY_FOLDER, "graph.json", "topology-labels.json")
+_FLEET_ONLY = ("hosts", "retired", "report", HISTORY_FOLDER, NEWS_FILE, "graph.json", "topology-labels.json")
 _LAYOUTS = "layouts/"
 _PLAN = (_LAYOUTS, "placements.json", "graph.json", "topology", "rackwise-nodes.conf", "gres.conf", "absent-nodes.json")
+_JOINED = {CHANGES_FILE: HISTORY, FAULTS_FILE: FAULTS}  # by the last part of a name
 
 
 class _Base(NamedTuple):
@@ -145,7 +148,7 @@ class WorkingCopy:
 
 def _rules_for(changed: Collection[str], fetched: Iterable[str], state: State) -> dict[str, str]:
     """How two jobs' changes to each file are settled. The plan's files must agree, so they go as one."""
-    rules = {name: HISTORY if name.endswith(f"/{CHANGES_FILE}") else NEWEST for name in changed}
+    rules = {name: _JOINED.get(name.rpartition("/")[2], NEWEST) for name in changed}
     if plan := [name for name in changed if name.startswith(_PLAN)]:
         rule = IN_FORCE if any(_is_installed(name, state) for name in plan) else PLAN
         rules |= {name: rule for name in (*plan, *fetched) if name.startswith(_PLAN)}
