@@ -18,25 +18,19 @@ def joined_faults(ours: list[_Fault], theirs: list[_Fault]) -> list[_Fault]:
         if index is not None:
             joined[index] = _as_one(fault, joined[index])
         else:
-            joined.append({**fault, "id": _other_id(fault)} if fault["id"] in shared else fault)
+            joined.append({**fault, "id": f"{fault['id']}@{fault['start']}"} if fault["id"] in shared else fault)
     return _one_at_a_time(sorted(joined, key=lambda each: each["start"]))
 
 
-def _other_id(fault: _Fault) -> str:
-    return f"{fault['id']}@{fault['start']}"
-
-
 def _is_one(ours: _Fault, theirs: _Fault) -> bool:
-    """Without the node's word, one id may stand for two faults, where a job missed the whole of the first."""
+    """Without the node's word, the times decide. A job that missed a whole fault has given its id to the next."""
     if ours["check"] != theirs["check"]:
         return False
     if ours["journal_id"] and theirs["journal_id"]:
         return bool(ours["journal_id"] == theirs["journal_id"] or ours["id"] == theirs["id"])
     pairs = ((ours, theirs), (theirs, ours))
-    if theirs["id"] in (ours["id"], _other_id(ours)):
-        return all(one["end"] is None or other["start"] <= one["end"] for one, other in pairs)
-    is_from_the_node = bool(ours["journal_id"] or theirs["journal_id"])
-    return is_from_the_node and all(one["end"] is None or other["start"] < one["end"] for one, other in pairs)
+    overlap = all(one["end"] is None or other["start"] < one["end"] for one, other in pairs)
+    return overlap or bool(ours["start"] == theirs["start"])
 
 
 def _as_one(ours: _Fault, theirs: _Fault) -> _Fault:
