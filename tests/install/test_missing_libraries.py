@@ -11,6 +11,7 @@ USES = {
     "archspec": {"rackwise_label_sets": ["archspec"]},
     "jmespath": {"rackwise_site_labels": {"example.org/cores": {"query": "rackwise_cpu.cores"}}},
     "kubernetes": {"rackwise_kubernetes_enabled": True},
+    "netaddr": {},
 }
 
 
@@ -40,7 +41,7 @@ def test_no_library_is_needed_until_it_is_used(fleet):
 @pytest.mark.parametrize("library", USES)
 def test_a_missing_library_is_named_with_its_command(fleet, library):
     fleet.variables |= USES[library]
-    run = fleet.run("site", succeeds=False)
+    run = fleet.run("accept" if library == "netaddr" else "site", succeeds=False)
     assert advice(fleet, library) in run.text
     assert run.text.count("-m pip install") == run.text.count(advice(fleet, library))
     assert "Traceback" not in run.text
