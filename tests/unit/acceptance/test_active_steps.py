@@ -123,3 +123,23 @@ def test_check_mode_starts_nothing_and_passes_nobody_who_has_tests(delivery):
     result, hosts = accept(run)
     assert (result["refused"], hosts) == (dict.fromkeys(HOSTS, "incomplete"), None)
     assert "load_runs" not in {module for __, module, __ in run.modules}
+
+
+def test_an_absurd_figure_costs_only_its_own_host(delivery):
+    run = delivery.unpack(accept_tests={"own": {"command": ["/opt/burn"], "figure": "([0-9]+)"}})
+    Nodes(run, lambda host, __: exited("9" * 40 if host == "a2" else "7"))
+    assert accept(run)[0]["refused"] == {"a2": "incomplete"}
+
+
+def test_an_absurd_floor_is_refused_by_name(delivery):
+    run = delivery.unpack(accept_tests={"tcp": {"preset": "iperf3", "floor": "1e40"}})
+    assert "rackwise_accept_tests.tcp.floor" in accept(run)[0]["msg"]
+
+
+def test_a_pair_test_without_a_figure_does_not_call_a_link_slow(delivery):
+    run = delivery.unpack(accept_tests={"own": {"server": ["/opt/serve"], "command": ["/opt/ask", "{device}"]}})
+    Nodes(run, lambda host, words: exited("lost", 4) if (host, words[1]) == ("b2", "mlx5_3") else exited())
+    assert objections(accept(run)[1]) == {
+        ("b2", "fail", "mlx5_3"): "The link to leaf-b-r3 fails the test in sending, also with a good partner: "
+        "ask exited with status 4: lost"
+    }

@@ -132,3 +132,20 @@ def test_a_nodes_words_stay_text(delivery):
     assert "<img" not in page
     assert "&lt;img src=x&gt;" in page
     assert rows(run)[0]["serial"] == "'=1+1"
+
+
+def test_a_host_that_failed_after_an_earlier_play_examined_it_does_not_pass(delivery):
+    run = delivery.unpack()
+    accept(run)
+    run.on_each = lambda step: [run.task(host).run(step) for host in HOSTS if host != "a2"]  # Ansible passes it over
+    result, hosts = accept(run)
+    assert result["refused"] == {"a2": "incomplete"}
+    assert "failed earlier in the run" in hosts["a2"]["findings"][0]["message"]
+
+
+def test_the_sheet_says_so_if_the_declared_build_was_not_compared(delivery):
+    delivery.reword("a1", "580.105.08", "570.86.15")
+    __, hosts = accept(delivery.unpack(health_checks={"NodeBuild": "off"}))
+    assert ("note", "The check did not run, so the declared build was not compared") in [
+        (each["finding"], each["message"]) for each in hosts["a1"]["findings"]
+    ]

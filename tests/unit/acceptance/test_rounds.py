@@ -234,3 +234,25 @@ def test_tests_on_one_node_are_judged_by_floor_peers_and_the_tools_word():
         "f": ("incomplete", "It could not be measured: no such program"),
         "old": ("note", "Its figure was not judged: it has no floor and no peer"),
     }
+
+
+def test_a_spine_that_carries_nothing_fails_without_a_floor():
+    fabric = Fabric([4, 4], across=0)
+    assert fabric.run() == {("fail", "uplinks of leaf0-r0, leaf1-r0", *fabric.places)}
+    assert "gave 0 Gb/s. " in fabric.objections[0].message
+
+
+@pytest.mark.parametrize(("floor", "gravities"), [(None, ["fail"] * 2), (0, [])])
+def test_a_figure_of_zero_passes_only_if_the_floor_allows_it(floor, gravities):
+    campaign = Campaign(tuple(Entrant(host, Standard("own", "", floor=floor)) for host in "ab"))
+    (planned,) = campaign.next_rounds()
+    done = replace(planned, trials=tuple(replace(each, figure=0.0) for each in planned.trials))
+    assert [each.gravity for each in replace(campaign, rounds=(done,)).objections()] == gravities
+
+
+@pytest.mark.parametrize(("rails", "floor", "is_noted"), [(1, None, True), (2, None, False), (1, 100, False)])
+def test_a_single_pair_is_not_its_own_peer(rails, floor, is_noted):
+    fabric = Fabric([2], rails, floor)
+    fabric.run()
+    noted = [each.hosts for each in fabric.objections if "not judged" in each.message]
+    assert noted == [("h0-0", "h0-1")] * is_noted

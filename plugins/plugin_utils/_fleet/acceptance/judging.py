@@ -20,6 +20,8 @@ _GRAVITY: dict[Status, Gravity] = {"fault": "fail", "unknown": "incomplete", "wa
 def host_objections(host: str, facts: NodeFacts, checks: Mapping[str, Verdict], expect: Expect) -> Iterator[Objection]:
     if expect == Expect() and not declared_build(expect):
         yield Objection("note", BUILD.name, "No rackwise_expect is declared, so no order was compared", (host,))
+    elif declared_build(expect) and (BUILD.name not in checks or checks[BUILD.name].status == "skipped"):
+        yield Objection("note", BUILD.name, "The check did not run, so the declared build was not compared", (host,))
     for name, verdict in checks.items():
         if gravity := _GRAVITY.get(verdict.status):
             itemized = list(_of_the_build(host, facts, expect, verdict)) if name == BUILD.name else []

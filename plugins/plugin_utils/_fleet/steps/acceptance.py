@@ -37,6 +37,7 @@ _UNANSWERED = {
     UNREACHABLE: "It could not be reached",
     FAILED: "It was reached, but could not be examined. The playbook's output has the error",
     ASTRAY: "Its name leads to another host's machine",
+    None: "It was not examined, since it had failed earlier in the run",
 }
 
 
@@ -49,6 +50,8 @@ def check_acceptance(task: Task) -> Result:
     for host in counted_hosts(task):
         with errors_at(host):
             tests_of(task.scopes.of(host))
+        for step in (DISCOVERY, HEALTH):  # a host that has failed in an earlier play must not pass on that play's word
+            task.notes.put(step, host, None)
     return {}
 
 
@@ -109,10 +112,11 @@ def _delivered(task: Task, name: str, rack: str | None, hardware: Hardware | Non
 
 def _of_a_host(task: Task, host: str, facts: Mapping[str, NodeFacts]) -> Iterator[Objection]:
     """Only what this run has read counts, whatever an earlier one stored."""
-    answer = next(filter(ANSWERED.__ne__, (task.notes.get(step, host) or FAILED for step in (DISCOVERY, HEALTH))), None)
+    if (answer := task.notes.get(DISCOVERY, host)) == ANSWERED:
+        answer = task.notes.get(HEALTH, host)
     checks = load_last_health(task.state, host).checks
-    if answer or not (checks and host in facts):
-        yield Objection("incomplete", "Host", _UNANSWERED[answer or FAILED], (host,))
+    if not (answer == ANSWERED and checks and host in facts):
+        yield Objection("incomplete", "Host", _UNANSWERED.get(answer, _UNANSWERED[FAILED]), (host,))
         return
     if load_duplicate(task.state, host):
         yield Objection("incomplete", "Host", "Another name in the inventory leads to the same machine", (host,))

@@ -24,7 +24,7 @@ from .....module_utils._node.base.values import (
     spelling,
 )
 from ...inputs.syntaxes import as_share, as_word
-from .outcome import ToolFault, ToolOutcome, as_figure, ending, unmeasured
+from .outcome import MAX_FIGURE, ToolFault, ToolOutcome, as_figure, ending, unmeasured
 from .placeholders import check_placeholders, fill, placeholders_in
 from .presets.preset import ARGUMENTS, DEFAULT_TOLERANCE, Needs
 from .presets.registry import PRESETS
@@ -105,7 +105,7 @@ def _read_test(name: str, value: object, where: str) -> ActiveTest:
     if test.server is None:
         _refuse_keys(given, where, ("address",), "the test has no server")
     return test._replace(
-        floor=as_number(given["floor"], f"{where}.floor") if "floor" in given else None,
+        floor=_as_floor(given["floor"], f"{where}.floor") if "floor" in given else None,
         tolerance=as_share(given.get("tolerance", test.tolerance), f"{where}.tolerance"),
         timeout=as_int(given.get("timeout", test.timeout), f"{where}.timeout", 1, MAX_TIMEOUT),
         address=_as_address(given["address"], f"{where}.address") if "address" in given else None,
@@ -193,6 +193,12 @@ def _as_figure_pattern(value: object, where: str) -> str:
     if groups != 1:
         raise refuse(value, where, "a regular expression with one group, around the number")
     return pattern
+
+
+def _as_floor(value: object, where: str) -> float:
+    if (floor := as_number(value, where)) > MAX_FIGURE:
+        raise refuse(value, where, f"a number of at most {MAX_FIGURE:g}")
+    return floor
 
 
 def _as_address(value: object, where: str) -> str:

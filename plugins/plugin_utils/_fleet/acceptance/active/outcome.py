@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 from .....module_utils._node.base.parsing import attempt, without_colour
 
 MAX_MESSAGE = 300
+MAX_FIGURE = 1e29  # what the run's notes can hold
 
 
 class ToolFault(NamedTuple):
@@ -23,7 +23,7 @@ class ToolOutcome(NamedTuple):
 
 def as_figure(text: str | None) -> float | None:
     number = attempt(float, text)
-    return number if number is not None and math.isfinite(number) and number >= 0 else None
+    return number if number is not None and 0 <= number <= MAX_FIGURE else None
 
 
 def one_line(text: str) -> str:

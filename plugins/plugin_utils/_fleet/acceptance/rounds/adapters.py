@@ -34,7 +34,7 @@ class AdapterSearch:
         self.blamed: dict[FlowEnd, Trial] = {}
         for trial in again:
             unproven = [end for end in ends_of(trial) if end not in self._good]
-            if len(unproven) == 1 and gone.isdisjoint((trial.client, trial.server)):
+            if len(unproven) == 1 and gone.isdisjoint(trial.hosts):
                 self.blamed[unproven[0]] = trial
         self._gone = gone
         self.doubted: dict[FlowEnd, list[Trial]] = defaultdict(list)  # neither proven nor blamed, with their bad trials

@@ -16,7 +16,9 @@ class Bar(NamedTuple):
         return not (trial.problem or trial.defects or self.is_under_floor(trial) or self._is_under_peers(trial))
 
     def is_under_floor(self, trial: Trial) -> bool:
-        return trial.figure is not None and trial.figure < (self.standard.floor or 0)
+        """Zero needs no floor, or a fabric that carries nothing anywhere would pass."""
+        floor = self.standard.floor
+        return trial.figure == 0 if floor is None else trial.figure is not None and trial.figure < floor
 
     def _is_under_peers(self, trial: Trial) -> bool:
         return trial.figure is not None and trial.figure < (self.usual or 0) * (1 - self.standard.tolerance)
@@ -25,11 +27,12 @@ class Bar(NamedTuple):
         """For a trial that does not meet it."""
         if trial.defects or trial.figure is None:
             return "; ".join(defect.message for defect in trial.defects) or trial.problem or ""
+        floor = self.standard.floor
         wanted = [
-            *([f"the floor is {self._shown(self.standard.floor)}"] if self.is_under_floor(trial) else []),
+            *([f"the floor is {self._shown(floor)}"] if floor and self.is_under_floor(trial) else []),
             *([f"its peers reach {self._shown(self.usual)}"] if self._is_under_peers(trial) else []),
         ]
-        return f"{self._shown(trial.figure)}, where {' and '.join(wanted)}"
+        return self._shown(trial.figure) + (f", where {' and '.join(wanted)}" if wanted else "")
 
     def _shown(self, figure: float | None) -> str:
         return with_unit(figure or 0, self.standard.unit)

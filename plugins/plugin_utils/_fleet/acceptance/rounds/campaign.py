@@ -34,9 +34,9 @@ class Campaign:
         """Those that can run at once, because they share no host. A stage ends on all rails before the next begins."""
         for test in dict.fromkeys(each.standard.test for each in self.entrants):
             due = sorted(self._due(test), key=lambda each: get_args(Stage).index(each.stage))
-            chosen, busy = [], set[str | None]()
+            chosen, busy = [], set[str]()
             for each in due:
-                hosts = {host for trial in each.trials for host in (trial.client, trial.server) if host}
+                hosts = {host for trial in each.trials for host in trial.hosts}
                 if each.stage == due[0].stage and busy.isdisjoint(hosts):
                     chosen.append(each)
                     busy |= hosts
@@ -51,6 +51,7 @@ class Campaign:
             yield from self._of_single_nodes(each)
         for rail in self._rails():
             yield from rail_objections(rail)
+        yield from self._unjudged()
 
     def measures(self) -> Iterator[Measure]:
         sent = grouped(
@@ -78,7 +79,6 @@ class Campaign:
 
     def _of_single_nodes(self, done: Round) -> Iterator[Objection]:
         bar, test = bar_of(done.standard, done.trials), done.standard.test
-        measured = [trial for trial in done.trials if trial.figure is not None]
         for trial in done.trials:
             hosts = (trial.client,)
             yield from (Objection("fail", test, each.message, hosts, each.part, each.serial) for each in trial.defects)
@@ -86,5 +86,11 @@ class Campaign:
                 yield Objection("incomplete", test, f"It could not be measured: {trial.problem}", hosts)
             elif not (trial.problem or trial.defects or bar.is_met(trial)):
                 yield Objection("fail", test, f"It is slow: {bar.shortfall(trial)}", hosts)
-            elif measured == [trial] and done.standard.floor is None:
-                yield Objection("note", test, "Its figure was not judged: it has no floor and no peer", hosts)
+
+    def _unjudged(self) -> Iterator[Objection]:
+        """The two flows of one pair are no peers of each other, since one bad link slows both."""
+        for standard, rounds in grouped(self.rounds, lambda each: each.standard).items():
+            measured = {(each.rail, trial.hosts) for each in rounds for trial in each.trials if trial.figure}
+            if standard.floor is None and len(measured) == 1:
+                message = "Its figure was not judged: it has no floor and no peer"
+                yield Objection("note", standard.test, message, tuple(sorted(measured.pop()[1])))

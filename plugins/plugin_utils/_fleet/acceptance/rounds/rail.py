@@ -53,4 +53,4 @@ class Rail:
 
     def _between_present(self, trials: Iterable[Trial]) -> list[Trial]:
         """A host that dropped out says nothing of the uplinks."""
-        return [trial for trial in trials if self.gone.isdisjoint((trial.client, trial.server))]
+        return [trial for trial in trials if self.gone.isdisjoint(trial.hosts)]

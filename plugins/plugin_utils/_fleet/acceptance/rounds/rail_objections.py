@@ -31,15 +31,17 @@ def _adapters(rail: Rail) -> Iterator[Objection]:
         found = {host: [end for end in (FlowEnd(host, True), FlowEnd(host, False)) if end in blamed] for host in hosts}
         worst = {host: _worst(blamed[end] for end in ends) for host, ends in found.items() if ends}
         if leaf and len(worst) == len(hosts) >= _FEWEST_FOR_A_LEAF and not any(each.problem for each in worst.values()):
-            shortfall = rail.near_bar.shortfall(_worst(worst.values()))
-            message = f"Every link on this leaf is slow, also with good partners on other leaves: {shortfall}"
+            trial = _worst(worst.values())
+            what = f"{_what_ails(trial)}, also with good partners on other leaves"
+            message = f"Every link on this leaf {what}: {rail.near_bar.shortfall(trial)}"
             yield Objection("fail", rail.standard.test, message, tuple(hosts), leaf)
             continue
         for host, trial in worst.items():
             way = " and ".join("sending" if end.sends else "receiving" for end in found[host])
             where = f"The link to {leaf}" if leaf else "The link"
-            what = "could not be measured" if trial.problem else "is slow"
-            message = f"{where} {what} in {way}, also with a good partner: {rail.near_bar.shortfall(trial)}"
+            message = (
+                f"{where} {_what_ails(trial)} in {way}, also with a good partner: {rail.near_bar.shortfall(trial)}"
+            )
             yield _of_a_port(rail, host, "incomplete" if trial.problem else "fail", message)
 
 
@@ -53,11 +55,11 @@ def _undecided_adapters(rail: Rail) -> Iterator[Objection]:
         elif trial.problem:
             yield _of_a_port(rail, host, "incomplete", f"The link could not be measured: {trial.problem}")
         else:
-            message = f"{_flow(trial)} gave {bar.shortfall(trial)}. There was no good partner to tell which end is slow"
+            message = f"{_flow(trial)} {_gave(bar, trial)}. There was no good partner to tell which end is at fault"
             yield _of_a_port(rail, host, _undecided(bar, [trial]), message)
     for trial in search.bad:
         if not (trial.problem or any(end.host in search.unfit for end in ends_of(trial))):
-            message = f"{_flow(trial)} once gave {bar.shortfall(trial)}. Both passed with other partners"
+            message = f"{_flow(trial)} once {_gave(bar, trial)}. Both passed with other partners"
             yield _of_a_port(rail, trial.client, "note", message)
 
 
@@ -66,7 +68,7 @@ def _uplinks(rail: Rail) -> Iterator[Objection]:
     for leaf, trials in rail.uplinks.blamed.items():
         trial, hosts = _worst(trials), behind[leaf]
         gravity: Gravity = "incomplete" if trial.problem else "fail"
-        what = f"{'could not be measured' if trial.problem else 'is slow'}, also with good leaves"
+        what = f"{_what_ails(trial)}, also with good leaves"
         shortfall = rail.far_bar.shortfall(trial)
         if proven.isdisjoint(hosts):
             message = f"The link or an uplink of {_named([leaf])} {what}: {shortfall}. No other host is on that leaf"
@@ -83,7 +85,7 @@ def _undecided_uplinks(rail: Rail) -> Iterator[Objection]:
         if leaves := [leaf for leaf in search.doubted if bool(search.tries[leaf]) == was_tried]:
             trials = [each for each in search.unexplained if not set(leaves).isdisjoint(search.leaves_of(each))]
             trial, hosts = _worst(trials), tuple(host for leaf in leaves for host in behind[leaf])
-            gave = f"{_flow(trial)} {'failed:' if trial.problem else 'gave'} {rail.far_bar.shortfall(trial)}"
+            gave = f"{_flow(trial)} {_gave(rail.far_bar, trial)}"
             end = (
                 "It did not happen again with good leaves"
                 if was_tried
@@ -95,9 +97,9 @@ def _undecided_uplinks(rail: Rail) -> Iterator[Objection]:
 
 
 def _untested(rail: Rail) -> Iterator[Objection]:
-    trials = [trial for each in rail.rounds for trial in each.trials if rail.gone.isdisjoint(_hosts(trial))]
-    tried = {*rail.adapters.unfit, *(host for trial in rail.trials("within", "adapters") for host in _hosts(trial))}
-    for host in rail.entrants.keys() - tried - {host for trial in trials for host in _hosts(trial)}:
+    trials = [trial for each in rail.rounds for trial in each.trials if rail.gone.isdisjoint(trial.hosts)]
+    tried = {*rail.adapters.unfit, *(host for trial in rail.trials("within", "adapters") for host in trial.hosts)}
+    for host in rail.entrants.keys() - tried - {host for trial in trials for host in trial.hosts}:
         yield _of_a_port(rail, host, "incomplete", "No other host of the run has a like port on this rail to test with")
     for leaf, hosts in rail.hosts_by_leaf(rail.adapters.unfit).items():
         crossed = (rail.uplinks.leaves_of(trial) for trial in trials)
@@ -130,8 +132,12 @@ def _worst(trials: Iterable[Trial]) -> Trial:
     return min(trials, key=lambda trial: (bool(trial.problem), trial.figure or 0))
 
 
-def _hosts(trial: Trial) -> tuple[str, str | None]:
-    return trial.client, trial.server
+def _what_ails(trial: Trial) -> str:
+    return "could not be measured" if trial.problem else "fails the test" if trial.defects else "is slow"
+
+
+def _gave(bar: Bar, trial: Trial) -> str:
+    return f"{'failed:' if trial.problem or trial.defects else 'gave'} {bar.shortfall(trial)}"
 
 
 def _flow(trial: Trial) -> str:

@@ -61,6 +61,10 @@ class Trial:
     problem: str | None = None  # why nothing was measured
     defects: tuple[Defect, ...] = ()
 
+    @property
+    def hosts(self) -> frozenset[str]:
+        return frozenset(filter(None, (self.client, self.server)))
+
 
 @dataclass(frozen=True)
 class Round:
