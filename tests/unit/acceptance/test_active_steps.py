@@ -143,3 +143,16 @@ def test_a_pair_test_without_a_figure_does_not_call_a_link_slow(delivery):
         ("b2", "fail", "mlx5_3"): "The link to leaf-b-r3 fails the test in sending, also with a good partner: "
         "ask exited with status 4: lost"
     }
+
+
+@pytest.mark.parametrize(("down", "incomplete"), [(["a1"], ["a1"]), (HOSTS[:4], [])])
+def test_an_undeclared_port_that_is_down_is_a_spare_only_if_most_are(delivery, down, incomplete):
+    run = delivery.unpack(accept_tests=RAILS, expect={}, cabling_plan_files=[])
+    for host in down:
+        port = delivery.folder / "roots" / host / "sys/class/infiniband/mlx5_2/ports/1"
+        (port / "state").write_text("1: DOWN\n")
+        (port / "phys_state").write_text("2: Polling\n")
+    Nodes(run, lambda *__: exited(TABLE.format(392)))
+    assert objections(accept(run)[1]) == {
+        (host, "incomplete", "mlx5_2"): "It was not run, since the port is not up" for host in incomplete
+    }

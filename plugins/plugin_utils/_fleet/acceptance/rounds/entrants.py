@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from ipaddress import ip_interface
@@ -36,11 +37,24 @@ class Candidate(NamedTuple):
     address: str  # by which Ansible reaches it
 
 
+class _IdlePort(NamedTuple):
+    """One that can't be tested and that nobody declared. It is a spare, unless most like hosts use theirs."""
+
+    rail: tuple[Standard, int | None]
+    objection: Objection
+
+
+_Entry = Entrant | Objection | _IdlePort
+
+
 def enter(candidates: Iterable[Candidate], wiring: Wiring) -> tuple[list[Entrant], list[Objection]]:
     """The objections say what can't be tested."""
     found = [each for one in candidates for test in one.tests.values() for each in _entries(one, test, wiring)]
     entrants = [each for each in found if isinstance(each, Entrant)]
     objections = [each for each in found if isinstance(each, Objection)]
+    idle = [each for each in found if isinstance(each, _IdlePort)]
+    in_use = Counter((each.standard, each.rail) for each in entrants) - Counter(each.rail for each in idle)
+    objections += (each.objection for each in idle if each.rail in in_use)
     by_address = grouped((each for each in entrants if each.address), lambda each: (each.standard.test, each.address))
     shared = set()
     for (test, address), alike in by_address.items():
@@ -51,15 +65,16 @@ def enter(candidates: Iterable[Candidate], wiring: Wiring) -> tuple[list[Entrant
     return [each for each in entrants if each not in shared], objections
 
 
-def _entries(candidate: Candidate, test: ActiveTest, wiring: Wiring) -> Iterator[Entrant | Objection]:
+def _entries(candidate: Candidate, test: ActiveTest, wiring: Wiring) -> Iterator[_Entry]:
     hardware, fabric = hardware_of(candidate.facts), candidate.placement.fabric
     gpus = sum(part.kind == "gpu" and part.usable is not False for part in hardware.parts)
     entrant = Entrant(candidate.host, _standard(test, hardware.description), gpus=gpus)
+    on_rails = list(_on_rails(candidate, test, wiring, entrant)) if test.server else []
     if test.needs == "gpu" and not gpus:
         yield Objection("incomplete", test.name, "It was not run, since no usable GPU was found", (candidate.host,))
     elif test.server is None:
         yield entrant
-    elif on_rails := list(_on_rails(candidate, test, wiring, entrant)):
+    elif not all(isinstance(each, _IdlePort) for each in on_rails):
         yield from on_rails
     elif test.needs == "rdma":
         yield Objection("incomplete", test.name, "It was not run, since no RDMA port is up", (candidate.host,))
@@ -68,9 +83,7 @@ def _entries(candidate: Candidate, test: ActiveTest, wiring: Wiring) -> Iterator
         yield replace(entrant, standard=standard, rail=0, leaf=next(iter(fabric), None), address=address)
 
 
-def _on_rails(
-    candidate: Candidate, test: ActiveTest, wiring: Wiring, entrant: Entrant
-) -> Iterator[Entrant | Objection]:
+def _on_rails(candidate: Candidate, test: ActiveTest, wiring: Wiring, entrant: Entrant) -> Iterator[_Entry]:
     """A rail is the same place, in the order of the PCI bus, among hosts that have as many ports of one kind."""
     rdma, fabric = candidate.facts.rdma or RdmaFacts(), candidate.placement.fabric
     expected = as_cabled(candidate.expect, rdma).rdma
@@ -87,9 +100,10 @@ def _on_rails(
                 # RDMA tools only shake hands over TCP, and the rails' subnets may have no routes for that.
                 address = (test.address or candidate.address) if test.needs == "rdma" else address
                 yield replace(port, standard=standard, rail=rail, leaf=next(iter(leaves), None), address=address)
-            elif is_declared(expected):
+            else:
                 message = f"It was not run, since the port {'has no address' if each.port.active else 'is not up'}"
-                yield Objection("incomplete", test.name, message, (candidate.host,), port.part, port.guid)
+                objection = Objection("incomplete", test.name, message, (candidate.host,), port.part, port.guid)
+                yield objection if is_declared(expected) else _IdlePort((standard, rail), objection)
 
 
 def _addresses(rdma: RdmaFacts, ports: Sequence[FabricPort]) -> list[str | None]:
