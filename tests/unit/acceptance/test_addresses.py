@@ -66,13 +66,14 @@ def test_a_host_outside_the_run():
     assert audit(moved, moved, device(), hosts=["n3"]) == []
     [found] = audit(device("10.0.0.1/24"), device("10.0.0.1/24"), hosts=["n2"])
     assert gist([found]) == [("fail", "n2")]
-    assert "did not ask n1" in found.message
+    assert "no answer from n1" in found.message
 
 
 @pytest.mark.parametrize(
     ("addresses", "expected"),
     [
         (["10.0.0.1/24", "10.0.0.2/16", "10.0.0.3/24", "10.0.1.4/24"], [("fail", "n2")]),
+        (["10.0.0.1/24", "10.0.0.2/24", "10.0.0.3/24", "10.0.1.4/25", "10.0.1.5/25", "10.0.0.6/16"], [("fail", "n6")]),
         (["10.0.0.1/24", "10.0.0.2/25"], [("fail", "n1"), ("fail", "n2")]),
         (["fd00::1/64", "fd00::2/64", "fd00::3/112"], [("fail", "n3")]),
         (["10.0.0.1/24", "10.0.1.1/25", "10.0.0.2/32", "10.0.0.3"], []),

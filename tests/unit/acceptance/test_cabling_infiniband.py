@@ -336,3 +336,75 @@ def test_any_shuffle_is_named_for_exactly_its_hosts(delivery):
         found = delivery.audit(PLAN, network.dump())
         assert {each.gravity for each in found} == {"fail"}
         assert {host for each in found for host in each.hosts} == {row.partition(",")[0] for row in changed}
+
+
+def test_a_silent_host_with_one_link_left_may_still_be_off(delivery, network):
+    network.unplug("n1", "mlx5_0")
+    delivery.silent = {"n1"}
+    [found] = delivery.audit(PLAN, network.dump())
+    assert gist([found]) == [("incomplete", "n1")]
+    assert "n1 gave no answer, and may be off" in found.message
+
+
+def test_a_host_on_a_spine_does_not_hide_the_cores_cables(delivery, network):
+    network.link("spine1", "core")
+    network.link("spine2", "core")
+    plan = network.plan()
+    network.plug(0x99, "ufm1 mlx5_0", "spine1")
+    network.unplug("core", 1)
+    assert gist(delivery.audit(plan, network.dump())) == [("fail", ALL)]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_hosts_cable_and_an_uplink_swapped_at_the_leaf(delivery, network, step):
+    headings, *rows = PLAN.splitlines(keepends=True)
+    network.swap(("n1", "mlx5_0"), ("spine1", 1))
+    [found] = delivery.audit(headings + "".join(rows[::step]), network.dump())
+    assert "swapped: n1 mlx5_0 goes to leaf-a0 port 1, and spine1 port 1 to leaf-a0 port 3." in found.message
+    assert found.message.endswith("Swap them at leaf-a0.")
+
+
+def test_a_sheet_of_the_new_rack_tells_of_cables_to_an_old_one(delivery, network):
+    network.move_host("n2", {"mlx5_0": "leaf-b0", "mlx5_1": "leaf-b1"})
+    found = delivery.audit("Host,Rack,Leaf\nn[1-3],a,leaf-a[0-1]\n", network.dump(), hosts=HOSTS[:3])
+    assert gist(found)[:3] == [("fail", "n2"), ("fail", "n2"), ("note", "")]
+    assert "the plan lacks: mlx5_0 to leaf-b0 port 6, mlx5_1 to leaf-b1 port 6. If one" in found[0].message
+
+
+@pytest.mark.parametrize(
+    "headings", ["HCA 1,Leaf 1,HCA 2,Leaf 2", "NIC,Leaf,NIC,Leaf", "Rail 0 NIC,Rail 0,Rail 1 NIC,Rail 1"]
+)
+def test_a_pair_of_columns_for_each_rail(delivery, network, headings):
+    plan = f"Host,{headings}\nn[1-3],mlx5_0,leaf-a0,mlx5_1,leaf-a1\nn[4-6],mlx5_0,leaf-b0,mlx5_1,leaf-b1\n"
+    assert gist(delivery.audit(plan, network.dump())) == [("note", "")] * 2
+    network.swap_rails(["n2"], "mlx5_0", "mlx5_1")
+    assert gist(delivery.audit(plan, network.dump())) == [("fail", "n2"), ("note", ""), ("note", "")]
+
+
+def test_the_same_swap_within_one_leaf(tmp_path):
+    network, hosts = Network(), ["pp1", "dispatch2"]  # neither is a patch panel
+    for host in hosts:
+        for rail in range(2):
+            network.plug(guid_of(host, rail), f"{host} mlx5_{rail}", "leaf")
+    plan = network.plan()
+    network.swap_rails(hosts, "mlx5_0", "mlx5_1")
+    [found] = Delivery(tmp_path, hosts).audit(plan, network.dump())
+    assert "mlx5_0 and mlx5_1 are in each other's ports of leaf." in found.message
+
+
+def test_the_swaps_that_are_named_mend_the_fabric(delivery):
+    ends = [tuple(row.split(",")[side : side + 2]) for row in PLAN.splitlines()[1:] for side in (0, 2)]
+    end = r"(\S+) (?:port )?(\w+)"
+
+    def socket(device, port):
+        return device, int(port) if port.isdigit() else port
+
+    for seed in range(12):
+        network, chance = fabric(), random.Random(seed)
+        # Two cables change places at one switch.
+        switch = chance.choice(["leaf-a0", "leaf-b1", "spine1"])
+        network.swap(*(socket(*each) for each in chance.sample([each for each in ends if each[0] == switch], 2)))
+        [found] = delivery.audit(PLAN, network.dump())
+        named = re.search(f"swapped: {end} goes to .*, and {end} to ", found.message).groups()
+        network.swap(socket(*named[:2]), socket(*named[2:]))
+        assert network.plan() == PLAN

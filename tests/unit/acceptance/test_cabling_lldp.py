@@ -177,3 +177,38 @@ def test_a_plan_that_ends_in_a_patch_panel(delivery):
     [found] = delivery.audit(PLAN.replace("n1,ens0np0,leaf0,Eth1/1", "n1,ens0np0,pp1,Front 1"))
     assert gist([found]) == [("incomplete", "n1")]
     assert "leads into pp1, and no further" in found.message
+
+
+@pytest.mark.parametrize(("up", "gravity"), [(False, "fail"), (True, "incomplete")])
+def test_silence_on_a_link_where_the_plan_names_no_ports(delivery, up, gravity):
+    delivery.record("n1", adapter("n1", 0, ethernet=True), adapter("n1", 1, ethernet=True, up=up))
+    hear(delivery, "n1", ens0np0="leaf0 Ethernet1/1")
+    assert gist(delivery.audit("Host,Leaf\nn[1-2],leaf[0-1]\n")) == [(gravity, "n1"), ("note", "")]
+
+
+def test_a_silent_host_that_one_switch_still_lists(unheard):
+    unheard.record("n1", adapter("n1", 0, ethernet=True), adapter("n1", 1, ethernet=True, up=False))
+    unheard.silent = {"n1"}
+    files = [
+        table(unheard, "leaf0", {"Ethernet1/1": "n1 ens0np0", "Ethernet1/2": "n2 ens0np0"}),
+        table(unheard, "leaf1", {"Ethernet1/2": "n2 ens1np0"}),
+    ]
+    assert gist(unheard.audit(PLAN, lldp_files=files)) == [("incomplete", "n1")]
+
+
+def test_a_table_with_a_mac_address_that_the_host_does_not_report(unheard):
+    """The members of a bond report the bond's address, and send their own."""
+    files = [
+        table(unheard, "leaf0", {"Ethernet1/1": "n1 ens0np0", "Ethernet1/2": "n2 ens0np0"}),
+        table(unheard, "leaf1", {"Ethernet1/1": "n1 02:00:00:00:77:77", "Ethernet1/2": "n2 ens1np0"}),
+    ]
+    [found] = unheard.audit(PLAN, lldp_files=files)
+    assert gist([found]) == [("incomplete", "n1")]
+    assert "does not tell which port of n1 it hears" in found.message
+
+
+def test_a_switch_that_calls_its_ports_by_mac_addresses(unheard):
+    for number, host in enumerate(unheard.hosts, 1):
+        hear(unheard, host, ens0np0=f"leaf0 02:00:00:00:01:0{number}", ens1np0=f"leaf1 02:00:00:00:02:0{number}")
+    assert gist(unheard.audit(PLAN)) == [("incomplete", "n1"), ("incomplete", "n2")]
+    assert gist(unheard.audit("Host,Leaf\nn1,leaf0\nn2,leaf[0-1]\n")) == [("fail", "n1"), ("note", "")]

@@ -3,6 +3,7 @@
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.acceptance.cabling.plan import read_plan
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.topology.sources.formats.cabling_sheet import Sheets
 from support.cabling import variables_of
 
 NETBOX = "ID,Label,Termination A,Termination B,Status,Type,Device A,Device B,Rack A,Rack B,Site A,Color Name,Tenant\n"
@@ -182,3 +183,12 @@ def test_a_wrong_sheet_is_refused(read, sheet, words):
 
 def test_a_switchs_eth0_is_not_its_ethernet0(read):
     assert len(read("From,Port,To,Port\nsw,eth0,oob,1\nsw,Ethernet0,n1,ens1\n")) == 2
+
+
+def test_only_a_plan_keeps_a_semicolon_in_a_name(read):
+    """A sheet that places hosts is split there, and its labels must not change."""
+    sheet = 'Host,Leaf\nn1,"MF1;MF2"\n'
+    assert len(read(sheet)) == 1
+    sheets = Sheets()
+    sheets.read(sheet, "places.csv")
+    assert sheets.host_rows[0].switches == {0: ["MF1", "MF2"]}

@@ -122,7 +122,7 @@ def _sharing(
         )
         yield _objection(message, ours)._replace(gravity="note")
     else:
-        stale = f" This run did not ask {others}: if that has changed, run rackwise.fleet.discover there."
+        stale = f" This run has no answer from {others}: if that has changed, run rackwise.fleet.discover there."
         yield _objection(f"{_listed(bearers)} share {what}. {remedy}{stale if others else ''}", ours)
 
 
@@ -138,26 +138,39 @@ def _reserved_addresses(addresses: Sequence[_RailAddress], accepted: Set[str]) -
 
 
 def _odd_prefixes(addresses: Sequence[_RailAddress], accepted: Set[str]) -> Iterator[Objection]:
-    """Each prefix length is compared with the usual one among the subnets that overlap it."""
-    for overlapping in _overlapping(addresses):
-        by_length = grouped(overlapping, lambda each: int(each.network.prefixlen))
+    """Of two subnets that overlap, the one whose prefix length is less usual thereabouts is wrong."""
+    for group in _overlapping(addresses):
+        by_length = grouped(group, lambda each: int(each.network.prefixlen))
         votes = Counter({length: len({each.bearer for each in same}) for length, same in by_length.items()})
-        if len(votes) < 2:
-            continue
-        (usual, most), (__, next_most) = votes.most_common(2)
-        odd = [each for each in overlapping if each.network.prefixlen != usual]
         for length, same in sorted(by_length.items()):
-            ours = list(dict.fromkeys(each.bearer for each in same if each.bearer.host in accepted))
-            # The odd ones are wrong. Where none of them is in the run, it can't tell which length is meant.
-            is_odd = length != usual or most == next_most
-            if ours and (is_odd or all(each.bearer.host not in accepted for each in odd)):
-                other = next(each for each, __ in votes.most_common() if each != length)
-                peers = list(dict.fromkeys(each.bearer for each in by_length[other]))
-                message = (
-                    f"The prefix length is /{length} on {_listed(ours)} ({same[0].network}), but /{other} on "
-                    f"{_listed(peers)} ({by_length[other][0].network}), whose subnet overlaps. Give them one length."
-                )
-                yield _objection(message, ours)._replace(gravity="fail" if is_odd else "note")
+            told: set[_RailAddress] = set()
+            for other in (each for each, __ in votes.most_common() if each != length):
+                untold = [each for each in same if each.bearer.host in accepted and each not in told]
+                ours = _meeting(untold, by_length[other])
+                peers, is_odd = _meeting(by_length[other], ours), votes[length] <= votes[other]
+                # Where none of the odd ones is in the run, it can't tell which length is meant.
+                if ours and (is_odd or all(each.bearer.host not in accepted for each in peers)):
+                    message = (
+                        f"The prefix length is /{length} on {_listed(_bearers(ours))} ({ours[0].network}), but "
+                        f"/{other} on {_listed(_bearers(peers))} ({peers[0].network}), whose subnet overlaps. "
+                        "Give them one length."
+                    )
+                    yield _objection(message, _bearers(ours))._replace(gravity="fail" if is_odd else "note")
+                    told.update(ours)
+
+
+def _meeting(addresses: Sequence[_RailAddress], others: Sequence[_RailAddress]) -> list[_RailAddress]:
+    """Those whose subnets overlap one of the others'."""
+    if not (addresses and others):
+        return []
+    # Each list has one length, so two overlap if they agree in the bits of the shorter prefix.
+    mask = int(addresses[0].network.netmask) & int(others[0].network.netmask)
+    prefixes = {each.network.value & mask for each in others}
+    return [each for each in addresses if each.network.value & mask in prefixes]
+
+
+def _bearers(addresses: Sequence[_RailAddress]) -> list[_Bearer]:
+    return list(dict.fromkeys(each.bearer for each in addresses))
 
 
 def _overlapping(addresses: Sequence[_RailAddress]) -> Iterator[list[_RailAddress]]:

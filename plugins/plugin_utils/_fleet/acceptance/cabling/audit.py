@@ -11,7 +11,7 @@ from ...state.folder import State
 from ...state.run_notes import RunNotes
 from ..objection import Objection
 from .defects import Defects, cited
-from .doubts import Doubt, Reason, incomplete, why_unknown, why_unmeasured, why_vague
+from .doubts import Doubt, Reason, incomplete, why_unknown, why_unmeasured, why_unnamed, why_vague
 from .from_infiniband import add_infiniband
 from .from_lldp import add_lldp
 from .host_ports import FleetPorts
@@ -75,7 +75,7 @@ class _Audit:
             # Unless the plan knows the switch that was found by another name, it may be the one that is meant.
             if not seat.box.is_known and found.box not in self._scope.reach.planned:
                 return why_unknown(seat.box, self._measured, found)
-        return None
+        return why_unnamed(laid)
 
     def _why_unseen(self, cable: Wanted) -> Reason | None:
         if self._scope.is_dead_end(cable):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .....module_utils._node.base.ordering import grouped, natural_key
 from ...inputs.hostlist import abridge
 from ...model.subnet import guid_text
+from ...topology.sources.wiring import is_management
 from ..objection import Objection
 from .host_ports import FleetPorts
 from .matching import Laid
@@ -69,22 +70,21 @@ class Defects:
     def _same_swaps(self, pairs: Sequence[Sequence[Laid]]) -> Objection:
         (one, other), cables = pairs[0], [each for pair in pairs for each in pair]
         hosts = self._hosts(*cables)
+        where = f"{one.near.port} goes to {one.far.box.name}, and {other.near.port} to {other.far.box.name}"
+        if one.far.box is other.far.box:
+            where = f"{one.near.port} and {other.near.port} are in each other's ports of {one.far.box.name}"
         message = (
-            f"The same two cables are swapped on {len(hosts)} hosts, {abridge(hosts)}: {one.near.port} goes to "
-            f"{one.far.box.name}, and {other.near.port} to {other.far.box.name}. "
+            f"The same two cables are swapped on {len(hosts)} hosts, {abridge(hosts)}: {where}. "
             f"The plan ({cited(each.wanted.where for each in cables)}) has them the other way round. "
             "Swap them at each host."
         )
         return Objection("fail", SUBJECT, message, in_order(hosts), f"{one.near.port}, {other.near.port}")
 
     def misplaced(self, cable: Laid) -> Objection:
-        wanted, near, far = cable
+        wanted, near, far = cable.from_its_right_end()
         plan = f"the plan ({cited([wanted.where])})"
         if wanted.near.takes(near):
             remedy = f"{plan} has {spoken(wanted.far)}{self._remark(wanted.far)}. Move it there."
-        elif wanted.far.takes(far):
-            remedy = f"{plan} has {spoken(wanted.near)}{self._remark(wanted.near)}. Move it there."
-            near, far = far, near
         else:
             remedy = f"{plan} has it from {spoken(wanted.near)} to {spoken(wanted.far)}. Move both ends."
         message = f"A cable is in the wrong place: {near} goes to {far}, but {remedy}"
@@ -96,8 +96,13 @@ class Defects:
         remedy = "Connect it. If it is there, reseat or replace it."
         if wanted.near.is_vague and near.box.kind == "host":
             remedy = f"The host reports no such port, so check its adapter. {remedy}"
-        elif port and port.is_up and self._fleet.members[near.box.name].answered:
+        elif port and port.is_up:
             remedy = "The port has a link, so the cable leads to another fabric, or is newer than the measurement."
+        if strays := ", ".join(self._strays(wanted)):
+            remedy = (
+                f"The host has cables to switches that the plan lacks: {strays}. "
+                "If one of them is this cable, move it there. If not, connect it."
+            )
         message = (
             f"A cable is missing: the plan ({cited([wanted.where])}) has one from {spoken(wanted.near)} to "
             f"{spoken(wanted.far)}{self._remark(wanted.far)}. {remedy}"
@@ -105,6 +110,15 @@ class Defects:
         hosts = {host for each in wanted.near.sockets for host in self._reach.hosts_of(each.box, wanted.far.box)}
         objection = self._objection(message, hosts, near)
         return objection if port else objection._replace(part=str(wanted.near.planned))
+
+    def _strays(self, wanted: Wanted) -> Iterator[str]:
+        """Where the plan does not tell the host's port, a cable to another rack looks like one to storage."""
+        if wanted.near.box.kind == "host" and not wanted.near.is_exact:
+            for near in sorted(self._measured.sockets[wanted.near.box], key=lambda each: natural_key(each.port)):
+                far = self._measured.peers[near]
+                is_alike = far.box.medium == wanted.far.box.medium and not is_management(far.box.name, near.port)
+                if is_alike and far.box not in self._reach.planned:
+                    yield f"{near.port} to {far}"
 
     def extra(self, near: Socket, far: Socket) -> Objection:
         message = f"A cable is not in the plan: {near} goes to {far}. Remove it, or add it to the plan."

@@ -12,8 +12,9 @@ from ..hardware_ids import hardware_id
 from ..objection import Objection
 from .defects import SUBJECT, cited, in_order
 from .host_ports import FleetPorts
+from .matching import Laid
 from .measured import Box, Measured, Socket
-from .resolving import Wanted
+from .resolving import Seat, Wanted
 
 _SCAN = f"set {PREFIX}infiniband_scan or {PREFIX}infiniband_files"
 _ASK = f"run lldpd and set {PREFIX}lldp"
@@ -55,27 +56,39 @@ def why_unmeasured(cable: Wanted, measured: Measured, fleet: FleetPorts) -> Reas
     near, far = cable.near.box, cable.far.box
     if unknown := next((box for box in (far, near) if not box.is_known), None):
         return why_unknown(unknown, measured)
-    if far.medium == "InfiniBand":
-        if (
-            near.kind == "switch"
-            or measured.sockets[near]
-            or (near.kind == "host" and fleet.members[near.name].answered)
-        ):
-            return None
-        return Reason("{names} gave no answer and was not seen on the fabric, and may be off", near.name)
     if near.kind == "switch":
         if near.is_listed or far.is_listed:
             return None
         return Reason(f"there is no LLDP table of {{names}}. Add it to {PREFIX}lldp_files", near.name)
+    # One link does not prove that a host is on: some adapters keep theirs on standby power.
+    if near.kind != "host" or not fleet.members[near.name].answered:
+        return Reason("{names} gave no answer, and may be off", near.name)
+    if far.medium == "InfiniBand":
+        return None
     if not (near.is_listed or (far.is_listed and near in measured.heard)):
         return Reason(f"LLDP did not answer in this run on {{names}}. There, {_ASK}", near.name)
-    ports = [fleet.at(socket) for socket in cable.near.sockets]
-    if all(port and port.is_up for port in ports):
+    if not cable.near.is_vague and (port := next(_unheard_links(cable.near, measured, fleet), None)):
         text = (
             "there is a link on {names}, but LLDP hears nothing. Check LLDP on the switch and in the adapter's firmware"
         )
-        return Reason(text, cable.near.sockets[0].port)
+        return Reason(text, port)
     return why_vague(cable, measured, only_near=True)
+
+
+def _unheard_links(seat: Seat, measured: Measured, fleet: FleetPorts) -> Iterator[str]:
+    for port in fleet.of(seat.box.name):
+        socket = Socket(seat.box, port.label)
+        if port.is_up and not port.is_infiniband and seat.takes(socket) and socket not in measured.peers:
+            yield port.label
+
+
+def why_unnamed(laid: Laid) -> Reason | None:
+    """For a cable that is in the right port of its switch, whose table has only a MAC address for the other end."""
+    if laid.wanted.far.takes(laid.far) and laid.far.box.medium == "LLDP" and hardware_id(laid.near.port):
+        return Reason(
+            f"the switch's table does not tell which port of {{names}} it hears. There, {_ASK}", laid.near.box.name
+        )
+    return None
 
 
 def why_vague(cable: Wanted, measured: Measured, only_near: bool = False) -> Reason | None:

@@ -17,6 +17,13 @@ class Laid(NamedTuple):
     near: Socket
     far: Socket
 
+    def from_its_right_end(self) -> Laid:
+        """Turned round, if only its far end is where it should be."""
+        wanted = self.wanted
+        if wanted.near.takes(self.near) or not wanted.far.takes(self.far):
+            return self
+        return Laid(wanted._replace(near=wanted.far, far=wanted.near), self.far, self.near)
+
 
 class Matching(NamedTuple):
     right: list[Laid]
@@ -70,7 +77,10 @@ class _FreeCables:
         return (near for near in self._in(cable.near) if cable.far.takes(self.peers[near]))
 
     def in_its_near_port(self, cable: Wanted) -> Iterator[Socket]:
-        return self._in(cable.near) if cable.near.is_exact else iter(())
+        """A host's cable in the port of an uplink is still the host's."""
+        near_ends = self._in(cable.near) if cable.near.is_exact else ()
+        is_uplink = cable.near.box.kind == cable.far.box.kind == "switch"
+        return (near for near in near_ends if not is_uplink or self.peers[near].box.kind == "switch")
 
     def between_its_devices(self, cable: Wanted) -> Iterator[Socket]:
         near_ends = [each for each in self._sockets[cable.near.box] if each in self.peers]
@@ -91,7 +101,7 @@ class _FreeCables:
 
 def _swaps(misplaced: Sequence[Laid]) -> tuple[list[tuple[Laid, Laid]], list[Laid]]:
     """A swap on one host is looked for first, since it is the easier one to make."""
-    anchored = [each for each in misplaced if each.wanted.near.takes(each.near)]
+    anchored = [each for each in map(Laid.from_its_right_end, misplaced) if each.wanted.near.takes(each.near)]
     by_far_end: defaultdict[Socket, list[Laid]] = defaultdict(list)
     for each in anchored:
         by_far_end[each.far].append(each)
@@ -103,5 +113,5 @@ def _swaps(misplaced: Sequence[Laid]) -> tuple[list[tuple[Laid, Laid]], list[Lai
                 is_free = one.near not in taken and other.near not in taken and one is not other
                 if is_free and other.wanted.far.takes(one.far) and (one.near.box is other.near.box or not is_local):
                     swaps.append((one, other))
-                    taken |= {one.near, other.near}
+                    taken |= {one.near, one.far, other.near, other.far}
     return swaps, [each for each in misplaced if each.near not in taken]

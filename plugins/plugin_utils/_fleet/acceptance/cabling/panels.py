@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .plan_columns import looks_like_a_host_port
 from .planned import PlannedCable, PlannedEnd
 from .port_names import port_name
 
@@ -32,7 +33,9 @@ class Traced(NamedTuple):
 def is_panel(end: PlannedEnd) -> bool:
     if end.kind:
         return bool(_SAYS_FACE.search(end.kind))
-    return not end.is_host and (any(map(_PANEL.search, end.devices)) or any(map(_SAYS_FACE.search, end.ports)))
+    if end.is_host or any(map(looks_like_a_host_port, end.ports)):  # a host may be called pp1 or dispatch1
+        return False
+    return any(map(_PANEL.search, end.devices)) or any(map(_SAYS_FACE.search, end.ports))
 
 
 def through_panels(cables: Sequence[PlannedCable]) -> Traced:

@@ -71,11 +71,13 @@ def _owner(position: int, headings: Sequence[str], plan: PlanColumns, rows: Sequ
         return None
     if not (is_netbox_name or set(words) & (_PORT_WORDS | _ADAPTER_WORDS)):  # Uplink alone may name a switch
         return None
+    if plan.has_hosts and _ADAPTER_WORDS & set(words) and all(word == "rail" or word.isdigit() for word in rest):
+        return devices[0]
     if rest:
         return _named(rest, position, headings, plan)
     if _UPLINK_WORDS & set(words):
         return plan.tiers[plan.has_hosts][0] if len(plan.tiers) > plan.has_hosts else None
-    if plan.has_hosts and (_ADAPTER_WORDS & set(words) or _holds_host_ports(position, rows)):
+    if plan.has_hosts and _holds_host_ports(position, rows):
         return devices[0]
     return _nearest(devices, position)
 

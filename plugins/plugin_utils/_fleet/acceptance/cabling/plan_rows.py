@@ -25,6 +25,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r" \([^()]*\)")  # NetBox adds a port's label and a device's asset tag
+_BETWEEN_DEVICES = r",|(?<!\bMF[0-9]);"  # a managed InfiniBand switch is MF0;name:model/U1
 _WHOLE_NUMBER = re.compile(r"([0-9]+)\.0+")
 
 
@@ -39,7 +40,11 @@ def _listed_cables(row: Cells, columns: PlanColumns) -> Iterator[tuple[PlannedEn
     if columns.is_netbox_export:
         row = row._replace(cells={position: _LABEL.sub("", cell) for position, cell in row.cells.items()})
     one, other = (
-        PlannedEnd(tuple(row.names(end.position)), _ports(row, end.ports + end.uplink_ports), kind=row.text(end.kind))
+        PlannedEnd(
+            tuple(row.names(end.position, _BETWEEN_DEVICES)),
+            _ports(row, end.ports + end.uplink_ports),
+            kind=row.text(end.kind),
+        )
         for (end,) in columns.tiers
     )
     if any(map(_carries_no_data, (one, other))):
@@ -57,7 +62,7 @@ def _carries_no_data(end: PlannedEnd) -> bool:
 def _cables_between_tiers(row: Cells, columns: PlanColumns) -> Iterator[tuple[PlannedEnd, PlannedEnd]]:
     def end_of(column: DeviceColumn, ports: Sequence[int]) -> PlannedEnd:
         is_host = columns.has_hosts and column is columns.tiers[0][0]
-        names = row.hostlist(column.position) if is_host else row.names(column.position)
+        names = row.hostlist(column.position) if is_host else row.names(column.position, _BETWEEN_DEVICES)
         return PlannedEnd(tuple(names), _ports(row, ports), is_host=is_host)
 
     has_lower_cable = False
@@ -66,8 +71,10 @@ def _cables_between_tiers(row: Cells, columns: PlanColumns) -> Iterator[tuple[Pl
         below = [end_of(each, each.uplink_ports or ([] if has_lower_cable else each.ports)) for each in lower]
         above = [end_of(each, each.ports) for each in upper]
         has_lower_cable = any(end.devices for end in below)
-        for near in below:
-            if len(above) > 1 and len(near.ports) == len(above):  # a column for each rail, and a port for each
+        for column, near in zip(lower, below, strict=True):
+            if near.is_host and (rails := _ports_by_rail(row, column, len(above))):
+                pairs = [(near._replace(ports=ports), far) for ports, far in zip(rails, above, strict=True)]
+            elif len(above) > 1 and len(near.ports) == len(above):  # a column for each rail, and a port for each
                 pairs = [(near._replace(ports=(port,)), far) for port, far in zip(near.ports, above, strict=True)]
             else:
                 pairs = [(near, far) for far in above]
@@ -76,6 +83,13 @@ def _cables_between_tiers(row: Cells, columns: PlanColumns) -> Iterator[tuple[Pl
                     yield from _in_order(one, other, row)
                 elif (one.is_host and not one.devices and other.devices) or (other.ports and not other.devices):
                     _refuse_half_a_cable(one, other, row)
+
+
+def _ports_by_rail(row: Cells, host: DeviceColumn, rails: int) -> list[tuple[str, ...]]:
+    """Where each rail has a column for the host's adapter, beside the one for its leaf."""
+    ports = [_ports(row, [position]) for position in host.ports]
+    are_adapters = all(len(each) <= 1 and not "".join(each).isdigit() for each in ports)
+    return ports if len(ports) == rails > 1 and are_adapters else []
 
 
 def _refuse_half_a_cable(one: PlannedEnd, other: PlannedEnd, row: Cells) -> None:

@@ -44,8 +44,12 @@ class Reach:
 
     def hosts_of(self, one: Box, other: Box) -> set[str]:
         """Those of the run that a cable between the two counts against."""
-        lowest = min(self._level(one), self._level(other))
-        return {host for box in (one, other) if self._level(box) == lowest for host in self._hosts_behind(box)}
+        lower, upper = sorted((one, other), key=self._level)
+        if self._level(lower) == self._level(upper):
+            return self._hosts_behind(lower) | self._hosts_behind(upper)
+        # A spine with a host of its own has the level of its leaves, so the height tells what is below it.
+        below = (box for box in self._neighbours[lower] if self.height(box) < self.height(lower))
+        return self._hosts_behind(lower).union(*map(self._hosts_behind, below))
 
     def _hosts_behind(self, box: Box) -> set[str]:
         if box.kind != "switch":

@@ -90,6 +90,9 @@ class Resolver:
             if (box := self._boxes.get(near.devices[0].casefold())) and box.kind == "host"
             for name in far.devices
         }
+        for box in (self._boxes[key] for key in leaves - unknown.keys()):
+            if box.medium == "LLDP":  # even if its ports are called as a server's are, such as by MAC addresses
+                box.kind = "switch"
         for key, name in unknown.items():
             is_server = key not in leaves and (key in servers or name_series(name) in series)
             self._boxes[key] = Box(name, "stranger" if is_server else "switch", is_known=False)

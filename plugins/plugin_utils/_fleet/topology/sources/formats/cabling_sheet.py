@@ -24,7 +24,6 @@ _SPOILT = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)"
 _DNS_NAME = re.compile(r"[\w.-]+\.[A-Za-z]{2,}")
 _COMMENT = re.compile(r"#(?![0-9]*$|N/A|REF!|VALUE!|NAME\?)")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_BETWEEN_NAMES = re.compile(r",|(?<!\bMF[0-9]);")  # a managed InfiniBand switch is MF0;name:model/U1
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 
 
@@ -132,12 +131,12 @@ class Cells(NamedTuple):
             self.allowance.spend(max(0, len(names) - 1))
         return names
 
-    def names(self, position: int) -> list[str]:
+    def names(self, position: int, separator: str = "[,;]") -> list[str]:
         """Unlike a host's, a switch's name may hold a space."""
         cell = self._line(position)
         if "[" in cell:
             return self.hostlist(position)
-        return [as_name(name, self.where) for name in _BETWEEN_NAMES.split(cell) if name.strip()]
+        return [as_name(name, self.where) for name in re.split(separator, cell) if name.strip()]
 
 
 def rows_below(
