@@ -155,6 +155,21 @@ history:
   returned: on a node that keeps no history, while a check that reads the log does not pass
   type: str
   version_added: 0.2.0
+journal:
+  description: The node's latest faults, across boots, as the installed checks saw them.
+  returned: on a node whose installed checks have ever found a fault
+  type: dict
+  version_added: 0.2.0
+  contains:
+    time:
+      description: When the journal was read. Like its other times, this is in seconds since 1970.
+      type: float
+    faults:
+      description:
+        - The oldest first, each with C(id), C(check), C(start), C(end), C(message), C(action), C(devices) and
+          C(was_enforced). An open fault's C(end) is null.
+      type: list
+      elements: dict
 time:
   description: When the pass began, in seconds since 1970.
   returned: success

@@ -10,6 +10,7 @@ short_description: Internal step - list the nodes that are sick
 version_added: 0.1.0
 description:
   - Prints the play's hosts that have a fault, each with its provider's id, its serial number and the error.
+  - Says which faults are new, ongoing and resolved.
   - Fails as C(rackwise_health_fail_on) asks.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step

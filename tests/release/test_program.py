@@ -7,7 +7,9 @@ import subprocess
 import sys
 
 import pytest
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.drain_rules import reason_for
 from support.release import TIME, assert_same
+from support.reports import fault
 
 # Between them these give each check something to judge, and some a fault.
 EXPECT = {
@@ -162,3 +164,18 @@ def test_a_known_fault_still_ends_when_its_criteria_change(release, programs, tm
     )
     assert set(old["report"]["checks"]) - faults(old) == set(LIMITS)
     assert_same(old, new)
+
+
+def test_the_release_leaves_a_held_node_alone(release):
+    reason = reason_for(("GpuEcc",), {"GpuEcc": fault()}, held_after=3)
+    steps = release.ask(
+        """
+        from PLUGINS.module_utils._node.slurm.drain_rules import SlurmNode, decide
+        from PLUGINS.module_utils._node.health.verdict import Verdict
+        node = SlurmNode(("IDLE", "DRAIN"), sys.argv[1])
+        verdicts = [Verdict(status, "", mode="enforcing") for status in ("pass", "fault")]
+        print(json.dumps([decide({"GpuEcc": each}, node).step for each in verdicts]))
+        """,
+        reason,
+    )
+    assert steps == ["leave", "leave"]

@@ -6,11 +6,14 @@ import shlex
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.journal import keep_journal
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.settings import SlurmSettings
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.outputs.slurm import apply_to_slurm, release
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.health.state import NodeState
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.labels.program import build_program
 from support.node import install_tool, model
 from support.reports import PASS, UNKNOWN, fault, report
@@ -69,6 +72,30 @@ def test_a_fault_drains_and_only_a_good_reading_resumes(site):
     assert site.drained() == {"n01": "rackwise: GpuEcc,GpuBus [x State RESUME root 1 50 s]"}
     assert site.check("n01", PASS, GpuBus=PASS) == "resumed n01: GpuEcc, GpuBus cleared"
     assert site.drained() == {}
+
+
+def test_a_node_that_keeps_failing_is_held_until_a_person_resumes_it(site, tmp_path):
+    def rounds(*verdicts):
+        for verdict in verdicts:
+            keep_journal(NodeState(str(tmp_path), read_only=False), report(GpuEcc=verdict))
+            settings = replace(site.settings(), hold_after=2)
+            said = apply_to_slurm(report(GpuEcc=verdict), settings, "n01", DEADLINE, str(tmp_path))
+        return said
+
+    held = "rackwise held: GpuEcc [2 separate faults, so resume it by hand. broken]"
+    assert rounds(BROKEN, UNKNOWN, BROKEN, PASS).startswith("resumed n01")
+    assert rounds(BROKEN, PASS).endswith("it is held until a person resumes it")
+    assert release(site.settings(), "n01", DEADLINE).startswith("left n01 alone")
+    assert site.drained() == {"n01": held}
+
+    site.update("n[11-12]", "State=DRAIN", f"Reason={OURS}")
+    assert site.check("n02", BROKEN).endswith("the limit of 3 in 12 nodes is reached")
+
+    rounds(BROKEN)
+    site.update("n01", "State=RESUME")
+    assert rounds(BROKEN) == f"drained n01: {OURS}"
+    assert rounds(PASS, BROKEN, PASS).startswith("resumed n01")
+    assert rounds(BROKEN) == f"drained n01: {held}"
 
 
 def test_our_drain_is_undone_though_no_slurmd_has_registered(lab):

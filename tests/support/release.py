@@ -18,6 +18,8 @@ FACTS = re.compile(r"/rackwise_(cpu|gpu|npu|rdma|topology)\b")  # which may gain
 NEW_CHECKS = ("NodeBuild",)
 NEW_PLACES = (
     "/switch_port",
+    "/faults.json",
+    "/news.json",
     "/from_ibnetdiscover/switch_cables",
     "/report-versions.csv",
     "/report.json/content/versions",

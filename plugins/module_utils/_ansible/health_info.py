@@ -7,6 +7,7 @@ import os
 from .._node.health.cache import DEFAULT_CONFIG, DEFAULT_STATE, CheckRequest, load_config
 from .._node.health.carrying import CarriedHistory
 from .._node.health.inquiry import inquire
+from .._node.health.journal import journal_for_ansible
 from .._node.machine.processes import end_tools_on_signals
 from .._node.model.verdict import plain_report
 from .work import Given, Outcome, Work, about_host
@@ -42,7 +43,8 @@ def _check(given: Given, check_mode: bool) -> Outcome:
     installed = CheckRequest(given["root"], config, "config", given["state_dir"], given["max_age"], path)
     report = plain_report(inquire(installed, overrides, read_only=check_mode, carried=carried))
     history = {"history": carried.packed} if carried.packed else {}
-    return {"changed": False, **report, "warnings": about_host(given, report["warnings"]), **history}
+    journal = journal_for_ansible(given["state_dir"], given["root"])
+    return {"changed": False, **report, "warnings": about_host(given, report["warnings"]), **history, **journal}
 
 
 WORK = Work(_OPTIONS, _check)

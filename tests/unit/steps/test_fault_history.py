@@ -211,7 +211,7 @@ def test_the_journal_is_bounded_and_keeps_the_rare_fault(fleet):
     keep_journal(node, report(GpuBus=BROKEN))
     for verdict in [BROKEN, PASS] * (MOST_ENDED + 5):
         keep_journal(node, report(GpuEcc=verdict))
-    faults, totals = read_journal(node)
+    faults, totals, __ = read_journal(node)
     assert (len(faults), faults[0].check) == (MOST_ENDED, "GpuBus")
     assert totals == {"GpuBus": 1, "GpuEcc": MOST_ENDED + 5}
 

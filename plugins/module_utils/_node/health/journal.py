@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections import Counter
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -32,26 +33,36 @@ class JournalEntry(NamedTuple):
 class Journal(NamedTuple):
     faults: tuple[JournalEntry, ...]  # the oldest first
     totals: dict[str, int]  # each check's enforced faults, with those that no longer fit
+    root: str = "/"  # of the machine that it is about
 
 
 def read_journal(state: NodeState) -> Journal:
-    data = state.read(JOURNAL_FILE) or {"faults": [], "totals": {}}
+    data = state.read(JOURNAL_FILE) or {"faults": [], "totals": {}, "root": "/"}
     entries = (
         JournalEntry(**each)._replace(devices=tuple(Entity(**device) for device in each["devices"]))
         for each in data["faults"]
     )
-    return Journal(tuple(entries), data["totals"])
+    return Journal(tuple(entries), data["totals"], data["root"])
 
 
 def plain_entries(journal: Journal) -> list[dict[str, Any]]:
     return [{**each._asdict(), "devices": [device._asdict() for device in each.devices]} for each in journal.faults]
 
 
-def keep_journal(state: NodeState, report: Report) -> None:
+def journal_for_ansible(state_dir: str | None, root: str) -> dict[str, object]:
+    """The part of ``health_info``'s result. The time lets the control node correct for this node's clock."""
+    journal = read_journal(NodeState(state_dir, read_only=True))
+    if not journal.faults or journal.root != os.path.realpath(root):  # a capture has not had this node's faults
+        return {}
+    return {"journal": {"time": time.time(), "faults": plain_entries(journal)}}
+
+
+def keep_journal(state: NodeState, report: Report, root: str = "/") -> None:
     """The caller holds the round's lock. Only a change is written, so a node that was never faulty has no file."""
     before = read_journal(state)
-    if (after := _after(before, report)) != before:
-        state.write(JOURNAL_FILE, {"faults": plain_entries(after), "totals": after.totals})
+    after = _after(before, report)._replace(root=os.path.realpath(root))
+    if after.faults and after != before:
+        state.write(JOURNAL_FILE, {**after._asdict(), "faults": plain_entries(after)})
 
 
 def _after(journal: Journal, report: Report) -> Journal:
@@ -76,12 +87,12 @@ def _after(journal: Journal, report: Report) -> Journal:
     return Journal(_bounded(faults), dict(Counter(journal.totals) + added))
 
 
-def _followed(entry: JournalEntry, verdict: Verdict | None, time: float) -> JournalEntry:
+def _followed(entry: JournalEntry, verdict: Verdict | None, now: float) -> JournalEntry:
     if verdict and verdict.status == "fault" and not is_elsewhere(entry.devices, verdict.entities):
         devices = with_devices(entry.devices, verdict.entities)[:_MOST_DEVICES]
         return entry._replace(devices=devices, was_enforced=entry.was_enforced or verdict.is_enforced_fault)
     has_ended = is_over(verdict) or (verdict is not None and verdict.status == "fault")
-    return entry._replace(end=max(time, entry.start)) if has_ended else entry
+    return entry._replace(end=max(now, entry.start)) if has_ended else entry
 
 
 def _bounded(faults: list[JournalEntry]) -> tuple[JournalEntry, ...]:

@@ -13,6 +13,7 @@ from .cache import VERDICTS_FILE, CheckRequest, is_superseded
 from .carrying import CarriedHistory
 from .config import read_config
 from .history import restore_history
+from .journal import keep_journal
 from .one_round import make_report
 from .outputs.registry import output_files
 from .reader import read_clock
@@ -38,6 +39,7 @@ def make_and_keep(request: CheckRequest, state: NodeState, read_only: bool, carr
     if is_superseded(request):  # it would bring back files that the role has removed
         return report
     state.write(HISTORY_FILE, vars(history))
+    keep_journal(state, report, request.root)
     kept: dict[str, object] = {"key": request.key, "report": plain_report(report)}
     problems: list[str] = []
     if not read_only and request.state_dir is not None:

@@ -11,6 +11,7 @@ from ..base.parsing import attempt, typed_address
 from ..base.settings import as_keys
 from ..base.values import as_choice, as_list, as_name, refuse, spelling
 from ..model.verdict import Entity, Finding
+from .fault_course import SILENCED
 from .judging import one_line
 
 
@@ -40,7 +41,7 @@ def apply_silences(findings: Sequence[Finding], check: str, silences: Sequence[S
         silence = next((each for each in in_force if each.covers(finding.entity)), None)
         if silence is None or finding.status in ("pass", "skipped"):
             return finding
-        message = f"{finding.message} (silenced until {silence.until}: {silence.reason})"
+        message = f"{finding.message} {SILENCED}{silence.until}: {silence.reason})"
         return finding._replace(status="warn", message=message)
 
     return [quieten(finding) for finding in findings]

@@ -27,7 +27,10 @@ def output_sections(variables: Variables) -> dict[str, object]:
     """The parts of a node's config that say where its verdicts go."""
     slurm = {each.name: getattr(variables, f"health_slurm_{each.name}") for each in fields(SlurmSettings)}
     outputs = OutputFiles(textfile=variables.health_textfile, events=variables.health_events)
-    return {"outputs": as_json(outputs), "slurm": as_json(SlurmSettings(**slurm))}
+    section = dict(as_json(SlurmSettings(**slurm)))
+    if not section["hold_after"]:  # a node that does not use it keeps its config
+        del section["hold_after"]
+    return {"outputs": as_json(outputs), "slurm": section}
 
 
 def may_remove_conditions(variables: Variables) -> bool:

@@ -172,4 +172,4 @@ def _begun(check: str, verdict: Verdict, start: datetime, last: Fault | None, de
 
 def _since(verdict: Verdict) -> datetime | None:
     since = attempt(datetime.fromisoformat, verdict.since)
-    return since if since and since.tzinfo else None
+    return since if since and since.tzinfo and since.timestamp() >= 0 else None

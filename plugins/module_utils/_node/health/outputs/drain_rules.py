@@ -9,8 +9,9 @@ from ...model.verdict import Verdict
 
 _LONGEST_REASON = 250  # Slurm's accounting keeps 255 bytes
 # The whole reason must match, so one that an operator added a note to is theirs. Slurm adds notes of its own.
+# Programs that know no hold take its reason for an operator's, and so never resume the node.
 _OUR_REASON = re.compile(
-    r"rackwise(?P<pending> pending)?: (?P<checks>\w+(?:,\w+)*) \[[^][]*\]"
+    r"rackwise(?:(?P<pending> pending)|(?P<held> held))?: (?P<checks>\w+(?:,\w+)*) \[[^][]*\]"
     r"(?: : (?:reboot issued|reboot complete|reboot timed out|Not responding))*"
 )
 _OUT_OF_SERVICE = {"DRAIN", "DOWN", "FAIL"}
@@ -48,13 +49,23 @@ class SlurmNode(NamedTuple):
     def is_pending(self) -> bool:
         return self.claim is not None and self.claim.is_pending
 
+    @property
+    def is_held(self) -> bool:
+        """Our drain, which only a person may end."""
+        match = _OUR_REASON.fullmatch(self.reason) if self.claim else None
+        return bool(match and match["held"])
+
+    @property
+    def is_out_of_service(self) -> bool:
+        return not _OUT_OF_SERVICE.isdisjoint(self.states)
+
     def obstacle(self) -> str | None:
         """Why the node is not ours to change, if it is not."""
         if _HANDS_OFF.intersection(self.states):
             return f"it is {'+'.join(self.states)}"
         if self.claim:
-            return None
-        if _OUT_OF_SERVICE.intersection(self.states):
+            return "it is held until a person resumes it" if self.is_held else None
+        if self.is_out_of_service:
             return f"it is {'+'.join(self.states)} for a reason that is not ours, {self.reason!r}"
         return "it is in a maintenance reservation" if "MAINTENANCE" in self.states else None
 
@@ -63,16 +74,24 @@ class Decision(NamedTuple):
     step: Literal["leave", "drain", "reword", "resume"]
     why: str
     checks: tuple[str, ...] = ()  # for the reason to name
+    held_after: int = 0  # the number of faults for which the drain is a hold
 
 
-def decide(verdicts: Mapping[str, Verdict], node: SlurmNode) -> Decision:
+def decide(verdicts: Mapping[str, Verdict], node: SlurmNode, worn: Mapping[str, int] | None = None) -> Decision:
+    """``worn`` has the checks that have failed often enough for a hold, and how often."""
+    worn = worn or {}
     faults = tuple(name for name, verdict in verdicts.items() if verdict.is_enforced_fault)
     found = f"a fault in {', '.join(faults)}" if faults else "no enforced fault"
     obstacle, claim = node.obstacle(), node.claim
     if obstacle:
         return Decision("leave", f"{found}; {obstacle}")
     if claim is None or (claim.is_pending and "DOWN" not in node.states):
-        return Decision("drain", found, faults) if faults else Decision("resume" if claim else "leave", found)
+        if not faults:
+            return Decision("resume" if claim else "leave", found)
+        return _holding("drain", faults, worn) or Decision("drain", found, faults)
+    named = tuple(name for name in dict.fromkeys([*claim.checks, *faults]) if name in verdicts)
+    if hold := _holding("reword", named, worn):
+        return hold
     standing = [name for name in claim.checks if name in verdicts and verdicts[name].status in ("fault", "unknown")]
     checks = tuple(dict.fromkeys([*standing, *faults]))
     if not checks:
@@ -82,10 +101,22 @@ def decide(verdicts: Mapping[str, Verdict], node: SlurmNode) -> Decision:
     return Decision("leave", f"it stays drained for {', '.join(checks)}")
 
 
-def reason_for(checks: tuple[str, ...], verdicts: Mapping[str, Verdict], is_pending: bool = False) -> str:
+def _holding(step: Literal["drain", "reword"], checks: tuple[str, ...], worn: Mapping[str, int]) -> Decision | None:
+    """The reason's first check is the one that it is held for."""
+    in_order = tuple(sorted(checks, key=lambda name: -worn.get(name, 0)))
+    count = worn.get(in_order[0], 0) if in_order else 0
+    return Decision(step, f"fault number {count} in {in_order[0]}", in_order, count) if count else None
+
+
+def reason_for(
+    checks: tuple[str, ...], verdicts: Mapping[str, Verdict], is_pending: bool = False, held_after: int = 0
+) -> str:
     """The names are never cut, since a resume waits for them."""
-    names = f"rackwise{' pending' if is_pending else ''}: {','.join(checks)}"
+    names = f"rackwise{' pending' if is_pending else ' held' if held_after else ''}: {','.join(checks)}"
     messages = "; ".join(verdicts[name].message for name in checks if verdicts[name].status == "fault")
+    if held_after:
+        count = f"{held_after} separate faults" if held_after > 1 else "1 fault"
+        messages = f"{count}, so resume it by hand. {messages}"
     plain = " ".join(re.sub(r"[^A-Za-z0-9.,:;()/_+-]", " ", messages).split())
     return f"{names} [{plain[: max(0, _LONGEST_REASON - len(names) - 3)]}]"
 

@@ -21,3 +21,4 @@ class SlurmSettings:
     max_drained_percent: int = setting(10, partial(as_int, most=100))
     conf: str | None = setting(None, as_remote_path)  # slurmd gives the program no environment to find it by
     bin_dir: str | None = setting(None, as_remote_path)
+    hold_after: int = setting(0, partial(as_int, most=1000))  # separate faults of one check; 0 is never
