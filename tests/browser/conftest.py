@@ -18,11 +18,11 @@ def browser():
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    """Opens a report's page. Any console message, error or request beyond the file fails the test."""
+    """Opens a report, or its page. Any console message, error or request beyond the file fails the test."""
     path, contexts, surprises = tmp_path / "report.html", [], []
 
     def open_page(report, fragment="", **options):
-        path.write_text(render_page(report), encoding="utf-8")
+        path.write_text(report if isinstance(report, str) else render_page(report), encoding="utf-8")
         contexts.append(browser.new_context(**options))
         contexts[-1].set_default_timeout(PATIENCE_MS)
         page = contexts[-1].new_page()

@@ -3,10 +3,14 @@
 from dataclasses import replace
 
 import pytest
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand, fold
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, BlockLayout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport, HostView
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.layouts import store_layout
 from support.fleet_reports import HOSTILE, NOW, fleet_report, hostile_report
+from support.mornings import Morning, down, ecc, h100
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -28,7 +32,13 @@ def test_a_host_is_found_by_name_serial_or_address(visit):
         page.get_by_label("Find a host").fill(wanted)
         expect(page.locator("#found a b")).to_have_text(names)
     page.fill("#search", "0000:98:00.0")
-    expect(page.locator("#found")).to_contain_text("The first 12 of 95 hosts")
+    expect(page.locator("#found a")).to_have_count(12)
+    for shown in (36, 95):
+        page.click("#found .more")
+        expect(page.locator("#found a:visible")).to_have_count(shown)
+    page.get_by_role("button", name="Hostlist of all 95").click()
+    expect(page.locator("#listing code").first).to_have_text("gpu[00000-00050,00052-00095]")
+    page.keyboard.press("Escape")
     page.fill("#search", "nowhere")
     expect(page.locator("#found")).to_have_text("No host matches.")
 
@@ -51,7 +61,13 @@ def test_the_keyboard_opens_and_closes_hosts(visit):
 
 def test_a_link_opens_a_host_to_its_details(visit):
     dialog = visit(fleet_report(), "#host=gpu00040").get_by_role("dialog")
-    for words in ("2 uncorrectable errors", "Reset the device for 2 days", "G000000040-7", "InfiniBand 400 Gb/s"):
+    for words in (
+        "2 uncorrectable errors",
+        "Reset the device · began 2 days ago",
+        "Blockblock5",
+        "G000000040-7",
+        "InfiniBand 400 Gb/s",
+    ):
         expect(dialog).to_contain_text(words)
     expect(dialog.locator("section", has_text="Labels").locator("tr")).to_have_count(1 + 100)
     expect(dialog.locator("tr", has_text="example.com/leaf")).to_contain_text("leaf2")
@@ -67,14 +83,14 @@ def test_hosts_that_are_out_of_touch_show_their_age(visit):
         ("absent", "This report has no such host."),
     ]:
         page.goto(f"{page.url.partition('#')[0]}#host={name}")
-        expect(page.locator("dialog .heading p")).to_have_text(words)
+        expect(page.locator("#host .heading p")).to_have_text(words)
 
 
 def test_choosing_a_problem_highlights_its_hosts_in_every_view(visit):
     page = visit(fleet_report())
     page.get_by_role("button", name="Highlight").first.click()
     for name in ("Switches", "Domains", "Racks", "Blocks: default"):
-        page.get_by_role("button", name=name).click()
+        page.locator("#views").get_by_role("button", name=name).click()
         assert drawn(page) == expand("gpu[00000-00095]")
         assert drawn(page, ".chosen") == expand("gpu[00016-00029]")
         assert drawn(page, ".exposed") == ["gpu00030", "gpu00031"]
@@ -92,7 +108,7 @@ def test_tiers_and_block_sizes_nest(visit):
 
 def test_a_hostlist_is_copied(visit):
     page = visit(fleet_report(), permissions=["clipboard-read", "clipboard-write"])
-    page.get_by_role("button", name="Copy").first.click()
+    page.locator(".items").get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == "gpu[00016-00029]"
 
@@ -126,11 +142,122 @@ def test_a_half_finished_roll_is_in_the_table_of_versions(visit):
     page = visit(fleet_report(), permissions=["clipboard-read", "clipboard-write"])
     newer = page.locator("#versions .mixed tr", has_text="1.10")
     expect(newer).to_contain_text("47 of 95")
-    newer.get_by_role("button", name="Copy").click()
+    newer.get_by_role("button", name="Copy").first.click()
     expect(newer.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == "gpu[00048-00050,00052-00095]"
     narrow(page, "gpu00051", "1 of 96")
     expect(page.locator("#versions .empty")).to_have_text("None concerns these hosts.")
+
+
+def test_a_host_is_found_as_other_tools_name_it(visit, tmp_path):
+    morning, facts = Morning(tmp_path), h100()
+    gpu, nic = facts.gpu.devices[1], next(each for each in facts.rdma.devices if each.is_adapter)
+    old = replace(gpu, serial="OLD123", uuid="GPU-old")
+    before = replace(facts, gpu=replace(facts.gpu, devices=(facts.gpu.devices[0], old, *facts.gpu.devices[2:])))
+    record_changes(morning.state, "n2", before, facts, 90)
+    morning.discover("n2")
+    morning.hosts["n2"]["ansible_host"] = "192.0.2.7"
+    morning.cable(lambda host, rail: f"sw-{host}-{rail}")
+    morning.report()
+    page = visit(morning.html)
+    guids = ["0x" + guid.replace(":", "") for guid in (nic.node_guid, nic.ports[0].guid)]
+    addresses = [f"0000{gpu.address.upper()}", f"PCI:{gpu.address[:-2]}", "192.0.2.7", "192.0.2.7/24"]
+    for wanted in (*addresses, *guids, gpu.uuid, "s2", "old123", "GPU-old", "sw-n2-5"):
+        page.fill("#search", wanted)
+        assert page.locator("#found a b").all_inner_texts() == ["n2"], wanted
+
+
+def test_a_blamed_switch_is_found_and_a_group_is_no_switch(visit, tmp_path):
+    morning = Morning(tmp_path)
+    morning.cable()
+    for host in morning.hosts:
+        morning.check(host, RdmaLink=down(3))
+    morning.report()
+    page = visit(morning.html)
+    expect(page.locator("#problems h3")).to_contain_text("leaf switch sw3")
+    expect(page.locator("#views [aria-pressed=true]")).to_have_text("Fabric")
+    expect(page.locator(".leaf p")).to_contain_text("leaf-n1 leaf group")
+    page.fill("#search", "sw3")
+    expect(page.locator("#found a span")).to_have_text(["cabled to sw3"] * 4)
+
+
+def test_every_count_gives_its_hostlist(visit, tmp_path):
+    morning = Morning(tmp_path, 12)
+    for host in ("n1", "n9", "n10"):
+        morning.check(host, GpuEcc=ecc(1))
+    morning.silence("n9")
+    morning.report()
+    page = visit(morning.html)
+    expect(page.locator("#tally li").first).to_have_text("2 fault +1 counted as unreachable")
+    for count, hostlists in [
+        ("#tally button", ["n[1,10]", "s[1,10]", "n[1,9-10]", "s[1,9-10]"]),
+        ("#problems .count button", ["n[1,9-10]", "s[1,9-10]"]),
+        ("#problems .list", ["n1", "s1"]),
+        (".leaf .counter", ["n[1-12]", "s[1-12]"]),
+    ]:
+        page.locator(count).first.click()
+        expect(page.locator("#listing code")).to_have_text(hostlists)
+        page.keyboard.press("Escape")
+    page.locator("#tally button").first.click()
+    page.get_by_role("button", name="Narrow to these hosts").click()
+    assert drawn(page) == ["n1", "n10", "n9"]
+
+
+def test_the_script_folds_names_as_the_control_node_does(visit):
+    names = ["7", "8", "a", "b1", "b02", "b03", "b9", "b10", "b099", "b100", "c1-1", "c1-2", "c2-1", "d1.x", "d2.x"]
+    page = visit(FleetReport(NOW, NOW, tuple(HostView(name, "unseen", Placement()) for name in names)))
+    page.click("#tally button:visible")
+    expect(page.locator("#listing code")).to_have_text(fold(names))
+
+
+def test_back_and_reload_keep_the_narrowing_and_the_open_host(visit):
+    page = visit(fleet_report())
+    narrow(page, "gpu0003[8-9]", "2 of 96")
+    narrow(page, "gpu[00039-00040]", "gpu[00039-00040]")
+    link, host = page.get_by_role("link", name="Link to this view").get_attribute("href"), page.locator("#host")
+    page.click("nav a[href='#changes']")
+    page.click("#problems h3 a:visible")
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("#problems h3 a:visible")).to_be_focused()
+    assert page.url == link
+    page.go_back()
+    page.reload()
+    expect(host).to_be_visible()
+    assert drawn(page) == ["gpu00039", "gpu00040"]
+    page.go_back()
+    expect(host).to_be_hidden()
+    page.go_back()
+    expect(page.locator(".cells a")).to_have_count(96)
+    expect(page.locator("#narrow")).to_have_value("")
+    narrow(page, "other[1-2]", "narrows nothing: no host of this report matches it")
+    expect(page.locator("#problems h3:visible")).to_have_count(3)
+
+
+def test_a_phone_shows_a_label_with_its_value(visit):
+    whole, key = fleet_report(), "accelerator.topograph.run/" + "long-" * 10
+    host = replace(whole.hosts[40], labels={key: "0123456789" * 6})
+    page = visit(replace(whole, hosts=(host,)), "#host=gpu00040", viewport={"width": 390, "height": 800})
+    cells = page.locator(".labels td, .verdicts td:visible")
+    edges = cells.evaluate_all("all => all.map(cell => cell.getBoundingClientRect().left + cell.scrollWidth)")
+    assert len(edges) == 2 + 3
+    assert max(edges) <= 390
+
+
+def test_a_placeholder_names_its_rack(visit, tmp_path):
+    morning = Morning(tmp_path)
+    store_layout(morning.state, "default", BlockLayout((Block("block001", (), "d", ("",)),), (4,)))
+    morning.report()
+    page = visit(morning.html)
+    page.get_by_role("button", name="Blocks").click()
+    expect(page.locator(".placeholder p")).to_have_text("block001 placeholder for rack r0 (d)")
+
+
+def test_print_has_every_problem_and_change(visit):
+    page = visit(fleet_report(200, lone_faults=20))
+    page.emulate_media(media="print")
+    expect(page.locator("#problems h3:visible")).to_have_count(23)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("#changes a")).to_have_count(200)
 
 
 def test_hostile_text_stays_text(visit):
@@ -197,7 +324,7 @@ def test_ten_thousand_hosts_are_paged_and_all_within_reach(visit):
     expect(page.locator("#problems h3:visible")).to_have_count(12)
     assert 0 < page.locator(".cells a").count() < 2000
     closed = page.locator("#drawing details").last
-    closed.locator("summary").click()
+    closed.locator("summary b").click()
     expect(closed.locator(".cells a").first).to_be_visible()
     page.locator("#problems .more").click()
     expect(page.locator("#problems h3:visible")).to_have_count(36)

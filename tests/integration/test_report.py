@@ -63,7 +63,7 @@ def test_faults_silence_age_damage_and_orphans_all_show(fleet):
     run = fleet.run("report")
     report = fleet.stored("report.json")
     assert incidents(fleet) == [("Unreachable", "rack", "r0"), ("GpuEcc", "host", "n5"), ("Unreachable", "host", "n2")]
-    assert report["incidents"][1]["short_domains"] == {"d": "2 of 6"}
+    assert report["incidents"][1]["short_domains"] == {"d": "0 of 6"}
     health = {host["host"]: host["health"] for host in report["hosts"]}
     assert [health[name] for name in ("n0", "n3", "n5", "new")] == ["unreachable", "stale", "fault", "unseen"]
     assert report["orphans"] == ["n4"]
@@ -109,6 +109,7 @@ def test_a_host_whose_module_fails_is_not_healthy_and_a_part_taken_from_it_has_m
     fleet.run("discover", "--limit", "n4,n5", succeeds=False)
     fleet.run("report")
     assert ("Unreachable", "host", "n5") in incidents(fleet)
+    assert "/gone/python" in fleet.stored("report.json")["hosts"][5]["error"]
     moved = [each for each in fleet.stored("report.json")["changes"] if each["part"].startswith("GPU 0")]
     assert [(each["event"], each["host"], each["origin"]) for each in moved] == [("moved", "n4", "n5")] * 8
 

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta, timezone
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity, Verdict
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, BlockLayout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.plugs import Plug
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import HardwareChange
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hardware import Hardware, Part
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.incidents import Incident
@@ -56,7 +57,8 @@ def fleet_report(size=96, lone_faults=0):
     hosts = [_host(number) for number in range(size)]
     names = [host.name for host in hosts]
     leaf = Incident("RdmaLink", "tier-0", "leaf1", tuple(names[16:30]), tuple(names[30:32]))
-    problems = [Problem(leaf, _DOWN.message, "check-link", False, _ago(hours=3), (("nvl1", 2, 16),), ("leaf1",))]
+    dead = Problem(leaf, _DOWN.message, "check-link", False, _ago(hours=3), (("nvl1", 2, 16),), ("leaf1",))
+    problems = [dead._replace(switches=("leaf1",))]
     hosts[16:30] = (_with(host, "fault", RdmaLink=_DOWN) for host in hosts[16:30])
     for number in [40, *sorted(random.Random(0).sample(range(96, size), lone_faults))]:
         hosts[number] = _with(hosts[number], "fault", GpuEcc=_ECC._replace(since=_ago(days=2).isoformat()))
@@ -115,6 +117,9 @@ def hostile_report():
             labels={text: text},
             checks={text: Verdict("fault", text, "reset", (Entity("nic", text, text),), (text,), since=text)},
             affinity={text: {text: "PIX"}},
+            error=text,
+            address=text,
+            plugs=(Plug(text, text, text),),
         )
         for text in HOSTILE
     )

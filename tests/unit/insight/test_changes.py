@@ -167,6 +167,27 @@ def test_a_move_is_found_by_uuid_while_the_tool_hangs(site):
     assert site.changes() == [("n2", "moved", "GPU 0", "a", "from n1, GPU 0")]
 
 
+def slot(**identity):
+    return NodeFacts(gpu=GpuFacts(on_bus=1, devices=(Gpu("0", "nvidia", **identity),)))
+
+
+def test_a_part_that_came_while_the_tool_hung_gets_its_serial(site):
+    for facts in (slot(serial="a", uuid="GPU-a"), slot(uuid="GPU-b")):
+        site.see("n1", facts)
+    first = ("n1", "swapped", "GPU 0", "b", "in place of a")
+    assert site.changes() == [(*first[:3], "GPU-b", first[4])]
+    assert not site.see("n1", slot(serial="b", uuid="GPU-b"))
+    assert site.changes() == [first]
+    site.see("n1", slot(serial="c", uuid="GPU-c"))
+    assert site.changes() == [("n1", "swapped", "GPU 0", "c", "in place of b"), first]
+
+
+def test_a_part_that_came_without_a_driver_gets_its_serial_and_no_other(site):
+    for facts in (gpus(), slot(), gpus(), slot(), slot(serial="b")):
+        site.see("n1", facts)
+    assert [(each[1], each[3]) for each in site.changes()] == [("added", "b"), ("lost", None), ("added", None)]
+
+
 def test_a_run_that_dies_before_storing_the_facts_neither_loses_nor_repeats(site):
     site.see("n1", gpus("a"))
     site.see("n1", gpus("b"), dies=True)

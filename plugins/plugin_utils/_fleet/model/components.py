@@ -42,6 +42,12 @@ class Component(NamedTuple):
     def completed_by(self, earlier: Component) -> Component:
         return Component(self.kind, *(now or then for now, then in zip(self[1:], earlier[1:], strict=True)))
 
+    def identified_by(self, later: Component | None) -> Component:
+        """With what a later sighting of its slot has told, unless that was of another part."""
+        if later is None or later.is_other_than(self):
+            return self
+        return self.completed_by(later)._replace(version=self.version)
+
 
 class Sighting(NamedTuple):
     components: tuple[Component, ...]

@@ -12,12 +12,13 @@ from ..inputs.hostlist import abridge, expand
 from ..inputs.times import is_ahead, now
 from ..inputs.variables import Variables
 from ..labels.topology_labels import Schemes
-from ..model.layout import BlockLayout
+from ..model.layout import NO_SUB_DOMAIN, BlockLayout, Unit
 from ..model.placement import Located
 from ..slurm.site.topologies import read_topologies
 from ..state.duplicates import duplicate_notes
 from ..state.folder import State
 from ..state.layouts import load_layout
+from ..state.placements import load_unretired
 from ..state.wiring import load_wiring
 from .hosts import HostReader
 from .insight.changes import HardwareChange, changes_since
@@ -35,16 +36,22 @@ def assemble(
     variables: Variables,
     schemes_of: Callable[[str], Schemes],
     since: datetime,
+    addresses: Mapping[str, str] | None = None,
 ) -> FleetReport:
     """``located`` has every member of the fleet."""
     generated, wiring = now(), load_wiring(state)
     thresholds = Thresholds(variables.incident_share, variables.incident_min_hosts)
-    reader = HostReader(state, schemes_of, generated - timedelta(hours=variables.report_stale_hours))
-    hosts = {name: reader.view(name, located[name]) for name in sorted(located, key=natural_key)}
+    reader = HostReader(state, schemes_of, generated - timedelta(hours=variables.report_stale_hours), wiring)
+    hosts = {
+        name: reader.view(name, located[name], (addresses or {}).get(name)) for name in sorted(located, key=natural_key)
+    }
     placements = {name: host.placement for name, host in hosts.items()}
     hardware = {name: host.hardware for name, host in hosts.items() if host.hardware}
     layouts = {name: load_layout(state, name).layout for name in read_topologies(variables).named}
-    changes = _with_silent_origins(changes_since(state, hosts, since), hosts.values())
+    blocks = {name: layout for name, layout in layouts.items() if isinstance(layout, BlockLayout)}
+    parts = (part for each in hardware.values() for part in each.parts)
+    serials = {part.uuid: part.serial for part in parts if part.uuid and part.serial and part.serial != part.uuid}
+    changes = _with_silent_origins(changes_since(state, hosts, since, serials), hosts.values())
     return FleetReport(
         generated=generated,
         changes_since=since,
@@ -53,10 +60,21 @@ def assemble(
         outliers=(*miswired_rails(wiring, placements), *find_outliers(hardware)),
         changes=changes,
         versions=find_versions(hardware),
-        layouts={name: layout for name, layout in layouts.items() if isinstance(layout, BlockLayout)},
+        layouts=blocks,
+        racks=_racks_of_placeholders(state, blocks.values()),
         fleet_size=len(hosts),
         notes=(*duplicate_notes(state, hosts), *_clock_note(hosts.values(), changes)),
     )
+
+
+def _racks_of_placeholders(state: State, layouts: Iterable[BlockLayout]) -> dict[Unit, tuple[str, ...]]:
+    """A domain's name is often a UUID, which tells nobody where to go. Its hosts may have left the inventory."""
+    empty = (block for layout in layouts for block in layout.blocks if not block.hosts)
+    racks: dict[Unit, set[str]] = {(each.domain, unit): set() for each in empty if each.domain for unit in each.units}
+    for place in load_unretired(state).values() if racks else ():
+        if place.rack and (unit := (place.domain or "", place.sub_domain or NO_SUB_DOMAIN)) in racks:
+            racks[unit].add(place.rack)
+    return {unit: tuple(sorted(names, key=natural_key)) for unit, names in racks.items()}
 
 
 def _clock_note(hosts: Iterable[HostView], changes: Iterable[HardwareChange]) -> Iterator[str]:

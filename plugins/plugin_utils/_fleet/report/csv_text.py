@@ -21,6 +21,16 @@ def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
     return _BYTE_ORDER_MARK + text.getvalue()
 
 
+def only_gains_columns(before: str | None, after: str) -> bool:
+    """Whether a sheet says what an earlier one did. New columns come last."""
+    try:
+        old = list(csv.reader(io.StringIO((before or "").removeprefix(_BYTE_ORDER_MARK), newline="")))
+        new = csv.reader(io.StringIO(after.removeprefix(_BYTE_ORDER_MARK), newline=""))
+        return bool(old) and old == [row[: len(old[0])] for row in new]
+    except csv.Error:  # a cell beyond the reader's limit
+        return False
+
+
 def _cell(value: object) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     if isinstance(value, Mapping):

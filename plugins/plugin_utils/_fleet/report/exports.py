@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from ..inputs.times import stamp, stamp_if_known
@@ -12,14 +12,18 @@ from .csv_text import Row, csv_text
 from .insight.versions import ClassVersions
 from .model import FleetReport, HostView, Problem
 from .page_items import hostlist_of
+from .tally import Count, tally
+from .wording import cause_of
 
 _COLUMNS = {
     "hosts": "host health faults warnings unknown seen checked silent_since hardware serial provider_id "
-    "rack domain sub_domain fabric",
-    "incidents": "check scope name hosts exposed message action enforced since leaves short_domains",
+    "rack domain sub_domain fabric slurm_name also error",
+    "incidents": "check scope name hosts exposed message action enforced since leaves short_domains "
+    "cause switches devices hostlist slurm_hostlist",
+    "faults": "host slurm_name check message action devices serials leaves enforced since cause",
     "outliers": "host what devices value usual peers group",
-    "changes": "time host event part serial detail",
-    "versions": "group what part version count hostlist",
+    "changes": "time host event part serial detail replaced",
+    "versions": "group what part version count hostlist slurm_hostlist",
 }
 
 
@@ -28,13 +32,15 @@ def plain_report(report: FleetReport) -> dict[str, Any]:
         "generated": stamp(report.generated),
         "changes_since": stamp(report.changes_since),
         "narrowed_to": report.narrowed_to,
-        "incidents": [_problem(problem) for problem in report.problems],
+        "incidents": [_problem(problem, report) for problem in report.problems],
+        "faults": [row for problem in report.problems for row in _faults(problem, report)],
+        "counts": {each.state: _count(each, report) for each in tally(report.hosts)},
         "outliers": [outlier._asdict() for outlier in report.outliers],
         "changes": [{**change._asdict(), "time": stamp(change.time)} for change in report.changes],
-        "versions": [row for each in report.versions for row in _versions(each)],
+        "versions": [row for each in report.versions for row in _versions(each, report)],
         "orphans": report.orphans,
         "notes": report.notes,
-        "hosts": [_host(host) for host in report.hosts],
+        "hosts": [_host(host, report) for host in report.hosts],
     }
 
 
@@ -43,7 +49,40 @@ def sheets(plain: Mapping[str, Any]) -> dict[str, str]:
     return {subject: csv_text(columns.split(), plain[subject]) for subject, columns in _COLUMNS.items()}
 
 
-def _problem(problem: Problem) -> Row:
+def _hostlists(hosts: Collection[str], report: FleetReport) -> Row:
+    hostlist, names = hostlist_of(hosts), report.in_slurm(hosts)
+    return {"hostlist": hostlist, "slurm_hostlist": hostlist if names == list(hosts) else hostlist_of(names)}
+
+
+def _count(count: Count, report: FleetReport) -> Row:
+    """``all`` takes in the hosts that the state fits, and that are counted under a more pressing one."""
+    every = count.all_hosts
+    return {
+        "count": len(count.hosts),
+        **_hostlists(count.hosts, report),
+        "all": {"count": len(every), **_hostlists(every, report)},
+    }
+
+
+def _faults(problem: Problem, report: FleetReport) -> Iterator[Row]:
+    cause = cause_of(problem) or None
+    for each in problem.findings:
+        yield {
+            "host": each.host,
+            "slurm_name": report.in_slurm([each.host])[0],
+            "check": problem.incident.check,
+            "message": each.message,
+            "action": each.action,
+            "devices": [name for device in each.devices if (name := device.address or device.name)],
+            "serials": [serial for device in each.devices if (serial := device.serial or device.uuid)],
+            "leaves": each.leaves,
+            "enforced": each.is_enforced,
+            "since": stamp_if_known(each.since),
+            "cause": cause,
+        }
+
+
+def _problem(problem: Problem, report: FleetReport) -> Row:
     return {
         **problem.incident._asdict(),
         "message": problem.message,
@@ -52,11 +91,15 @@ def _problem(problem: Problem) -> Row:
         "since": stamp_if_known(problem.since),
         "leaves": problem.leaves,
         "short_domains": {name: f"{left} of {size}" for name, left, size in problem.domains},
+        "cause": cause_of(problem) or None,
+        "switches": problem.switches,
+        "devices": {each.host: ", ".join(map(str, each.devices)) for each in problem.findings if each.devices},
+        **_hostlists(problem.incident.hosts, report),
     }
 
 
-def _versions(group: ClassVersions) -> Iterator[Row]:
-    folded = functools.cache(hostlist_of)  # most rows have the whole class
+def _versions(group: ClassVersions, report: FleetReport) -> Iterator[Row]:
+    folded = functools.cache(functools.partial(_hostlists, report=report))  # most rows have the whole class
     for software in group.software:
         for version, hosts in software.versions:
             yield {
@@ -65,12 +108,12 @@ def _versions(group: ClassVersions) -> Iterator[Row]:
                 "part": software.part,
                 "version": version,
                 "count": len(hosts),
-                "hostlist": folded(hosts),
+                **folded(hosts),
                 "hosts": hosts,
             }
 
 
-def _host(host: HostView) -> Row:
+def _host(host: HostView, report: FleetReport) -> Row:
     def messages(status: str) -> dict[str, str]:
         return {name: verdict.message for name, verdict in host.checks.items() if verdict.status == status}
 
@@ -87,4 +130,7 @@ def _host(host: HostView) -> Row:
         "serial": host.hardware.serial if host.hardware else None,
         "provider_id": host.provider_id,
         **plain_placement(host.placement),
+        "slurm_name": report.in_slurm([host.name])[0],
+        "also": host.other_states,
+        "error": host.error,
     }

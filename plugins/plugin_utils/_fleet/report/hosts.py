@@ -10,12 +10,14 @@ from typing import Any, TypeVar
 from ....module_utils._node.model.verdict import Verdict
 from ..labels.topology_labels import Schemes
 from ..model.placement import Located
-from ..state.contact import silent_since
+from ..state.contact import load_silence
 from ..state.facts import load_labels, load_seen_facts
 from ..state.folder import DamagedFileError, State
 from ..state.health import HealthRecord, load_health
+from ..state.wiring import Wiring
 from ..topology.locating import labels_of
 from .insight.hardware import hardware_of
+from .insight.rails import plugs_of
 from .model import HostView, health_of, is_stale
 
 Value = TypeVar("Value")
@@ -25,14 +27,18 @@ _UNSHOWN = (("rackwise_cpu", "numa_nodes"), ("rackwise_cpu", "caches"), ("rackwi
 
 
 class HostReader:
-    def __init__(self, state: State, schemes_of: Callable[[str], Schemes], stale_before: datetime) -> None:
+    def __init__(
+        self, state: State, schemes_of: Callable[[str], Schemes], stale_before: datetime, wiring: Wiring
+    ) -> None:
         self._state, self._schemes_of, self._stale_before = state, schemes_of, stale_before
+        self._wiring = wiring
         self._shared: dict[Hashable, Any] = {}
 
-    def view(self, host: str, located: Located) -> HostView:
+    def view(self, host: str, located: Located, address: str | None = None) -> HostView:
         seen, facts = self._unless_damaged(partial(load_seen_facts, without=_UNSHOWN), host) or (None, None)
         health = self._unless_damaged(load_health, host)
-        silent = self._unless_damaged(silent_since, host)
+        silent, error = self._unless_damaged(load_silence, host) or (None, None)
+        plugs = plugs_of(self._wiring, host)
         labels = {**(self._unless_damaged(load_labels, host) or {}), **labels_of(located, self._schemes_of(host))}
         affinity = facts.topology.affinity if facts and facts.topology else {}
         return HostView(
@@ -48,6 +54,9 @@ class HostReader:
             labels=self._shared.setdefault(tuple(labels.items()), labels),
             checks=self._checks(health) if health else {},
             affinity=self._shared.setdefault(repr(affinity), affinity),
+            error=error,
+            address=address,
+            plugs=self._shared.setdefault(("plugs", plugs), plugs),
         )
 
     def _checks(self, health: HealthRecord) -> Mapping[str, Verdict]:

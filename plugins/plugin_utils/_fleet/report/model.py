@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ....module_utils._node.model.facts.topology import Affinity
-from ....module_utils._node.model.verdict import Action, Verdict
+from ....module_utils._node.model.verdict import Action, Entity, Verdict
 from ..inputs.times import is_ahead
-from ..model.layout import BlockLayout
+from ..model.layout import BlockLayout, Unit
 from ..model.placement import Placement
+from ..model.plugs import Plug
 from ..state.health import HealthRecord
 from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
@@ -22,6 +24,8 @@ from .insight.versions import ClassVersions
 # From the most pressing. Unseen: no record at all. Unchecked: facts, but no verdicts. Stale: old verdicts, no fault.
 Health = Literal["fault", "unreachable", "unseen", "stale", "unchecked", "unknown", "warn", "healthy"]
 UNREACHABLE = "Unreachable"  # stands as the check of an incident of hosts that give no answer
+
+_STATE_OF: dict[str, Health] = {"fault": "fault", "unknown": "unknown", "warn": "warn"}  # by a verdict's status
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,47 @@ class HostView:
     labels: Mapping[str, str] = field(default_factory=dict)
     checks: Mapping[str, Verdict] = field(default_factory=dict)
     affinity: Mapping[str, Mapping[str, Affinity | None]] = field(default_factory=dict)  # GPU to NIC, by address
+    error: str | None = None  # a silent host's own. It is up, and can't be examined
+    address: str | None = None  # the inventory's ansible_host
+    plugs: tuple[Plug, ...] = ()
+
+    @cached_property
+    def other_states(self) -> tuple[Health, ...]:
+        """Those that fit it too, but are less pressing than its health."""
+        states = {_STATE_OF[each.status] for each in self.checks.values() if each.status in _STATE_OF}
+        if self.silent_since:
+            states.add("unreachable")
+        if self.is_stale:
+            states.add("stale")
+        return tuple(sorted(states - {self.health}))
+
+
+class HostFinding(NamedTuple):
+    """What one check says of one host."""
+
+    host: str
+    message: str
+    action: Action
+    devices: tuple[Entity, ...] = ()
+    is_enforced: bool = False
+    since: datetime | None = None
+    leaves: tuple[str, ...] = ()  # those that its faulty ports are cabled to
 
 
 class Problem(NamedTuple):
     """An incident, with what a person needs in order to act on it."""
 
     incident: Incident
-    message: str  # the commonest among its hosts
-    action: Action
+    message: str  # what is true of all its hosts
+    action: Action  # the most drastic that any of them needs
     is_enforced: bool
     since: datetime | None
     domains: tuple[tuple[str, int, int], ...] = ()  # those it leaves short: name, hosts in service, all hosts
     leaves: tuple[str, ...] = ()  # the switches that its faulty ports are cabled to, where that is known
+    findings: tuple[HostFinding, ...] = ()  # each host's own
+    switches: tuple[str, ...] = ()  # the real leaves that are blamed. The incident's name may be a group's
+    is_leaf_group: bool = False  # the wiring shows that the incident's name stands for several leaves
+    unchecked: Mapping[str, int] = {}  # by short domain, the hosts that have no recent verdicts
 
 
 @dataclass(frozen=True)
@@ -67,6 +100,14 @@ class FleetReport:
     orphans: tuple[str, ...] = ()  # hosts that have a record and have left the inventory
     notes: tuple[str, ...] = ()  # such as records that are damaged
     versions: tuple[ClassVersions, ...] = ()
+    racks: Mapping[Unit, tuple[str, ...]] = field(default_factory=dict)  # where placeholders' units last stood
+
+    def in_slurm(self, hosts: Iterable[str]) -> list[str]:
+        return [self._slurm_name_of.get(host, host) for host in hosts]
+
+    @cached_property
+    def _slurm_name_of(self) -> dict[str, str]:
+        return {host: name for name, host in self.slurm_names.items()}
 
 
 def is_stale(seen: datetime | None, record: HealthRecord | None, stale_before: datetime) -> bool:

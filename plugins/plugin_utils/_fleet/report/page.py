@@ -9,10 +9,14 @@ from .html import render
 from .model import FleetReport
 from .page_data import page_data
 from .page_items import STATES, outlier_items, problem_items, unconfirmed_items
+from .tally import tally
 
 _STYLES = ("theme", "page", "items", "versions", "cells", "map", "host", "print")
 # They share one scope, and the last one starts the page.
-_SCRIPTS = ("dom", "fleet", "hostlist", "items", "changes", "cells", "groups", "map", "host", "search", "main")
+_SCRIPTS = (
+    *("dom", "fleet", "hostlist", "listing", "address", "items", "changes"),
+    *("cells", "groups", "map", "host", "search", "main"),
+)
 _CHANGES_WITHOUT_SCRIPT = 200  # one firmware update makes tens of thousands
 
 
@@ -24,7 +28,9 @@ def render_page(report: FleetReport) -> str:
         _SCRIPTS,
         report=report,
         states=STATES,
-        tally=Counter(host.health for host in report.hosts),
+        tally=tally(report.hosts),
+        in_slurm=report.in_slurm,
+        troubled={host for problem in report.problems for host in problem.incident.hosts if host in numbers},
         problems=problem_items(report),
         checks=Counter(problem.incident.check for problem in report.problems).most_common(),
         outliers=outlier_items(report),

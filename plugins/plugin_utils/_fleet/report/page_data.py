@@ -7,11 +7,11 @@ from collections.abc import Hashable, Mapping
 from datetime import datetime
 
 from ....module_utils._node.model.verdict import Verdict
-from ..model.layout import BlockLayout
+from ..model.layout import Block, BlockLayout
 from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
 from .model import FleetReport, HostView
-from .page_items import ADVICE, STATES, hostlist_of
+from .page_items import ADVICE, MODES, STATES, hostlist_of
 
 _LABELS_PER_RUN = 12  # hosts that differ in one label still share the other runs
 
@@ -37,10 +37,13 @@ def page_data(report: FleetReport, numbers: Mapping[str, int]) -> dict[str, obje
         "isNarrowed": report.narrowed_to is not None,
         "states": STATES,
         "advice": ADVICE,
+        "modes": MODES,
         "hosts": hosts,
         "changes": changes,
         "outliers": [(odd.host, odd.what, odd.devices, odd.value, odd.usual, odd.peers) for odd in report.outliers],
-        "slurmNames": [(name, numbers[host]) for name, host in report.slurm_names.items() if host in numbers],
+        "slurmNames": [
+            (name, numbers[host]) for name, host in report.slurm_names.items() if host in numbers and name != host
+        ],
         "layouts": [_layout(name, layout, report, numbers) for name, layout in report.layouts.items()],
         "tables": {name: list(table) for name, table in tables.items()},
     }
@@ -59,6 +62,10 @@ def _host(host: HostView, tables: _Tables) -> tuple[object, ...]:
         _seconds(host.checked),
         _seconds(host.silent_since),
         host.provider_id,
+        host.error,
+        host.address,
+        tables["states"][host.other_states],
+        tables["plugs"][host.plugs],
         host.hardware and _hardware(host.hardware, tables),
         [tables["labels"][run] for run in runs],
         tables["checks"][tuple(verdicts[_verdict(check, verdict)] for check, verdict in host.checks.items())],
@@ -86,7 +93,8 @@ def _hardware(hardware: Hardware, tables: _Tables) -> tuple[object, ...]:
     )
     unknown = tuple(sorted(hardware.unknown))
     model = tables["models"][hardware.description, hardware.machine, hardware.processor, hardware.bios, unknown, parts]
-    return model, hardware.serial, [part.serial for part in hardware.parts]
+    aliases = [(tables["texts"][kind], *names) for kind, names in hardware.aliases]
+    return model, hardware.serial, [part.serial for part in hardware.parts], aliases
 
 
 def _verdict(check: str, verdict: Verdict) -> Hashable:
@@ -99,13 +107,14 @@ def _verdict(check: str, verdict: Verdict) -> Hashable:
 
 def _change(change: HardwareChange, texts: _Interned) -> tuple[object, ...]:
     shared = (change.host, change.origin, change.event, change.part, change.detail)
-    return _seconds(change.time), change.serial, [texts[text] for text in shared]
+    aliases = {change.uuid, change.replaced, change.replaced_uuid} - {change.serial}
+    return _seconds(change.time), change.serial, [texts[text] for text in shared], *sorted(filter(None, aliases))
 
 
 def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:
     names = report.slurm_names
     blocks = [
-        (block.name, block.owner or block.domain, [numbers.get(names.get(host, host), host) for host in block.hosts])
+        (block.name, _owner(block, report), [numbers.get(names.get(host, host), host) for host in block.hosts])
         for block in layout.blocks
     ]
     notes = [*layout.given_up, *layout.warnings]
@@ -114,6 +123,12 @@ def _layout(name: str, layout: BlockLayout, report: FleetReport, numbers: Mappin
     if layout.left_out:
         notes.append(f"in no block: {hostlist_of(layout.left_out)}")
     return {"name": name, "sizes": layout.sizes, "blocks": blocks, "notes": notes}
+
+
+def _owner(block: Block, report: FleetReport) -> str | None:
+    owner = block.owner or block.domain
+    racks = dict.fromkeys(rack for unit in block.units for rack in report.racks.get((block.domain or "", unit), ()))
+    return f"rack {', '.join(racks)} ({owner})" if racks and not block.hosts else owner
 
 
 def _seconds(time: datetime | None) -> int | None:

@@ -8,16 +8,18 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.base.ordering import grouped, most_common
+from ....module_utils._node.base.ordering import grouped
 from ....module_utils._node.model.verdict import Action
 from ..inputs.hostlist import counted, fold, in_order
 from ..inputs.times import age
 from .insight.outliers import Outlier
-from .model import UNREACHABLE, FleetReport, Health, HostView, Problem
+from .model import UNREACHABLE, FleetReport, Health, HostFinding, HostView, Problem
+from .problems import finding_of
+from .wording import cause_of, shared_message
 
 STATES: dict[Health, str] = {
     "fault": "A check found a fault.",
-    "unreachable": "No answer in the last run. The last record is shown.",
+    "unreachable": "No answer in the last run, or only an error. The last record is shown.",
     "unseen": "In the inventory, with no record at all.",
     "stale": "The record is old or dated in the future, and may no longer be true.",
     "unchecked": "Facts were gathered, but no health check has run.",
@@ -37,7 +39,17 @@ ADVICE: dict[Action, str] = {
     "reboot": "Reboot",
     "replace": "Replace the part",
 }
+# A mode is a setting of the check. It does not say whether the host has been taken out of service.
+MODES = {"enforcing": "the check is set to enforce", "report-only": "the check only reports"}
 _MOST_NAMED = 8
+
+
+class Variant(NamedTuple):
+    """What some of an item's hosts have to themselves."""
+
+    hosts: Sequence[str]
+    message: str
+    advice: str = ""
 
 
 class Item(NamedTuple):
@@ -52,6 +64,7 @@ class Item(NamedTuple):
     aside: str = ""
     exposed: Sequence[str] = ()
     details: Sequence[tuple[str, str]] = ()
+    variants: Sequence[Variant] = ()  # none where the hosts are alike
 
 
 def hostlist_of(names: Collection[str]) -> str:
@@ -77,59 +90,72 @@ def unconfirmed_items(report: FleetReport) -> list[Item]:
         for state in ("unseen", "stale", "unchecked")
         if (hosts := [host for host in report.hosts if host.health == state or (state == "stale" and host.is_stale)])
     ]
-    messages: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    findings: dict[tuple[str, str], list[HostFinding]] = defaultdict(list)
     for host in report.hosts:
         for check, verdict in host.checks.items():
             if verdict.status in ("warn", "unknown"):
-                messages[verdict.status, check][host.name] = verdict.message
-    for (status, check), said in sorted(messages.items(), key=lambda each: (-len(each[1]), each[0])):
+                findings[verdict.status, check].append(finding_of(host, check, {}))
+    for (status, check), said in sorted(findings.items(), key=lambda each: (-len(each[1]), each[0])):
         aside = "warning" if status == "warn" else "could not tell"
-        items.append(Item(status, check, most_common(said.values()) or "", list(said), aside=aside))
+        names = [each.host for each in said]
+        items.append(Item(status, check, shared_message(said), names, aside=aside, variants=_variants(said)))
     return items
 
 
 def _problem(problem: Problem, now: datetime) -> Item:
     incident = problem.incident
     is_silent = incident.check == UNREACHABLE
-    mode = "" if is_silent else "enforced" if problem.is_enforced else "report-only"
-    lasting = f"for {age(problem.since, now)}" if problem.since else ""
-    short = [f"{name} ({serving} of {size} in service)" for name, serving, size in problem.domains]
+    mode = "" if is_silent else _mode(problem)
+    began = f"began {age(problem.since, now)} ago" if problem.since else ""
+    short = [_short(*domain, problem.unchecked.get(domain[0], 0)) for domain in problem.domains]
     details = (("Left short", _listed(short)), ("Cabled to", _listed(problem.leaves)))
+    is_one_action = len({each.action for each in problem.findings}) < 2
     return Item(
         "unreachable" if is_silent else "fault",
         incident.check,
         problem.message,
         incident.hosts,
-        _cause(problem),
-        ADVICE[problem.action],
-        " · ".join(filter(None, [lasting, mode])),
+        cause_of(problem),
+        ADVICE[problem.action] if is_one_action else "",
+        " · ".join(filter(None, [began, mode])),
         incident.exposed,
         [(label, text) for label, text in details if text],
+        _variants(problem.findings),
     )
 
 
-def _cause(problem: Problem) -> str:
-    """Tier 0 can be a group of leaves, of which the faulty ports single one out."""
-    incident = problem.incident
-    if incident.scope == "tier-0" and len(problem.leaves) == 1:
-        return f"leaf switch {problem.leaves[0]}"
-    if incident.scope == "host":
-        return ""
-    if incident.scope.startswith("tier-"):
-        return f"{'leaf' if incident.scope == 'tier-0' else incident.scope} switch {incident.name}"
-    return f"{incident.scope.replace('_', '-')} {incident.name}"
+def _mode(problem: Problem) -> str:
+    enforcing = sum(each.is_enforced for each in problem.findings)
+    some = f" on {enforcing} of them" if 0 < enforcing < len(problem.findings) else ""
+    return MODES["enforcing" if problem.is_enforced else "report-only"] + some
+
+
+def _short(domain: str, serving: int, size: int, unchecked: int) -> str:
+    return f"{domain} ({serving} of {size} in service{f', {unchecked} not checked lately' if unchecked else ''})"
+
+
+def _variants(findings: Sequence[HostFinding]) -> list[Variant]:
+    alike = grouped(findings, lambda each: (each.message, each.action))
+    is_one_action = len({action for __, action in alike}) < 2
+    return [
+        Variant([each.host for each in same], message, "" if is_one_action else ADVICE[action])
+        for (message, action), same in alike.items()
+        if len(alike) > 1
+    ]
 
 
 def _outlier(alike: list[Outlier]) -> Item:
     first = alike[0]
-    devices = list(dict.fromkeys(device for outlier in alike for device in outlier.devices))
-    details = [("Devices", _listed(devices))] if devices else []
+    by_devices = grouped(alike, lambda outlier: outlier.devices)
+    is_same = len(by_devices) == 1
+    variants = (Variant([each.host for each in same], ", ".join(devices)) for devices, same in by_devices.items())
     return Item(
         "outlier",
         first.what,
         f"{first.value}, against {first.usual} on {counted(first.peers, 'host')}",
         list(dict.fromkeys(outlier.host for outlier in alike)),
-        details=[*details, ("Among", first.group)],
+        details=[*([("Devices", _listed(first.devices))] if is_same and first.devices else []), ("Among", first.group)],
+        variants=() if is_same else list(variants),
     )
 
 

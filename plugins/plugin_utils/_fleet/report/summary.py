@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import get_args
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ....module_utils._node.base.table import cell
 from ..health.sick_list import by_check
@@ -15,17 +15,21 @@ from ..model.members import Member
 from ..model.record import Record
 from ..slurm.site.proposal import Proposal
 from ..slurm.site.topologies import YAML, describe
+from ..state.contact import load_silence
 from ..state.duplicates import duplicate_notes
 from ..state.facts import HOST_LABELS_FILE
-from ..state.folder import State
+from ..state.folder import DamagedFileError, State
 from ..topology.locating import Fleet
 from .insight.hardware import with_counts
-from .model import FleetReport, Health, HostView, Problem
+from .model import FleetReport, HostFinding, Problem
+from .tally import tally
+from .wording import cause_of
 
 Sections = dict[str, list[str]]  # by title
 
 MOST_LINES = 8
 _WIDTH = 110
+_MOST_DEVICES = 4
 
 
 def summarise(
@@ -34,7 +38,7 @@ def summarise(
     members = fleet.members
     duplicates = duplicate_notes(state, [member.name for member in members])
     return {
-        "Hosts": [*_hosts(members), *device_lines(devices)],
+        "Hosts": [*_hosts(members, state), *device_lines(devices)],
         "Orphans": _orphans(orphans),
         "Hardware": _hardware(members),
         "Domains": _domains(fleet),
@@ -48,7 +52,7 @@ def summarise(
 def report_summary(report: FleetReport, page: str) -> Sections:
     outliers = (f"{each.host}: {each.what} is {each.value}, not {each.usual}" for each in report.outliers)
     return {
-        "Health": [*_health(report.hosts)],
+        "Health": [*_health(report)],
         "Problems": shortened(map(_problem, report.problems), "problems"),
         "Outliers": shortened(outliers, "outliers"),
         "Orphans": _orphans(report.orphans),
@@ -76,11 +80,21 @@ def shortened(lines: Iterable[str], what: str) -> list[str]:
     return [*listed[: MOST_LINES - 1], f"and {len(listed) - MOST_LINES + 1} more {what}"]
 
 
-def _hosts(members: Sequence[Member]) -> Iterator[str]:
+def _gave_an_error(state: State, host: str) -> bool:
+    with contextlib.suppress(DamagedFileError):  # the report names it
+        return bool((silence := load_silence(state, host)) and silence.error)
+    return False
+
+
+def _hosts(members: Sequence[Member], state: State) -> Iterator[str]:
     answered = sum(member.answered is True for member in members)
     yield f"{len(members)} in the fleet" + (f", {answered} described in this run" if answered else "")
-    if unreachable := [member.name for member in members if member.answered is False]:
+    silent = {member.name for member in members if member.answered is False}
+    failed = {host for host in silent if _gave_an_error(state, host)}
+    if unreachable := silent - failed:
         yield f"{len(unreachable)} gave no answer: {abridge(unreachable)}"
+    if failed:
+        yield f"{len(failed)} answered with an error: {abridge(failed)}"
     kept = {member.name: member.record.seen for member in members if member.record and not member.answered}
     if ahead := [host for host, seen in kept.items() if is_ahead(seen)]:
         yield f"{len(ahead)} from records that are dated in the future: {abridge(ahead)}"
@@ -136,28 +150,46 @@ def _labels(members: Sequence[Member], state: State) -> Iterator[str]:
     )
 
 
-def _health(hosts: Sequence[HostView]) -> Iterator[str]:
-    """Each count is followed up by name. Faults are, under their problems."""
-    having = {health: [host for host in hosts if host.health == health] for health in get_args(Health)}
-    yield ", ".join(f"{len(found)} {health}" for health, found in having.items() if found)
-    for health, found in having.items():
-        if health in ("unknown", "warn"):
+def _health(report: FleetReport) -> Iterator[str]:
+    """Each count is followed up by name."""
+    counts = tally(report.hosts)
+    yield ", ".join(f"{len(each.hosts)} {each.state}" for each in counts if each.hosts)
+    for state, hosts, elsewhere in counts:
+        if state in ("unknown", "warn"):
             checks = {
-                host.name: [name for name, each in host.checks.items() if each.status == health] for host in found
+                host.name: [name for name, each in host.checks.items() if each.status == state]
+                for host in report.hosts
+                if host.health == state
             }
-            yield from shortened(by_check(health, checks), "checks")
-        elif found and health not in ("fault", "healthy"):
-            yield f"{health}: {abridge([host.name for host in found])}"
+            yield from shortened(by_check(state, checks), "checks")
+        elif hosts and state != "healthy":
+            yield f"{state}: {_named(hosts, report)}"
+        for other, more in elsewhere.items():
+            yield f"{state} too, but counted as {other}: {_named(more, report)}"
+
+
+def _named(hosts: Collection[str], report: FleetReport) -> str:
+    names = report.in_slurm(hosts)
+    return abridge(hosts) + ("" if names == list(hosts) else f" (in Slurm: {abridge(names)})")
 
 
 def _problem(problem: Problem) -> str:
     incident = problem.incident
     if incident.scope == "host":
         return f"{incident.check} on {incident.name}: {problem.message}"
-    cause = f"{incident.scope} {incident.name}" + (
-        f", cabled to {abridge(problem.leaves, 3)}" if problem.leaves else ""
-    )
-    return f"{incident.check} on {counted(len(incident.hosts), 'host')} of {cause}: {abridge(incident.hosts)}"
+    cabled = f", cabled to {abridge(problem.leaves, 3)}" if problem.leaves and not problem.switches else ""
+    hosts = f"{counted(len(incident.hosts), 'host')} of {cause_of(problem)}{cabled}"
+    return f"{incident.check} on {hosts}: {abridge(incident.hosts)}{_own_devices(problem.findings)}"
+
+
+def _own_devices(findings: Sequence[HostFinding]) -> str:
+    """Nothing where all the hosts have the fault in the same place."""
+    devices = {each.host: " ".join(one.name or one.address or one.kind for one in each.devices) for each in findings}
+    if len(set(devices.values())) < 2:
+        return ""
+    named = [f"{host} {names}" for host, names in devices.items() if names]
+    more = f", and {len(named) - _MOST_DEVICES} more" if len(named) > _MOST_DEVICES else ""
+    return f" ({', '.join(named[:_MOST_DEVICES])}{more})"
 
 
 def _orphans(orphans: Sequence[str]) -> list[str]:

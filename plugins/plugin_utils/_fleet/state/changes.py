@@ -111,4 +111,20 @@ def _plain(component: Component) -> dict[str, str]:
 
 def load_changes(state: State, host: str) -> Sequence[Entry]:
     history = state.load_or_warn(host_file(host, CHANGES_FILE), read_history, "its changes are left out")
-    return history.changes if history else ()
+    return _identified(history) if history else ()
+
+
+def _identified(history: HardwareHistory) -> list[Entry]:
+    """A part that came while its tool was down has told its serial since.
+
+    The stored entries stay as they are, since overlapping jobs join them by their content.
+    """
+    in_slot = {each.label: each for each in history.known.components} if history.known else {}
+    entries = []
+    for time, event, before, after in reversed(history.changes):
+        came = after and after.identified_by(in_slot.pop(after.label, None))
+        went = before and before.identified_by(came if event == "changed" else None)
+        if went:
+            in_slot[went.label] = went
+        entries.append(Entry(time, event, went, came))
+    return entries[::-1]

@@ -1,28 +1,42 @@
-"""``silent.json``: since when a host has given no answer. Its records stay as they were."""
+"""``silent.json``: since when a host could not be examined, and why. Its records stay as they were."""
 
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..inputs.decode import decode
 from ..inputs.times import as_time, is_ahead, now, stamp
 from .folder import State, host_file
 
 SILENT_FILE = "silent.json"
 
 
-def store_contact(state: State, host: str, *, answered: bool) -> None:
+class Silence(NamedTuple):
+    since: datetime
+    error: str | None = None  # the host's own, which shows that it is up
+
+
+def store_contact(state: State, host: str, *, answered: bool, error: str | None = None) -> None:
+    """A host that was up with an error and then goes dark is dated anew, since that may be part of an outage."""
     name = host_file(host, SILENT_FILE)
-    since = state.load_or_set_aside(name, _since)
+    before = state.load_or_set_aside(name, _read)
     if answered:
         state.write_text(name, None, counts=False)
-    elif since is None or is_ahead(since):
-        state.write(name, {"since": stamp(now())}, counts=False)
+        return
+    since = before.since if before and not is_ahead(before.since) and bool(before.error) == bool(error) else now()
+    if before != Silence(since, error):
+        state.write(name, {"since": stamp(since), **({"error": error} if error else {})}, counts=False)
+
+
+def load_silence(state: State, host: str) -> Silence | None:
+    return state.load(host_file(host, SILENT_FILE), _read)
 
 
 def silent_since(state: State, host: str) -> datetime | None:
-    return state.load(host_file(host, SILENT_FILE), _since)
+    silence = load_silence(state, host)
+    return silence.since if silence else None
 
 
-def _since(data: dict[str, Any]) -> datetime:
-    return as_time(data.get("since"), "since")
+def _read(data: dict[str, Any]) -> Silence:
+    return Silence(as_time(data.get("since"), "since"), decode(str, data.get("error") or "", "error") or None)

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import re
 from collections.abc import Iterator, Mapping
 
+from ....module_utils._node.base.errors import RackwiseError
+from ....module_utils._node.health.judging import one_line
 from ....module_utils._node.labels.syntax import Labels
 from ....module_utils._node.model.site_accelerators import plain_accelerators
 from ..inputs.variables import Variables
@@ -13,12 +16,18 @@ from ..labels.topology_labels import label_schemes
 from ..state.contact import store_contact
 from ..state.placements import load_placement
 from ..topology.locating import labels_of
-from .task import Result, Step, Task, UnreachableError
+from .task import ModuleFailedError, Result, Step, Task, UnreachableError
 
 # The subjects of the run's notes on each host's answer: ANSWERED, FAILED, UNREACHABLE or ASTRAY.
 DISCOVERY, HEALTH = "discovery", "health"
 ANSWERED, FAILED, UNREACHABLE = "answered", "failed", "unreachable"
 ASTRAY = "astray"  # another host's machine answered
+
+# Ansible calls a host unreachable that is up, and turns the login away or has no room for a module.
+_TURNED_AWAY = re.compile(
+    r"Permission denied \(|Host key verification failed|Too many authentication failures|Invalid/incorrect password"
+    r"|Failed to authenticate|Failed to create temporary directory"
+)
 
 
 class AstrayError(Exception):
@@ -55,13 +64,29 @@ def noting_answer(task: Task, subject: str) -> Iterator[None]:
 
 
 def ask(task: Task, module: str, arguments: Mapping[str, object]) -> Result:
-    """Runs a module, and notes in the state folder whether the host answered. One whose module fails did not."""
-    state, answered = task.state, False
+    """Runs a module, and notes in the state folder whether it answered, or else the host's own error."""
+    state, answered, error = task.state, False, ""
     try:
         result, answered = task.run_module(module, arguments), True
         return result
+    except ModuleFailedError as failure:
+        error = _error_of(failure.result)
+        raise
+    except RackwiseError as failure:  # such as a missing password for sudo
+        error = str(failure)
+        raise
+    except UnreachableError as failure:
+        error = next((line for line in str(failure).splitlines() if _TURNED_AWAY.search(line)), "")
+        raise
     finally:
-        store_contact(state, task.host, answered=answered)
+        store_contact(state, task.host, answered=answered, error=one_line(error) or None)
+
+
+def _error_of(result: Result) -> str:
+    """Where a module could not start, Ansible's message only points to its output. ssh adds a last line to that."""
+    lines = f"{result.get('module_stdout') or ''}\n{result.get('module_stderr') or ''}".splitlines()
+    said = [line for line in lines if line.strip() and not re.match(r"(Shared c|C)onnection to .* closed", line)]
+    return " ".join([str(result.get("msg") or "the module failed"), *(f"({line.strip()})" for line in said[-1:])])
 
 
 def probe_arguments(variables: Variables) -> dict[str, object]:

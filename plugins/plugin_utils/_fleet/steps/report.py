@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from ....module_utils._node.base.errors import errors_at
+from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ..inputs.times import now
 from ..model.placement import Located
 from ..report.assemble import assemble, narrowed
+from ..report.csv_text import only_gains_columns
 from ..report.exports import plain_report, sheets
 from ..report.model import FleetReport
 from ..report.page import render_page
@@ -33,7 +35,7 @@ def write_report(task: Task) -> Result:
             slurm_names[own.slurm_name or host] = host
             days.append(own.history_days)
     since = variables.report_since or now() - timedelta(days=max(days, default=0))
-    report = assemble(state, _located(task, hosts), variables, schemes_of(task), since)
+    report = assemble(state, _located(task, hosts), variables, schemes_of(task), since, _addresses(task, hosts))
     report = replace(
         report,
         slurm_names=slurm_names,
@@ -51,6 +53,15 @@ def write_report(task: Task) -> Result:
     return {"summary": summary, **task.stats("report", {name: len(each) for name, each in counts.items()})}
 
 
+def _addresses(task: Task, hosts: Sequence[str]) -> dict[str, str]:
+    addresses = {}
+    for host in hosts:
+        with contextlib.suppress(RackwiseError):  # Ansible reports it, if it is ever asked to connect
+            if (address := task.scopes.view(host).evaluate("ansible_host")) and address != host:
+                addresses[host] = str(address)
+    return addresses
+
+
 def _located(task: Task, hosts: Sequence[str]) -> Mapping[str, Located]:
     """The places that Slurm and the labels have. Hosts that ``topology`` has yet to see are located here."""
     stored = load_placements(task.state)
@@ -60,9 +71,11 @@ def _located(task: Task, hosts: Sequence[str]) -> Mapping[str, Located]:
 
 
 def _store(state: State, report: FleetReport, name: str) -> None:
-    """Last-seen times are no change, and a new version is already one in the sheet of changes."""
+    """Last-seen times are no change, and a new version or fault is already one in another sheet."""
     plain = plain_report(report)
     state.write_text(f"{name}.html", render_page(report), counts=False)
     state.write(f"{name}.json", plain, counts=False)
     for subject, text in sheets(plain).items():
-        state.write_text(f"{name}-{subject}.csv", text, counts=subject not in ("hosts", "versions"))
+        file = f"{name}-{subject}.csv"
+        counts = subject not in ("hosts", "versions", "faults") and not only_gains_columns(state.text(file), text)
+        state.write_text(file, text, counts=counts)

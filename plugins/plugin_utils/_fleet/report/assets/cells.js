@@ -45,9 +45,10 @@ function moveAmongCells(event) {
   cells[cells.indexOf(cell) + step]?.focus();
 }
 
-function tallyOf(members) {
+function tallyOf({ name, hosts: members }) {
   const byHealth = groupBy(members, (host) => host.health);
-  return STATES.filter((state) => state !== "healthy" && byHealth.has(state)).map((state) =>
-    make("span", { class: "part", title: state }, glyph(state), ` ${byHealth.get(state).length}`),
-  );
+  return STATES.filter((state) => state !== "healthy" && byHealth.has(state)).map((state) => {
+    const alike = byHealth.get(state);
+    return countButton([glyph(state), ` ${alike.length}`], `${state} in ${name}`, alike, { class: "counter part" });
+  });
 }

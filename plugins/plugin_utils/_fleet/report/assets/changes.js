@@ -24,5 +24,6 @@ function showChanges() {
     listed.length ? changeTable(listed) : make("p", { class: "empty" }, `No change since ${since}.`),
     value < first && make("p", { class: "quiet" }, `This report holds changes from ${first} on.`),
   );
-  showCount(byId("changes"), listed.length, changes.length);
+  const members = new Set(listed.map((change) => hostNamed.get(change.host)).filter(Boolean));
+  showCount(byId("changes"), listed.length, changes.length, [...members]);
 }

@@ -22,7 +22,8 @@ function button(text, onClick, attributes = {}) {
 }
 
 const row = (values, tag = "td") => make("tr", {}, values.map((value) => make(tag, {}, value)));
-const table = (headings, rows) => make("div", { class: "wide" }, make("table", {}, row(headings, "th"), rows));
+const table = (headings, rows, kind = "") =>
+  make("div", { class: "wide" }, make("table", { class: kind }, row(headings, "th"), rows));
 
 /** Hands entries to `show` a page at a time, and returns the button that asks for more. */
 function pager(entries, pageSize, show) {

@@ -23,7 +23,8 @@ function sickFirst(groups) {
   return ranked.sort((a, b) => a.worst - b.worst || b.count - a.count).map(({ group }) => group);
 }
 
-const switchPath = (host) => host.fabric.map((name, tier) => [name, tier ? `tier ${tier}` : null]).reverse();
+const noteOnTier = (host, tier) => (tier ? `tier ${tier}` : isInLeafGroup(host) ? "leaf group" : null);
+const switchPath = (host) => (host.path ??= host.fabric.map((name, tier) => [name, noteOnTier(host, tier)]).reverse());
 const pathOfNames = (...names) => names.filter(Boolean).map((name) => [name]);
 
 const bySwitch = (members) => nest(members, switchPath, "no known switch");

@@ -11,14 +11,32 @@ const AFFINITIES = {
 
 function showHost() {
   const dialog = byId("host");
-  const name = new URLSearchParams(location.hash.slice(1)).get("host");
-  if (name === null) return dialog.close();
+  const name = asked("host");
+  if (name === null) return closeHost();
   const host = hostNamed.get(name);
   const state = host ? [glyph(host.health), ` ${healthOf(host)}`] : "This report has no such host.";
-  const heading = [make("h2", { id: "host-name" }, name), make("p", {}, state), button("Close", () => dialog.close())];
+  const heading = [make("h2", { id: "host-name" }, name), make("p", {}, state), button("Close", () => go({ host: null }))];
   fill(dialog, make("div", {}, make("div", { class: "heading" }, heading), host && hostSections(host)));
   if (!dialog.open) dialog.showModal();
+  dialog.querySelector("button").focus();
   dialog.scrollTop = 0;
+}
+
+/** The browser gives the focus back only to what had it and still shows, which a search's result does not. */
+function closeHost() {
+  if (!byId("host").open) return;
+  byId("host").close();
+  const opener = view.opener?.checkVisibility() ? view.opener : document.querySelector("h1");
+  opener.focus({ preventScroll: true });
+}
+
+/** A host has a block in each layout that has it. */
+function blocksOf(host) {
+  const number = hosts.indexOf(host);
+  return data.layouts.map(({ name, blocks }) => {
+    const [block = "none"] = blocks.find(([, , members]) => members.includes(number)) ?? [];
+    return data.layouts.length > 1 ? `${block} in ${name}` : block;
+  });
 }
 
 function hostSections(host) {
@@ -29,7 +47,7 @@ function hostSections(host) {
     hostFacts(host, hardware),
     section("Verdicts", verdictsOf(host), verdictTables),
     section("Outliers", outliersOf.get(host.name) ?? [], outlierTable),
-    section("Devices", hardware?.parts ?? [], deviceTable),
+    section("Devices", hardware?.parts ?? [], (parts) => deviceTable(parts, plugsOf(host))),
     section("GPU-to-NIC affinity", affinityOf(host), affinityMatrix),
     section("Changes", changes.filter((change) => [change.host, change.origin].includes(host.name)), changeTable),
     section("Labels", labelsOf(host), labelTable),
@@ -39,6 +57,9 @@ function hostSections(host) {
 function hostFacts(host, hardware) {
   const when = (seconds) => (seconds ? `${age(seconds)} ago, ${minute(seconds)} UTC` : "never");
   const facts = [
+    ["Error", host.error],
+    ["In Slurm", host.slurmName !== host.name && host.slurmName],
+    ["Addresses", [...new Set([host.address, ...(hardware?.aliases.get("IP address") ?? [])])].filter(Boolean).join(", ")],
     ["Hardware", hardware?.description],
     ["Machine", hardware?.machine],
     ["Serial", hardware?.serial],
@@ -46,10 +67,12 @@ function hostFacts(host, hardware) {
     ["BIOS", hardware?.bios],
     ["Unreadable", hardware?.unknown.map((kind) => `${kind.toUpperCase()}s`).join(", ")],
     ["Provider ID", host.providerId],
-    ["Switches", host.fabric.join(" → ")],
+    ["Fabric", host.fabric.join(" → ")],
+    ["Cabled to", leavesOf(plugsOf(host)).join(", ")],
     ["Domain", host.domain],
     ["Sub-domain", host.subDomain],
     ["Rack", host.rack],
+    ["Block", blocksOf(host).join(", ")],
     ["Gathered", when(host.seen)],
     ["Checked", when(host.checked)],
   ];
@@ -62,7 +85,7 @@ function verdictTables(verdicts) {
   verdicts.sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
   const isCalm = ({ status }) => status === "pass" || status === "skipped";
   const [calm, pressing] = [verdicts.filter(isCalm), verdicts.filter((verdict) => !isCalm(verdict))];
-  const draw = (listed) => table(["Status", "Check", "Message"], listed.map(verdictRow));
+  const draw = (listed) => table(["Status", "Check", "Message"], listed.map(verdictRow), "verdicts");
   const counts = [...groupBy(calm, ({ status }) => status)].map(([status, alike]) => `${alike.length} ${status}`);
   return [
     pressing.length > 0 && draw(pressing),
@@ -73,8 +96,14 @@ function verdictTables(verdicts) {
 function verdictRow({ check, status, message, action, mode, since, devices, codes }) {
   const advice = data.advice[action];
   const began = Date.parse(since) / 1000;
-  const asides = [began && `for ${age(began)}`, mode, ...devices, ...codes.map((code) => `code ${code}`)];
-  const more = [advice && [make("b", { class: "advice" }, advice), " "], asides.filter(Boolean).join(" · ")];
+  const asides = [
+    advice && make("b", { class: "advice" }, advice),
+    began <= data.generated + 3600 && `began ${age(began)} ago`,
+    status === "fault" && data.modes[mode],
+    ...devices,
+    ...codes.map((code) => `code ${code}`),
+  ];
+  const more = asides.filter(Boolean).map((aside, position) => [position > 0 && " · ", aside]);
   const words = [message, make("p", { class: "quiet" }, more)];
   return row([[glyph(STATE_OF[status]), ` ${status}`], check, make("div", { class: "prose" }, words)]);
 }
@@ -83,10 +112,11 @@ function outlierTable(outliers) {
   const rows = outliers.map(({ what, devices, value, usual, peers }) =>
     row([what, devices.join(", "), make("b", {}, value), `${usual} on ${counted(peers, "host")}`]),
   );
-  return table(["What", "Devices", "Value", "Usual"], rows);
+  return table(["What", "Devices", "Value", "Usual"], rows, "wrapped");
 }
 
-function deviceTable(parts) {
+function deviceTable(parts, plugs) {
+  const isOn = (plug, part) => (plug.address ? plug.address === part.address : plug.name === part.name);
   const columns = Object.entries({
     Device: (part) => [part.kind.toUpperCase(), part.name].filter(Boolean).join(" "),
     Address: (part) => part.address,
@@ -96,6 +126,7 @@ function deviceTable(parts) {
     Firmware: (part) => part.firmware,
     Driver: (part) => part.driver,
     Link: ({ link, rate }) => [link, rate && `${rate} Gb/s`].filter(Boolean).join(" ") || null,
+    "Cabled to": (part) => leavesOf(plugs.filter((plug) => isOn(plug, part))).join(", ") || null,
     PCIe: ({ width }) => width && `x${width}`,
     NUMA: (part) => part.numa,
   }).filter(([, valueOf]) => parts.some((part) => valueOf(part) !== null));
@@ -119,5 +150,5 @@ function affinityMatrix(gpus, hardware) {
 }
 
 function labelTable(labels) {
-  return table(["Key", "Value"], labels.sort(([a], [b]) => naturally(a, b)).map((label) => row(label)));
+  return table(["Key", "Value"], labels.sort(([a], [b]) => naturally(a, b)).map((label) => row(label)), "labels");
 }

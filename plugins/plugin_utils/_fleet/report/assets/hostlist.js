@@ -1,4 +1,4 @@
-// Reads Slurm's hostlist notation, as hostlist.py does.
+// Reads and writes Slurm's hostlist notation, as hostlist.py does.
 
 const MOST_NAMES = 200_000;
 
@@ -37,11 +37,29 @@ function checkCount(count) {
   if (count > MOST_NAMES) throw new HostlistError(`it has more than ${MOST_NAMES} names`);
 }
 
+function fold(names) {
+  const runs = [];
+  for (const name of [...names].sort(naturally)) {
+    const [, stem, digits] = name.match(/^([\w.:+@-]*?)(?<!\d)(\d{1,19})$/) ?? [];
+    if (!digits || runs.at(-1)?.stem !== stem) runs.push({ stem, name, ranges: [] });
+    if (!digits) continue;
+    const range = runs.at(-1).ranges.at(-1);
+    // The lower bound sets a range's zero padding, so 9 is followed by 10, but 1 not by 02.
+    if (range && digits === String(BigInt(range.last) + 1n).padStart(range.first.length, "0")) range.last = digits;
+    else runs.at(-1).ranges.push({ first: digits, last: digits });
+  }
+  const terms = runs.map(({ stem, name, ranges }) => {
+    const numbers = ranges.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join(",");
+    return /[,-]/.test(numbers) ? `${stem}[${numbers}]` : name;
+  });
+  return terms.join(",");
+}
+
 /** A job's hostlist has Slurm's names, which may differ from the inventory's or lack their DNS domain. */
 function matchHostlist(text) {
   const known = new Map([
     ...groupBy(hosts, (host) => host.name.split(".")[0]),
-    ...data.slurmNames.map(([name, number]) => [name, [hosts[number]]]),
+    ...hosts.map((host) => [host.slurmName, [host]]),
     ...hosts.map((host) => [host.name, [host]]),
   ]);
   const names = [...new Set(expand(text))];

@@ -9,27 +9,33 @@ function showItems(section, isWanted = () => true) {
   const items = [...list.children];
   const concernsShown = ({ dataset }) => [...hostsIn(dataset.hosts), ...hostsIn(dataset.exposed)].some(isShown);
   const wanted = items.filter((item) => isWanted(item) && (!view.narrowed || concernsShown(item)));
+  // What is only beyond the first page is still printed.
   for (const item of items) item.hidden = true;
+  for (const item of wanted) {
+    item.hidden = false;
+    item.classList.add("later");
+  }
   section.querySelector(".more")?.remove();
-  list.after(pager(wanted, ITEMS_PER_PAGE, reveal));
-  showCount(section, wanted.length, items.length);
+  list.after(pager(wanted, ITEMS_PER_PAGE, (item) => item.classList.remove("later")));
+  const members = [...new Set(wanted.flatMap((item) => hostsIn(item.dataset.hosts)))].filter(isShown);
+  showCount(section, wanted.length, items.length, members);
   const empty = section.querySelector(".empty");
   empty.hidden = wanted.length > 0;
   if (items.length) empty.textContent = "None concerns these hosts.";
-}
-
-function reveal(item) {
-  item.hidden = false;
-  item.classList.remove("later");
+  return members;
 }
 
 function showProblems() {
   const check = byId("check").value;
-  showItems(byId("problems"), (item) => !check || item.dataset.title === check);
+  const members = showItems(byId("problems"), (item) => !check || item.dataset.title === check);
+  if (!byId("troubled")) return;
+  byId("troubled").hidden = members.length < 2;
+  fill(byId("troubled"), hostlists(`All ${counted(members.length, "host")}`, members));
 }
 
-function showCount(section, shown, all) {
-  section.querySelector(".count").textContent = shown === all ? all : `${shown} of ${all}`;
+function showCount(section, shown, all, members) {
+  const title = section.querySelector("h2").firstChild.textContent.trim();
+  fill(section.querySelector(".count"), countButton(shown === all ? all : `${shown} of ${all}`, title, members));
 }
 
 /** The text stays selected, for a browser that keeps its clipboard from pages. */

@@ -1,45 +1,67 @@
 // Connects the controls to what they change, and draws the page.
 
+let narrowing; // the hostlist that the page shows, which is undefined until it is drawn
+let isTyping = false; // one spell of typing is one step in the history
+
 function showAll() {
-  const byHealth = groupBy(hosts.filter(isShown), (host) => host.health);
-  for (const entry of byId("tally").children) {
-    entry.hidden = !byHealth.has(entry.dataset.state);
-    entry.querySelector("b").textContent = byHealth.get(entry.dataset.state)?.length ?? 0;
-  }
+  showTally();
   showProblems();
   for (const section of document.querySelectorAll("#outliers, #doubts, #versions")) showItems(section);
   showChanges();
   choose(null);
 }
 
-function narrow() {
-  const text = byId("narrow").value.trim();
+function followAddress() {
+  const text = asked("hosts") ?? "";
+  if (text !== narrowing) narrow(text);
+  showHost();
+}
+
+function narrow(text) {
+  narrowing = text;
+  if (byId("narrow").value.trim() !== text) byId("narrow").value = text;
   view.narrowed = null;
   byId("narrowed").hidden = !text;
   if (text) fill(byId("narrowed"), narrowTo(text), " ", button("Show all", widen));
+  byId("narrowed").classList.toggle("refused", !view.narrowed);
+  byId("narrow").setAttribute("aria-invalid", Boolean(text) && !view.narrowed);
   showAll();
 }
 
-/** Returns what to tell the reader. */
+/** Returns what to tell the reader. Empty lists would look like a fleet that is well. */
 function narrowTo(text) {
   try {
     const { matched, strangers } = matchHostlist(text);
+    if (!matched.size) throw new HostlistError("no host of this report matches it");
     view.narrowed = matched;
     const more = strangers.length > 5 ? ` and ${strangers.length - 5} more` : "";
     return [
       ["Narrowed to ", make("code", {}, shortened(text, 90)), `: ${matched.size} of ${counted(hosts.length, "host")}.`],
       strangers.length > 0 && ` Not in this report: ${strangers.slice(0, 5).join(", ")}${more}.`,
+      [" ", make("a", { href: addressWith({ host: null }) }, "Link to this view")],
     ];
   } catch (error) {
-    if (error instanceof HostlistError) return `This hostlist narrows nothing: ${error.message}.`;
-    throw error;
+    if (!(error instanceof HostlistError)) throw error;
+    return `This hostlist narrows nothing: ${error.message}. All hosts are shown.`;
   }
 }
 
+function onNarrowInput() {
+  const text = byId("narrow").value.trim();
+  if (text === narrowing) return;
+  go({ hosts: text || null }, isTyping);
+  isTyping = document.activeElement === byId("narrow");
+}
+
 function widen() {
-  byId("narrow").value = "";
   byId("narrow").focus();
-  narrow();
+  go({ hosts: null });
+}
+
+/** Paper has no buttons. The lists of items need only print.css. */
+function unfoldForPrint() {
+  for (const details of document.querySelectorAll(".items details")) details.open = true;
+  for (const more of document.querySelectorAll(":is(#changes, #host) .more")) while (!more.hidden) more.click();
 }
 
 /** Highlights an item's hosts in the drawing, or none. */
@@ -64,8 +86,10 @@ function choose(item) {
 
 function onActionClick({ target }) {
   const item = target.closest(".items > li");
-  if (target.matches(".copy")) return copyHostlist(target);
-  const isSelecting = !target.matches(".choose") && (target.closest("a, code") || !getSelection().isCollapsed);
+  if (target.matches(".list")) {
+    return showListing(item.querySelector("h3").textContent, withCount(hostsIn(item.dataset.hosts)));
+  }
+  const isSelecting = !target.matches(".choose") && (target.closest("a, code, button, summary") || !getSelection().isCollapsed);
   if (!item || isSelecting) return;
   choose(item.matches(".current") ? null : item);
   if (view.chosen) byId("chosen").scrollIntoView({ block: "nearest" });
@@ -82,18 +106,25 @@ function afterPause(action) {
 byId("actions").addEventListener("click", onActionClick);
 byId("check").addEventListener("change", showProblems);
 byId("since").addEventListener("input", showChanges);
-byId("narrow").addEventListener("input", afterPause(narrow));
+byId("narrow").addEventListener("input", afterPause(onNarrowInput));
+byId("narrow").addEventListener("blur", () => (isTyping = false));
 byId("search").addEventListener("input", showFound);
 byId("finder").addEventListener("keydown", moveAmongFound);
 // Safari gives a clicked link no focus, which would close the list under the pointer.
 byId("found").addEventListener("mousedown", (event) => event.preventDefault());
 byId("drawing").addEventListener("keydown", moveAmongCells);
-byId("host").addEventListener("click", ({ target }) => target === byId("host") && target.close());
-byId("host").addEventListener("close", ({ target }) => {
-  if (!target.open) history.replaceState(null, "", location.href.split("#")[0]);
+byId("listing").addEventListener("click", ({ target }) => target === byId("listing") && target.close());
+byId("host").addEventListener("click", ({ target }) => target === byId("host") && go({ host: null }));
+byId("host").addEventListener("cancel", () => go({ host: null }));
+// A browser may close it without asking.
+byId("host").addEventListener("close", ({ target }) => !target.open && asked("host") !== null && go({ host: null }));
+addEventListener("click", followLink);
+addEventListener("click", ({ target }) => target.matches(".copy") && copyHostlist(target));
+addEventListener("beforeprint", unfoldForPrint);
+addEventListener("hashchange", () => {
+  isTyping = false;
+  followAddress();
 });
-addEventListener("hashchange", showHost);
 
 offerViews();
-narrow();
-showHost();
+followAddress();

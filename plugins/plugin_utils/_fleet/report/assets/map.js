@@ -4,7 +4,11 @@ const GROUPS_PER_PAGE = 48;
 const CELLS_AT_FIRST = 1500; // groups start closed once so many are drawn
 
 const VIEWS = [
-  { name: "Switches", groupsOf: bySwitch, isKnown: hosts.some((host) => host.fabric.length) },
+  {
+    name: hosts.some(isInLeafGroup) ? "Fabric" : "Switches",
+    groupsOf: bySwitch,
+    isKnown: hosts.some((host) => host.fabric.length),
+  },
   { name: "Domains", groupsOf: byDomain, isKnown: hosts.some((host) => host.domain) },
   { name: "Racks", groupsOf: byRack, isKnown: hosts.some((host) => host.rack) },
   ...data.layouts.map((layout) => ({
@@ -50,7 +54,9 @@ function drawGroups(groups, budget) {
 
 function drawLeaf(group, budget) {
   budget.cells -= group.hosts.length;
-  const element = make("div", { class: "group leaf" }, make("p", {}, caption(group)));
+  const { name, hosts: members } = group;
+  const total = members.length > 0 && make("span", { class: "total" }, countButton(members.length, name, members));
+  const element = make("div", { class: "group leaf" }, make("p", {}, total, caption(group)));
   element.append(...cellGrid(group.hosts, group.fillers?.()).filter(Boolean));
   element.classList.toggle("placeholder", Boolean(group.isPlaceholder));
   element.classList.toggle("broad", group.hosts.length > (hasRoomForNames() ? 24 : 96));
@@ -58,7 +64,8 @@ function drawLeaf(group, budget) {
 }
 
 function drawBranch(group, budget) {
-  const total = make("span", { class: "total" }, tallyOf(group.hosts), counted(group.hosts.length, "host"));
+  const all = countButton(counted(group.hosts.length, "host"), group.name, group.hosts);
+  const total = make("span", { class: "total" }, tallyOf(group), all);
   const summary = make("summary", {}, caption(group), total);
   const element = make("details", { class: "group" }, summary);
   const drawChildren = (within) => element.append(...drawGroups(group.children, within).filter(Boolean));
@@ -72,6 +79,6 @@ function drawBranch(group, budget) {
 }
 
 function caption({ name, note, isRest, isPlaceholder }) {
-  const aside = note && make("span", { class: "quiet", title: note }, shortened(note, isPlaceholder ? 48 : 26));
+  const aside = note && make("span", { class: "quiet", title: note }, isPlaceholder ? note : shortened(note, 26));
   return [make(isRest ? "span" : "b", { title: name }, shortened(name, 36)), " ", aside];
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -21,6 +21,9 @@ class HardwareChange(NamedTuple):
     serial: str | None
     detail: str  # such as "in place of 123" or "from n7, GPU 0000:2b:00.0"
     origin: str | None = None  # the host that a moved part came from
+    uuid: str | None = None
+    replaced: str | None = None  # the serial of the part whose place it took, failing that its UUID
+    replaced_uuid: str | None = None
 
 
 class _Passage(NamedTuple):
@@ -36,25 +39,41 @@ class _Passage(NamedTuple):
         return self.host, self.component.label
 
 
-def changes_since(state: State, hosts: Iterable[str], since: datetime) -> list[HardwareChange]:
-    """The latest first. A move is found only if both its hosts are among these."""
-    entries = [(host, entry) for host in hosts for entry in load_changes(state, host)]
+def changes_since(
+    state: State, hosts: Iterable[str], since: datetime, serials: Mapping[str, str] | None = None
+) -> list[HardwareChange]:
+    """The latest first. A move is found only if both its hosts are among these. ``serials`` go by UUID."""
+    entries = _with_serials([(host, entry) for host in hosts for entry in load_changes(state, host)], serials or {})
     origins = {arrival: departure for trail in _trails(entries) for arrival, departure in _moves(trail)}
     moved = set(origins.values())
     changes = []
     for host, (time, event, before, after) in entries:
+        gone = before if event == "swapped" else None
+        others = (after and after.uuid, gone and gone.identity, gone and gone.uuid)
         if after and (origin := origins.get(_Passage(time, True, host, after))):
             detail = f"from {origin.host}, {origin.component.label}" + (f", {_replacing(before)}" if before else "")
             serial = after.serial or origin.component.identity
             latest = max(time, origin.time)
-            changes.append(HardwareChange(latest, host, "moved", after.label, serial, detail, origin.host))
+            changes.append(HardwareChange(latest, host, "moved", after.label, serial, detail, origin.host, *others))
         elif after:
             detail = _detail(event, before, after)
-            changes.append(HardwareChange(time, host, event, after.label, after.identity, detail))
+            changes.append(HardwareChange(time, host, event, after.label, after.identity, detail, None, *others))
         elif before and _Passage(time, False, host, before) not in moved:
-            changes.append(HardwareChange(time, host, event, before.label, before.identity, before.product or ""))
+            detail = before.product or ""
+            changes.append(HardwareChange(time, host, event, before.label, before.identity, detail, uuid=before.uuid))
     recent = (change for change in changes if change.time >= since)
     return sorted(recent, key=lambda each: (-each.time.timestamp(), natural_key(each.host), each.part))
+
+
+def _with_serials(entries: Sequence[tuple[str, Entry]], known: Mapping[str, str]) -> list[tuple[str, Entry]]:
+    """A part that was known only by its UUID may have told its serial on another host."""
+    parts = (part for __, entry in entries for part in (entry.before, entry.after) if part)
+    serials = {**known, **{part.uuid: part.serial for part in parts if part.uuid and part.serial}}
+
+    def named(part: Component | None) -> Component | None:
+        return part._replace(serial=serials[part.uuid]) if part and not part.serial and part.uuid in serials else part
+
+    return [(host, each._replace(before=named(each.before), after=named(each.after))) for host, each in entries]
 
 
 def _detail(event: Event, before: Component | None, after: Component) -> str:
@@ -70,18 +89,17 @@ def _replacing(before: Component) -> str:
 
 
 def _trails(entries: Iterable[tuple[str, Entry]]) -> Iterable[list[_Passage]]:
-    """Each component's passages, in order of time. At some of them only its UUID may have been known."""
+    """Each component's passages, in order of time."""
     passages = [
         _Passage(entry.time, is_arrival, host, component)
         for host, entry in entries
         for is_arrival, component in ((False, entry.before), (True, entry.after))
         if entry.event != "changed" and component and component.identity
     ]
-    serials = {each.uuid: each.serial for *__, each in passages if each.uuid and each.serial}
     trails = defaultdict(list)
     for passage in sorted(passages, key=lambda each: (each.time, each.is_arrival, each.place)):
         component = passage.component
-        trails[component.kind, component.serial or serials.get(component.uuid or "", component.uuid)].append(passage)
+        trails[component.kind, component.identity].append(passage)
     return trails.values()
 
 

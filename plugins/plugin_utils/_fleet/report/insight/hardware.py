@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from .....module_utils._node.model.facts.cpu import Machine
 from .....module_utils._node.model.facts.device import Accelerator, firmware_of
 from .....module_utils._node.model.facts.node import NodeFacts
 from .....module_utils._node.model.facts.rdma import RdmaDevice
@@ -33,6 +34,7 @@ class Part(NamedTuple):
     chip: str | None = None  # its vendor and PCI device id, which are known without a driver
     on_bus: bool | None = None
     pcie_gts: float | None = None  # an adapter's, as negotiated
+    uuid: str | None = None
 
 
 class Hardware(NamedTuple):
@@ -42,6 +44,7 @@ class Hardware(NamedTuple):
     bios: str | None
     parts: tuple[Part, ...]
     unknown: frozenset[PartKind] = frozenset()  # kinds whose probe failed, so that parts may be missing
+    aliases: tuple[tuple[str, tuple[str, ...]], ...] = ()  # what else the host may be sought by, by kind
 
     @property
     def description(self) -> str:
@@ -76,7 +79,31 @@ def hardware_of(facts: NodeFacts) -> Hardware:
         bios=machine.bios_version if machine else None,
         parts=tuple(parts),
         unknown=frozenset(unknown),
+        aliases=_aliases(facts, parts),
     )
+
+
+def _aliases(facts: NodeFacts, parts: Sequence[Part]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    devices = facts.rdma.devices if facts.rdma else ()
+    ports = [port for device in devices for port in device.ports]
+    netdevs = [netdev for port in ports for netdev in port.netdevs]
+    machine = facts.cpu.machine if facts.cpu else Machine()
+    found: dict[str, Sequence[str | None]] = {
+        "hostname": [machine.hostname],
+        "chassis serial": [machine.chassis_serial],
+        "UUID": [machine.uuid, *(part.uuid for part in parts)],
+        "GUID": [
+            *(guid for each in devices for guid in (each.node_guid, each.system_guid)),
+            *(port.guid for port in ports),
+        ],
+        "IP address": [address.partition("/")[0] for netdev in netdevs for address in netdev.addresses or ()],
+        "MAC address": [netdev.mac for netdev in netdevs],
+    }
+    told = {machine.serial, *(part.serial for part in parts)}
+    new = {
+        kind: tuple(dict.fromkeys(each for each in names if each and each not in told)) for kind, names in found.items()
+    }
+    return tuple((kind, names) for kind, names in new.items() if names)
 
 
 def _accelerator(kind: PartKind, device: Accelerator, driver: str | None, placed: dict[str, PlacedDevice]) -> Part:
@@ -93,6 +120,7 @@ def _accelerator(kind: PartKind, device: Accelerator, driver: str | None, placed
         numa_node=device.numa_node,
         chip=device.device_id and f"{device.vendor}:{device.device_id}",
         on_bus=device.on_bus,
+        uuid=device.uuid,
     )
 
 

@@ -12,7 +12,7 @@ from .....module_utils._node.model.verdict import Status
 from ...model.placement import Placement, Placements
 
 # Where components have the very same hosts, the check says which is the likelier cause.
-_FABRIC_CHECKS = ("Rdma", "IpAddress")
+LINK_CHECKS = ("Rdma", "IpAddress")
 _DOMAIN_CHECKS = ("Nvlink", "GpuFabricMgr", "GpuImex")
 
 
@@ -116,7 +116,7 @@ class _CheckTally:
         """The widest first. Of switches with the same hosts the nearest, since nothing points beyond it."""
         kind, _dash, tier = component.scope.partition("-")
         kinds = ["rack", "domain", "sub_domain", "tier"]
-        if self._name.startswith(_FABRIC_CHECKS):
+        if self._name.startswith(LINK_CHECKS):
             kinds = ["tier", *kinds]
         elif self._name.startswith(_DOMAIN_CHECKS):
             kinds = ["domain", "sub_domain", *kinds]

@@ -28,6 +28,16 @@ def leaves_of(wiring: Wiring, host: str, entities: Iterable[Entity]) -> tuple[st
     return tuple(sorted(leaves, key=natural_key))
 
 
+def plugs_of(wiring: Wiring, host: str) -> tuple[Plug, ...]:
+    """Each of the host's ports, as the best source that knows it has it."""
+    plugs: tuple[Plug, ...] = ()
+    for source in _seen_first(wiring):
+        said = wiring[source][host].plugs if host in wiring[source] else ()
+        new = [plug for plug in said if not any(each.is_on(plug.name, plug.address, plug.port) for each in plugs)]
+        plugs += tuple(new)
+    return plugs
+
+
 def miswired_rails(wiring: Wiring, placements: Placements) -> list[Outlier]:
     """One outlier for each host that has any, so two swapped cables are one."""
     outliers: dict[str, Outlier] = {}
