@@ -33,7 +33,7 @@ class NodeStanding(NamedTuple):
     is_automatic: bool = False  # it was the scheduler or our checks that took it out of service, and not a person
 
 
-class Sighting(NamedTuple):
+class HostSighting(NamedTuple):
     """How well one host is known. Hosts differ in this, since they may be in different clusters."""
 
     seen: datetime | None = None
@@ -56,13 +56,13 @@ class SchedulerView(NamedTuple):
     nodes: Mapping[str, NodeStanding]  # by inventory name, as of ``seen``
     problem: str | None = None  # why the last attempt gave no answer. What it says now is then unknown
     work_problem: str | None = None  # why the states came without the jobs or pods, which are then unknown
-    sightings: Mapping[str, Sighting] = {}  # for each host that it was asked about
+    sightings: Mapping[str, HostSighting] = {}  # for each host that it was asked about
 
-    def sighting(self, host: str) -> Sighting | None:
+    def sighting(self, host: str) -> HostSighting | None:
         """None for a host that is not this scheduler's."""
         if self.sightings:
             return self.sightings.get(host)
-        return Sighting(self.seen, self.problem, self.work_problem)
+        return HostSighting(self.seen, self.problem, self.work_problem)
 
 
 class SchedulerAnswer(NamedTuple):
@@ -80,7 +80,7 @@ class JobPart(NamedTuple):
     ended: datetime | None = None
 
 
-def view_of(nodes: Mapping[str, NodeStanding], sightings: Mapping[str, Sighting]) -> SchedulerView:
+def view_of(nodes: Mapping[str, NodeStanding], sightings: Mapping[str, HostSighting]) -> SchedulerView:
     distinct = dict.fromkeys(sightings.values())
     return SchedulerView(
         seen=min(filter(None, (each.seen for each in distinct)), default=None),

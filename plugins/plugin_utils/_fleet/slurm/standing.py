@@ -34,9 +34,8 @@ def read_slurm_answer(answer: Mapping[str, Any]) -> SchedulerAnswer:
         for node in part.nodes:
             work[node].append(part.work)
     nodes = {name: _standing(each, tuple(work.get(name, ()))) for name, each in rows.items()}
-    # sinfo lists no node that was taken out of its partitions, where a job runs on.
     for name in work.keys() - rows.keys():
-        nodes[name] = NodeStanding(name, "ALLOCATED", False, "it is in no partition", tuple(work[name]))
+        nodes[name] = _unlisted(name, tuple(work[name]))
     return SchedulerAnswer(nodes, answer["problems"].get("jobs"))
 
 
@@ -64,6 +63,12 @@ def _standing(rows: Sequence[NodeRow], work: tuple[Workload, ...]) -> NodeStandi
     if _STARTS_JOBS.isdisjoint(each.partition_state for each in rows):
         return NodeStanding(row.name, state, False, "none of its partitions is up", work)
     return NodeStanding(row.name, state, True, reason, work)
+
+
+def _unlisted(name: str, work: tuple[Workload, ...]) -> NodeStanding:
+    """22.05 hides a cloud node that is being started for a job. Any other has left its partitions, with a job on it."""
+    is_starting = any(each.state == "CONFIGURING" for each in work)
+    return NodeStanding(name, "ALLOCATED", is_starting, None if is_starting else "it is in no partition", work)
 
 
 def _time(text: str) -> datetime | None:

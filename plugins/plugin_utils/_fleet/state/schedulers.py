@@ -11,14 +11,22 @@ from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.values import as_list, as_mapping
 from ..inputs.decode import decode
 from ..inputs.times import stamp
-from ..model.scheduling import SCHEDULER_NAMES, NodeStanding, SchedulerKind, SchedulerView, Sighting, Workload, view_of
+from ..model.scheduling import (
+    SCHEDULER_NAMES,
+    HostSighting,
+    NodeStanding,
+    SchedulerKind,
+    SchedulerView,
+    Workload,
+    view_of,
+)
 from .folder import State
 
 FOLDER = "schedulers"
 
 
 class _Sighted(NamedTuple):
-    sighting: Sighting
+    sighting: HostSighting
     hosts: tuple[str, ...]
 
 
@@ -66,7 +74,7 @@ def _file(kind: SchedulerKind) -> str:
     return f"{FOLDER}/{kind}.json"
 
 
-def _plain(record: Sighting | NodeStanding | Workload) -> dict[str, object]:
+def _plain(record: HostSighting | NodeStanding | Workload) -> dict[str, object]:
     fields = ((name, value) for name, value in record._asdict().items() if value not in (None, ()))
     return {name: stamp(value) if isinstance(value, datetime) else value for name, value in fields}
 

@@ -20,7 +20,7 @@ from ..kubernetes.api import Api
 from ..kubernetes.settings import is_configured
 from ..kubernetes.standing import ask_cluster
 from ..model.placement import Placements
-from ..model.scheduling import SCHEDULER_NAMES, NodeStanding, SchedulerAnswer, SchedulerKind, Sighting, view_of
+from ..model.scheduling import SCHEDULER_NAMES, HostSighting, NodeStanding, SchedulerAnswer, SchedulerKind, view_of
 from ..report.insight.job import ReportedJob, describe_job, stored_parts
 from ..slurm.standing import read_job_parts, read_slurm_answer
 from ..state.schedulers import has_view, load_schedulers, store_view, view_to_replace
@@ -142,7 +142,7 @@ def _ask_cluster(kubeconfig: str | None, context: str | None, timeout: int) -> S
 def _refresh(task: Task, kind: SchedulerKind, questions: list[_Question]) -> int:
     """Gives the number of hosts that were described."""
     nodes: dict[str, NodeStanding] = {}
-    sightings: dict[str, Sighting] = {}
+    sightings: dict[str, HostSighting] = {}
     problems: dict[str, str] = {}
     for names, ask in questions:
         subject = f"{SCHEDULER_NAMES[kind]}'s view of {abridge(names)}"
@@ -152,7 +152,7 @@ def _refresh(task: Task, kind: SchedulerKind, questions: list[_Question]) -> int
             problems |= dict.fromkeys(names, _one_line(str(error)))
             task.warn(f"{subject} is unknown: {_one_line(str(error))}")
             continue
-        sighting = Sighting(now(), None, answer.work_problem and _one_line(answer.work_problem))
+        sighting = HostSighting(now(), None, answer.work_problem and _one_line(answer.work_problem))
         found = {host: answer.nodes[name] for host, name in names.items() if name in answer.nodes}
         nodes, sightings = nodes | found, sightings | dict.fromkeys(names, sighting)
         if not found:
@@ -163,7 +163,7 @@ def _refresh(task: Task, kind: SchedulerKind, questions: list[_Question]) -> int
     with task.state.locked():  # only now, so that a slow scheduler holds up no other run
         last = view_to_replace(task.state, kind) if problems else None
         for host, problem in problems.items():
-            sightings[host] = ((last and last.sighting(host)) or Sighting())._replace(problem=problem)
+            sightings[host] = ((last and last.sighting(host)) or HostSighting())._replace(problem=problem)
             if last and host in last.nodes:
                 nodes[host] = last.nodes[host]
         store_view(task.state, kind, view_of(nodes, sightings))
