@@ -17,8 +17,8 @@ releases:
         run with the wrong inventory leaves the layout as it was.
       minor_changes:
         - >-
-          accept playbook - this new playbook gathers, checks, audits and tests new hosts. It gives each a pass, a fail or
-          an incomplete, on a sheet for the supplier. It needs ``netaddr`` on the control node.
+          accept playbook - this new playbook gathers, checks, audits and tests new hosts. It gives each a pass, a fail
+          or an incomplete, on a sheet for the supplier. It needs ``netaddr`` on the control node.
         - >-
           ``rackwise_expect`` takes the ordered build - products, versions or bounds, memory, cores, and adapters' PCIe
           links and subnets. The report-only check ``NodeBuild`` says what was found and what was ordered.
@@ -31,7 +31,7 @@ releases:
           ``ib_write_bw`` and ``iperf3``. They never start on a node that is in use.
         - >-
           ``rackwise_site_checks`` runs your own commands, Nagios plugins or NHC as health checks, and the
-          ``health_checks`` role can copy their scripts. ``rackwise_site_accelerators`` counts other PCI devices as NPUs.
+          ``health_checks`` role can copy their scripts. ``rackwise_site_accelerators`` names further NPUs.
         - >-
           The report lists BIOS, driver and firmware versions by hardware class.
         - >-
