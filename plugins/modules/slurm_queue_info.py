@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: slurm_queue_info
-short_description: Internal - read the states of Slurm's nodes, and its jobs
+short_description: Read the states of Slurm's nodes, and its jobs
 version_added: 0.2.0
 description:
   - Runs C(sinfo) and C(squeue) once each. For O(job) it also runs C(sacct), if the controller has forgotten the job.
