@@ -12,7 +12,7 @@ from .folder import State, host_file
 SILENT_FILE = "silent.json"
 
 
-class Silence(NamedTuple):
+class LostContact(NamedTuple):
     since: datetime
     error: str | None = None  # the host's own, which shows that it is up
 
@@ -25,11 +25,11 @@ def store_contact(state: State, host: str, *, answered: bool, error: str | None 
         state.write_text(name, None, counts=False)
         return
     since = before.since if before and not is_ahead(before.since) and bool(before.error) == bool(error) else now()
-    if before != Silence(since, error):
+    if before != LostContact(since, error):
         state.write(name, {"since": stamp(since), **({"error": error} if error else {})}, counts=False)
 
 
-def load_silence(state: State, host: str) -> Silence | None:
+def load_silence(state: State, host: str) -> LostContact | None:
     return state.load(host_file(host, SILENT_FILE), _read)
 
 
@@ -38,5 +38,5 @@ def silent_since(state: State, host: str) -> datetime | None:
     return silence.since if silence else None
 
 
-def _read(data: dict[str, Any]) -> Silence:
-    return Silence(as_time(data.get("since"), "since"), decode(str, data.get("error") or "", "error") or None)
+def _read(data: dict[str, Any]) -> LostContact:
+    return LostContact(as_time(data.get("since"), "since"), decode(str, data.get("error") or "", "error") or None)
