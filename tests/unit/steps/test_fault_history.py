@@ -27,6 +27,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.recal
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.archive import archive_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import store_record
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.wiring import load_wiring
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.health import list_sick_nodes, record_health
 from support.engine import PretendRun
 from support.node import model, read
@@ -102,7 +103,7 @@ class Fleet:
 
     def past(self, is_whole_fleet=True, state=None, hosts="ab"):
         state = state or self.state
-        reader = HostReader(state, lambda _host: (), START)
+        reader = HostReader(state, lambda _host: (), START, load_wiring(state))
         views = [reader.view(host, Located(Placement(), {})) for host in hosts]
         past = recall_past(state, views, times.now(), is_whole_fleet=is_whole_fleet)
         assert state.changes == []
