@@ -22,7 +22,12 @@ NEW_PLACES = (
     "/news.json",
     "/from_ibnetdiscover/switch_cables",
     "/report-versions.csv",
+    "/report-faults.csv",
     "/report.json/content/versions",
+)
+NEW_IN_REPORT = re.compile(
+    r"/report.json/content/(faults|counts|incidents/\d+/(cause|switches|devices|hostlist|slurm_hostlist)"
+    r"|hosts/\d+/(slurm_name|also|error)|changes/\d+/(uuid|replaced|replaced_uuid))$"
 )
 
 
@@ -89,13 +94,15 @@ def corrected(check, old, new):
 def is_addition(where, key, value):
     if key in NEW_CHECKS:
         return value["status"] == "skipped"
-    return bool(FACTS.search(where)) or f"{where}/{key}".endswith(NEW_PLACES)
+    return bool(FACTS.search(where) or NEW_IN_REPORT.search(f"{where}/{key}")) or f"{where}/{key}".endswith(NEW_PLACES)
 
 
 def differences(old, new, where=""):
     """Each place where two pieces of JSON data differ, since pytest's own diff of large ones is slow and cut short."""
     if where.endswith("/metrics"):
         new = [line for line in new if not any(f'check="{name}"' in line for name in NEW_CHECKS)]
+    if re.search(r"/report-\w+\.csv/content/\d+$", where):  # new columns come last
+        new = new[: len(old)] if new.startswith(f"{old},") else new
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
