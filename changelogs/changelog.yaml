@@ -33,6 +33,25 @@ releases:
           ``rackwise_site_checks`` runs your own commands, Nagios plugins or NHC as health checks, and the
           ``health_checks`` role can copy their scripts. ``rackwise_site_accelerators`` names further NPUs.
         - >-
+          The report leads with faulty hosts that still take work, the jobs that are hit, and healthy hosts that are out
+          of service. ``site`` and ``report`` ask ``rackwise_slurm_controller`` and the configured Kubernetes clusters
+          for this. ``rackwise_report_job`` narrows the report to a Slurm job.
+        - >-
+          Each host's faults are kept by check, slot and serial number, including those that came and went on a node
+          with the role. The report has news, repeat offenders and timelines. ``health_info`` returns ``journal``.
+        - >-
+          ``rackwise_health_fail_on`` takes ``new``, which fails once for each enforced fault.
+          ``rackwise_health_slurm_hold_after`` keeps a node that fails repeatedly drained until a person resumes it.
+        - >-
+          ``rackwise_alertmanager_url`` sends each incident to Alertmanager as one alert, and resolves it when it ends.
+          ``docs/prometheus-rules.yml`` has rules for the node metrics.
+        - >-
+          The report counts the accelerators that are installed, healthy and schedulable. ``report-parts.csv`` lists
+          the parts with their serial numbers, and ``report-faults.csv`` each host's faults.
+        - >-
+          On the report's page, every count and card gives its hostlist, in Slurm's names too. The search finds
+          addresses, UUIDs, GUIDs, switches, jobs and old serial numbers. Back, reload and links keep the view.
+        - >-
           The report lists BIOS, driver and firmware versions by hardware class.
         - >-
           site playbook - the tags ``discover``, ``topology``, ``labels``, ``health``, ``slurm``, ``kubernetes`` and
@@ -117,6 +136,12 @@ releases:
           kubernetes role - like ``kubectl``, it sends a kubeconfig's credentials only over ``https``, or to the
           loopback.
       bugfixes:
+        - >-
+          report - an incident shows each host's own device. Known wiring decides which link faults are one incident,
+          and a group of leaves is never called a switch.
+        - >-
+          report - a host that answers with an error shows that error, and joins no outage. Stale and unchecked hosts no
+          longer count as in service. A part that was swapped while its tool was down gets its serial number later.
         - >-
           A cabling sheet no longer splits a switch's name such as ``MF0;name:model/U1`` in two.
         - >-

@@ -6,7 +6,8 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.hostlist import expand, fold
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, BlockLayout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport, HostView
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.host_view import HostView
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.layouts import store_layout
 from support.fleet_reports import HOSTILE, NOW, fleet_report, hostile_report

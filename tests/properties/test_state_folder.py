@@ -15,9 +15,9 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.expor
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.groups import group_hosts
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.overviews import Overviews
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.page import render_page
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.report_summary import report_summary
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.summary import (
     in_sections,
-    report_summary,
     summarise,
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.slurm.site.nodes import SlurmHost, read_node_choices

@@ -12,8 +12,9 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.variables import Variables
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.alerts.sending import send_alerts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.host_view import HostView
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.incidents import Thresholds
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport, HostView
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.problems import find_problems
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.wiring import load_wiring

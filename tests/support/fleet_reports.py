@@ -8,17 +8,13 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, BlockLayout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.plugs import Plug
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.host_view import UNREACHABLE, HostView
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import HardwareChange
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hardware import Hardware, Part
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.incidents import Incident
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import Outlier
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.versions import find_versions
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import (
-    UNREACHABLE,
-    FleetReport,
-    HostView,
-    Problem,
-)
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport, Problem
 
 NOW = datetime(2026, 3, 10, 6, 0, tzinfo=timezone.utc)
 HOSTILE = (

@@ -23,11 +23,13 @@ NEW_PLACES = (
     "/from_ibnetdiscover/switch_cables",
     "/report-versions.csv",
     "/report-faults.csv",
+    "/report-parts.csv",
     "/report.json/content/versions",
 )
 NEW_IN_REPORT = re.compile(
-    r"/report.json/content/(faults|counts|incidents/\d+/(cause|switches|devices|hostlist|slurm_hostlist)"
-    r"|hosts/\d+/(slurm_name|also|error)|changes/\d+/(uuid|replaced|replaced_uuid))$"
+    r"/report.json/content/(faults|counts|news|repeats|capacity|service|job|alerts"
+    r"|incidents/\d+/(new|cause|switches|devices|hostlist|slurm_hostlist)"
+    r"|hosts/\d+/(slurm_name|also|error|slurm|kubernetes|timeline)|changes/\d+/(uuid|replaced|replaced_uuid))$"
 )
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity, Verdict
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import age
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.scheduling import NodeStanding, SchedulerView
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.capacity import (
     find_capacity,
@@ -15,6 +16,7 @@ from support.fleet_reports import GPUS, NOW, fleet_report
 
 HOSTS = fleet_report().hosts
 YESTERDAY = NOW - timedelta(days=1)
+STALE = NOW - timedelta(days=2)
 
 
 def view(numbers=range(96), closed=(), **changes):
@@ -42,7 +44,7 @@ def test_only_hosts_that_are_known_to_be_well_count():
     [
         ({}, "no scheduler is configured"),
         ({"slurm": view(problem="timed out")}, "slurm: timed out"),
-        ({"slurm": view(seen=NOW - timedelta(days=2))}, "slurm: its last answer is stale"),
+        ({"slurm": view(seen=STALE)}, f"slurm: its last answer is {age(STALE)} old"),
         ({"slurm": view(), "kubernetes": SchedulerView(None, {}, "refused")}, "kubernetes: refused"),
     ],
 )

@@ -14,8 +14,8 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.schedu
     Workload,
     view_of,
 )
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.host_view import HostView
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight import service
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import HostView
 
 NOW = now()
 HOUR = timedelta(hours=1)

@@ -8,7 +8,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors i
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.alertmanagers import as_alertmanager_urls
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.alerts import client
-from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.alerts.sending import (
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.alerts.delivery import (
     delivery_line,
     plain_delivery,
 )

@@ -25,6 +25,7 @@ class Kind(Generic[Value]):
     read: Callable[[object, str], Value]
     noun: str = ""  # for the manual, where the type says too little
     choices: tuple[str, ...] = ()
+    is_secret: bool = False  # no message may quote a value
 
 
 class Section:

@@ -182,6 +182,7 @@ class Scopes:
                 meaning = TABLE[name].__get__(Variables({name: value}.get, self._known), Variables)
             if chosen and value is not None and _comparable(meaning) != chosen[2]:
                 both = f"{chosen[0]} has {shown(chosen[1])} and {host} has {shown(value)}"
+                both = f"{chosen[0]} and {host} differ" if TABLE[name].kind.is_secret else both
                 raise RackwiseError(f"{name} is one value for the whole fleet, but {both}")
             chosen = chosen or (None if value is None else (host, value, _comparable(meaning)))
         return chosen[1] if chosen else None

@@ -6,6 +6,7 @@ The text under an entry is its description. Further lines, as in ``gpu.count (ra
 from __future__ import annotations
 
 from ....module_utils._manage.health.settings import NPD_MODES, NpdSettings, as_absolute_path, as_kubeconfig
+from ....module_utils._manage.slurm.queue import as_job_id
 from ....module_utils._node.base.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from ....module_utils._node.base.values import as_batches, as_items, as_number, as_path
 from ....module_utils._node.checks.shapes import read_expect
@@ -17,6 +18,7 @@ from ....module_utils._node.labels.options import MIG_STRATEGIES
 from ....module_utils._node.labels.registry import SETS, choose_sets
 from ....module_utils._node.model.site_accelerators import read_site_accelerators
 from . import kinds, own_checks, syntaxes
+from .alertmanagers import as_alertmanager_urls
 from .block_sizes import read_sizes
 from .declaring import Kind, Section, Variable, fleet, host, run
 from .kinds import FILES, FLAG, HOSTLIST, NAME, NAME_OR_BLANK, NAMES, NODE_PATH, STATE, one_of, unchecked, whole
@@ -411,7 +413,7 @@ class _Reporting(Section):
     """The name of the report's files, such as `report-job7`. It starts with `report`."""
     report_hosts = fleet(Kind("raw", syntaxes.as_report_hosts, "hostlist"), "")
     """Narrows the report to these inventory or Slurm names. Causes and peers are still sought in the whole fleet."""
-    report_job = fleet(unchecked("job id"))
+    report_job = fleet(kinds.or_blank(as_job_id, "job id"))
     """Narrows the report to the hosts of a Slurm job that is running or has finished."""
     report_since = fleet(Kind("str", syntaxes.as_since), "")
     """The start of the hardware changes: a date, a time, or days ago as in `7d`. By default all that are kept."""
@@ -426,8 +428,8 @@ class _Reporting(Section):
     incident_window_minutes = fleet(whole(1, 100_000), 60)
     """Hosts that became unreachable this soon after one another may be one incident."""
     slurm_controller = run(NAME_OR_BLANK)
-    """The inventory's host on which `scontrol` and `squeue` are run, to learn each node's state and jobs."""
-    alertmanager_url = fleet(unchecked("URL"))
+    """The inventory's host on which `sinfo` and `squeue` are run, to learn each node's state and jobs."""
+    alertmanager_url = fleet(Kind("str", as_alertmanager_urls, "URL, or a list of URLs", is_secret=True))
     """The Alertmanager to which incidents are sent, such as `http://alerts.example.org:9093`."""
 
 

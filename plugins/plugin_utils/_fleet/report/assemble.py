@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from datetime import datetime, timedelta
 
-from ....module_utils._node.base.errors import RackwiseError
 from ....module_utils._node.base.ordering import natural_key
-from ..inputs.hostlist import abridge, expand
+from ..inputs.hostlist import abridge
 from ..inputs.times import is_ahead, now
 from ..inputs.variables import Variables
 from ..labels.topology_labels import Schemes
@@ -19,15 +17,18 @@ from ..state.duplicates import duplicate_notes
 from ..state.folder import State
 from ..state.layouts import load_layout
 from ..state.placements import load_unretired
+from ..state.schedulers import load_schedulers
 from ..state.wiring import load_wiring
+from .host_view import HostView
 from .hosts import HostReader
 from .insight.changes import HardwareChange, changes_since
 from .insight.incidents import Thresholds
 from .insight.outliers import find_outliers
 from .insight.rails import miswired_rails
-from .insight.versions import find_versions, versions_among
-from .model import FleetReport, HostView
+from .insight.versions import find_versions
+from .model import FleetReport
 from .problems import find_problems
+from .recalling import recall_past
 
 
 def assemble(
@@ -41,7 +42,8 @@ def assemble(
     """``located`` has every member of the fleet."""
     generated, wiring = now(), load_wiring(state)
     thresholds = Thresholds(variables.incident_share, variables.incident_min_hosts)
-    reader = HostReader(state, schemes_of, generated - timedelta(hours=variables.report_stale_hours), wiring)
+    stale_after = timedelta(hours=variables.report_stale_hours)
+    reader = HostReader(state, schemes_of, generated - stale_after, wiring)
     hosts = {
         name: reader.view(name, located[name], (addresses or {}).get(name)) for name in sorted(located, key=natural_key)
     }
@@ -52,6 +54,7 @@ def assemble(
     parts = (part for each in hardware.values() for part in each.parts)
     serials = {part.uuid: part.serial for part in parts if part.uuid and part.serial and part.serial != part.uuid}
     changes = _with_silent_origins(changes_since(state, hosts, since, serials), hosts.values())
+    is_narrowed = bool(variables.report_hosts or variables.report_job)
     return FleetReport(
         generated=generated,
         changes_since=since,
@@ -63,6 +66,9 @@ def assemble(
         layouts=blocks,
         racks=_racks_of_placeholders(state, blocks.values()),
         fleet_size=len(hosts),
+        schedulers=load_schedulers(state),
+        stale_after=stale_after,
+        past=recall_past(state, list(hosts.values()), generated, is_whole_fleet=not is_narrowed),
         notes=(*duplicate_notes(state, hosts), *_clock_note(hosts.values(), changes)),
     )
 
@@ -100,24 +106,3 @@ def _with_silent_origins(changes: Iterable[HardwareChange], hosts: Iterable[Host
         return change._replace(event="moved", detail=f"from {donor.name}, {change.detail}", origin=donor.name)
 
     return tuple(map(traced, changes))
-
-
-def narrowed(report: FleetReport, hostlist: str) -> FleetReport:
-    """Causes and peers were found in the whole fleet. A problem stays if it touches or exposes one of the hosts."""
-    members, names = {host.name for host in report.hosts}, set(expand(hostlist))
-    found = {name: name if name in members else report.slurm_names.get(name) for name in names}
-    kept = members.intersection(found.values())
-    if not kept:
-        raise RackwiseError(f"rackwise_report_hosts: none of {abridge(names)} is in the fleet")
-    strangers = [name for name, host in found.items() if host is None]
-    return replace(
-        report,
-        hosts=tuple(host for host in report.hosts if host.name in kept),
-        problems=tuple(each for each in report.problems if kept & {*each.incident.hosts, *each.incident.exposed}),
-        outliers=tuple(each for each in report.outliers if each.host in kept),
-        changes=tuple(each for each in report.changes if kept & {each.host, each.origin}),
-        versions=versions_among(report.versions, kept),
-        narrowed_to=hostlist,
-        orphans=(),
-        notes=(*report.notes, *([f"Not in the fleet: {abridge(strangers)}"] if strangers else ())),
-    )

@@ -8,9 +8,17 @@ from typing import Any
 
 from ..inputs.times import stamp, stamp_if_known
 from ..model.placement import plain_placement
+from ..model.scheduling import SCHEDULER_NAMES
+from .alerts.delivery import plain_delivery
 from .csv_text import Row, csv_text
+from .host_view import HostView
+from .insight.capacity import plain_capacity
+from .insight.job import plain_job
+from .insight.news import plain_news
+from .insight.repeats import plain_repeat, plain_timeline
+from .insight.service import plain_service, plain_standing
 from .insight.versions import ClassVersions
-from .model import FleetReport, HostView, Problem
+from .model import FleetReport, Problem
 from .page_items import hostlist_of
 from .tally import Count, tally
 from .wording import cause_of
@@ -38,6 +46,12 @@ def plain_report(report: FleetReport) -> dict[str, Any]:
         "outliers": [outlier._asdict() for outlier in report.outliers],
         "changes": [{**change._asdict(), "time": stamp(change.time)} for change in report.changes],
         "versions": [row for each in report.versions for row in _versions(each, report)],
+        "news": plain_news(report.past.news),
+        "repeats": list(map(plain_repeat, report.past.repeats)),
+        "capacity": plain_capacity(report.capacity),
+        "service": plain_service(report.service) if report.schedulers else None,
+        "job": report.job and plain_job(report.job),
+        "alerts": report.alerts and plain_delivery(report.alerts),
         "orphans": report.orphans,
         "notes": report.notes,
         "hosts": [_host(host, report) for host in report.hosts],
@@ -93,6 +107,7 @@ def _problem(problem: Problem, report: FleetReport) -> Row:
         "short_domains": {name: f"{left} of {size}" for name, left, size in problem.domains},
         "cause": cause_of(problem) or None,
         "switches": problem.switches,
+        "new": report.past.news.is_new(problem.incident),
         "devices": {each.host: ", ".join(map(str, each.devices)) for each in problem.findings if each.devices},
         **_hostlists(problem.incident.hosts, report),
     }
@@ -133,4 +148,6 @@ def _host(host: HostView, report: FleetReport) -> Row:
         "slurm_name": report.in_slurm([host.name])[0],
         "also": host.other_states,
         "error": host.error,
+        **{kind: plain_standing(host.name, kind, report.schedulers, report.stale_before) for kind in SCHEDULER_NAMES},
+        "timeline": plain_timeline(report.past.timelines.get(host.name, ())),
     }

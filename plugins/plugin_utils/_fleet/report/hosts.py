@@ -16,9 +16,9 @@ from ..state.folder import DamagedFileError, State
 from ..state.health import HealthRecord, load_health
 from ..state.wiring import Wiring
 from ..topology.locating import labels_of
+from .host_view import HostView, health_of, is_stale
 from .insight.hardware import hardware_of
 from .insight.rails import plugs_of
-from .model import HostView, health_of, is_stale
 
 Value = TypeVar("Value")
 

@@ -4,57 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from ....module_utils._node.model.facts.topology import Affinity
-from ....module_utils._node.model.verdict import Action, Entity, Verdict
-from ..inputs.times import is_ahead
+from ....module_utils._node.model.verdict import Action, Entity
 from ..model.layout import BlockLayout, Unit
-from ..model.placement import Placement
-from ..model.plugs import Plug
-from ..state.health import HealthRecord
+from .alerts.delivery import AlertDelivery
+from .host_view import HostView
+from .insight.capacity import Capacity, find_capacity
 from .insight.changes import HardwareChange
-from .insight.hardware import Hardware
+from .insight.hindsight import Hindsight
 from .insight.incidents import Incident
+from .insight.job import ReportedJob
 from .insight.outliers import Outlier
+from .insight.service import ServiceLists, Views, find_service
 from .insight.versions import ClassVersions
-
-# From the most pressing. Unseen: no record at all. Unchecked: facts, but no verdicts. Stale: old verdicts, no fault.
-Health = Literal["fault", "unreachable", "unseen", "stale", "unchecked", "unknown", "warn", "healthy"]
-UNREACHABLE = "Unreachable"  # stands as the check of an incident of hosts that give no answer
-
-_STATE_OF: dict[str, Health] = {"fault": "fault", "unknown": "unknown", "warn": "warn"}  # by a verdict's status
-
-
-@dataclass(frozen=True)
-class HostView:
-    name: str
-    health: Health
-    placement: Placement
-    seen: datetime | None = None  # when its facts were gathered
-    checked: datetime | None = None  # when its verdicts were
-    silent_since: datetime | None = None
-    is_stale: bool = False  # whatever its health
-    provider_id: str | None = None
-    hardware: Hardware | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)
-    checks: Mapping[str, Verdict] = field(default_factory=dict)
-    affinity: Mapping[str, Mapping[str, Affinity | None]] = field(default_factory=dict)  # GPU to NIC, by address
-    error: str | None = None  # a silent host's own. It is up, and can't be examined
-    address: str | None = None  # the inventory's ansible_host
-    plugs: tuple[Plug, ...] = ()
-
-    @cached_property
-    def other_states(self) -> tuple[Health, ...]:
-        """Those that fit it too, but are less pressing than its health."""
-        states = {_STATE_OF[each.status] for each in self.checks.values() if each.status in _STATE_OF}
-        if self.silent_since:
-            states.add("unreachable")
-        if self.is_stale:
-            states.add("stale")
-        return tuple(sorted(states - {self.health}))
 
 
 class HostFinding(NamedTuple):
@@ -101,6 +66,25 @@ class FleetReport:
     notes: tuple[str, ...] = ()  # such as records that are damaged
     versions: tuple[ClassVersions, ...] = ()
     racks: Mapping[Unit, tuple[str, ...]] = field(default_factory=dict)  # where placeholders' units last stood
+    schedulers: Views = field(default_factory=dict)
+    stale_after: timedelta = timedelta(hours=24)
+    past: Hindsight = field(default_factory=Hindsight)
+    job: ReportedJob | None = None  # that it is narrowed to
+    alerts: AlertDelivery | None = None
+    whole_fleet: tuple[HostView, ...] = ()  # of a narrowed report, since a part of a domain is not whole
+
+    @property
+    def stale_before(self) -> datetime:
+        return self.generated - self.stale_after
+
+    @cached_property
+    def service(self) -> ServiceLists:
+        return find_service(self.hosts, self.schedulers, self.stale_before)
+
+    @cached_property
+    def capacity(self) -> Capacity:
+        among = [host.name for host in self.hosts] if self.whole_fleet else None
+        return find_capacity(self.whole_fleet or self.hosts, self.schedulers, self.stale_before, among)
 
     def in_slurm(self, hosts: Iterable[str]) -> list[str]:
         return [self._slurm_name_of.get(host, host) for host in hosts]
@@ -108,26 +92,3 @@ class FleetReport:
     @cached_property
     def _slurm_name_of(self) -> dict[str, str]:
         return {host: name for name, host in self.slurm_names.items()}
-
-
-def is_stale(seen: datetime | None, record: HealthRecord | None, stale_before: datetime) -> bool:
-    """Verdicts age by themselves: fresh facts say nothing of health."""
-    last = record.seen if record else seen
-    return last is not None and (last < stale_before or is_ahead(last))
-
-
-def health_of(
-    seen: datetime | None, record: HealthRecord | None, silent_since: datetime | None, stale_before: datetime
-) -> Health:
-    if seen is None and record is None:
-        return "unseen"
-    if silent_since:
-        return "unreachable"
-    statuses = {verdict.status for verdict in record.checks.values()} if record else set()
-    if "fault" in statuses:
-        return "fault"
-    if is_stale(seen, record, stale_before):
-        return "stale"
-    if not statuses:
-        return "unchecked"
-    return "unknown" if "unknown" in statuses else "warn" if "warn" in statuses else "healthy"

@@ -15,7 +15,7 @@ from ..state.folder import DamagedFileError, State
 from ..state.health import load_health, load_plain_verdicts
 from ..state.orphans import recorded_hosts
 from ..state.placements import load_placements, placed_hosts
-from .model import Health, health_of
+from .host_view import Health, health_of
 
 Value = TypeVar("Value")
 

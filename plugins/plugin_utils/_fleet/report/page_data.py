@@ -8,11 +8,15 @@ from datetime import datetime
 
 from ....module_utils._node.model.verdict import Verdict
 from ..model.layout import Block, BlockLayout
+from ..model.scheduling import SCHEDULER_NAMES
+from .host_view import HostView
 from .insight.changes import HardwareChange
 from .insight.hardware import Hardware
-from .model import FleetReport, HostView
+from .insight.repeats import TimelineEntry
+from .model import FleetReport
 from .page_items import ADVICE, MODES, STATES, hostlist_of
 
+_MOST_FAULTS = 100  # of one host, the latest
 _LABELS_PER_RUN = 12  # hosts that differ in one label still share the other runs
 
 
@@ -30,8 +34,12 @@ _Tables = Mapping[str, _Interned]
 def page_data(report: FleetReport, numbers: Mapping[str, int]) -> dict[str, object]:
     """``numbers`` gives each host's position in the report. ``assets/fleet.js`` unpacks the result."""
     tables: _Tables = defaultdict(_Interned)
-    hosts = [_host(host, tables) for host in report.hosts]
+    hosts = [(*_host(host, tables), _standings(host.name, report, tables)) for host in report.hosts]
     changes = [_change(change, tables["texts"]) for change in report.changes]
+    timelines = [
+        (host, [_fault(each, tables["texts"]) for each in entries[:_MOST_FAULTS]])
+        for host, entries in report.past.timelines.items()
+    ]
     return {
         "generated": _seconds(report.generated),
         "isNarrowed": report.narrowed_to is not None,
@@ -40,6 +48,7 @@ def page_data(report: FleetReport, numbers: Mapping[str, int]) -> dict[str, obje
         "modes": MODES,
         "hosts": hosts,
         "changes": changes,
+        "timelines": timelines,
         "outliers": [(odd.host, odd.what, odd.devices, odd.value, odd.usual, odd.peers) for odd in report.outliers],
         "slurmNames": [
             (name, numbers[host]) for name, host in report.slurm_names.items() if host in numbers and name != host
@@ -71,6 +80,28 @@ def _host(host: HostView, tables: _Tables) -> tuple[object, ...]:
         tables["checks"][tuple(verdicts[_verdict(check, verdict)] for check, verdict in host.checks.items())],
         tables["affinities"][tuple((gpu, tuple(nics.items())) for gpu, nics in host.affinity.items())],
     )
+
+
+def _standings(host: str, report: FleetReport, tables: _Tables) -> int:
+    """A view that is in doubt gives its last word, but no work."""
+    standings: list[Hashable] = []
+    for kind, view in report.schedulers.items():
+        if not (sighting := view.sighting(host)):
+            continue
+        name, node = SCHEDULER_NAMES[kind], view.nodes.get(host)
+        if doubt := sighting.doubt(report.stale_before):
+            standings.append((name, f"unknown, and last {node.state}" if node else "unknown", doubt, ()))
+        elif node:
+            work = (tables["work"][(*each[:4], _seconds(each.started))] for each in node.work)
+            standings.append((name, node.state, node.reason, tuple(work)))
+    return tables["standings"][tuple(standings)]
+
+
+def _fault(entry: TimelineEntry, texts: _Interned) -> tuple[object, ...]:
+    fault, blame = entry
+    cause = blame.conclusion and f"{blame.conclusion}: {blame.evidence}"
+    shared = (fault.check, fault.message, cause, *map(str, fault.devices))
+    return _seconds(fault.start), _seconds(fault.end), [texts[text] for text in shared]
 
 
 def _hardware(hardware: Hardware, tables: _Tables) -> tuple[object, ...]:

@@ -12,8 +12,9 @@ from ....module_utils._node.base.ordering import grouped
 from ....module_utils._node.model.verdict import Action
 from ..inputs.hostlist import counted, fold, in_order
 from ..inputs.times import age
+from .host_view import UNREACHABLE, Health, HostView
 from .insight.outliers import Outlier
-from .model import UNREACHABLE, FleetReport, Health, HostFinding, HostView, Problem
+from .model import FleetReport, HostFinding, Problem
 from .problems import finding_of
 from .wording import cause_of, shared_message
 
@@ -65,6 +66,8 @@ class Item(NamedTuple):
     exposed: Sequence[str] = ()
     details: Sequence[tuple[str, str]] = ()
     variants: Sequence[Variant] = ()  # none where the hosts are alike
+    joint: str = " on"  # between the title and the hosts
+    is_new: bool = False
 
 
 def hostlist_of(names: Collection[str]) -> str:
@@ -75,7 +78,8 @@ def hostlist_of(names: Collection[str]) -> str:
 
 
 def problem_items(report: FleetReport) -> list[Item]:
-    return [_problem(problem, report.generated) for problem in report.problems]
+    news = report.past.news
+    return [_problem(each, report.generated)._replace(is_new=news.is_new(each.incident)) for each in report.problems]
 
 
 def outlier_items(report: FleetReport) -> list[Item]:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from ..inputs.times import stamp_if_known
 from .csv_text import Row
+from .host_view import HostView
 from .insight.hardware import PART_KINDS
 from .insight.installed import installed_parts
-from .model import HostView
 
 PART_COLUMNS = ("host", "rack", "domain", "kind", "slot", "name", "product", "serial", "firmware", "seen", "note")
 

@@ -13,10 +13,11 @@ from ....module_utils._node.model.verdict import Action, Status
 from ..inputs.times import is_ahead
 from ..model.placement import Placements
 from ..state.wiring import Wiring
+from .host_view import UNREACHABLE, HostView
 from .insight.incidents import LINK_CHECKS, Incident, Thresholds, find_incidents, in_order_of_size
 from .insight.leaves import LEAF_TIER, LeafTally
 from .insight.rails import leaves_of
-from .model import UNREACHABLE, HostFinding, HostView, Problem
+from .model import HostFinding, Problem
 from .wording import shared_message
 
 Hosts = Mapping[str, HostView]

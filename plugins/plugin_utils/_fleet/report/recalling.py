@@ -10,10 +10,10 @@ from ..model.faults import Fault
 from ..state.faults import load_faults
 from ..state.folder import State
 from ..state.news import Told, baseline
+from .host_view import UNREACHABLE, HostView
 from .insight.hindsight import Hindsight
 from .insight.news import find_news
 from .insight.repeats import Evidence, find_repeats, timeline
-from .model import UNREACHABLE, HostView
 
 
 def recall_past(state: State, hosts: Sequence[HostView], generated: datetime, *, is_whole_fleet: bool) -> Hindsight:

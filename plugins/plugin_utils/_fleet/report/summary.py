@@ -5,10 +5,9 @@ from __future__ import annotations
 import contextlib
 import textwrap
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ....module_utils._node.base.table import cell
-from ..health.sick_list import by_check
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import age, is_ahead
 from ..model.members import Member
@@ -21,15 +20,11 @@ from ..state.facts import HOST_LABELS_FILE
 from ..state.folder import DamagedFileError, State
 from ..topology.locating import Fleet
 from .insight.hardware import with_counts
-from .model import FleetReport, HostFinding, Problem
-from .tally import tally
-from .wording import cause_of
 
 Sections = dict[str, list[str]]  # by title
 
 MOST_LINES = 8
 _WIDTH = 110
-_MOST_DEVICES = 4
 
 
 def summarise(
@@ -39,25 +34,13 @@ def summarise(
     duplicates = duplicate_notes(state, [member.name for member in members])
     return {
         "Hosts": [*_hosts(members, state), *device_lines(devices)],
-        "Orphans": _orphans(orphans),
+        "Orphans": orphan_lines(orphans),
         "Hardware": _hardware(members),
         "Domains": _domains(fleet),
         "Fabric": [*_fabric(fleet)],
         "Slurm": [*_slurm(proposal, state)],
         "Labels": [*_labels(members, state)],
         "Notes": [*shortened(duplicates, "duplicates"), *state.warnings, *fleet.notes, *proposal.notes],
-    }
-
-
-def report_summary(report: FleetReport, page: str) -> Sections:
-    outliers = (f"{each.host}: {each.what} is {each.value}, not {each.usual}" for each in report.outliers)
-    return {
-        "Health": [*_health(report)],
-        "Problems": shortened(map(_problem, report.problems), "problems"),
-        "Outliers": shortened(outliers, "outliers"),
-        "Orphans": _orphans(report.orphans),
-        "Notes": shortened(report.notes, "notes"),
-        "Report": [page],
     }
 
 
@@ -150,49 +133,7 @@ def _labels(members: Sequence[Member], state: State) -> Iterator[str]:
     )
 
 
-def _health(report: FleetReport) -> Iterator[str]:
-    """Each count is followed up by name."""
-    counts = tally(report.hosts)
-    yield ", ".join(f"{len(each.hosts)} {each.state}" for each in counts if each.hosts)
-    for state, hosts, elsewhere in counts:
-        if state in ("unknown", "warn"):
-            checks = {
-                host.name: [name for name, each in host.checks.items() if each.status == state]
-                for host in report.hosts
-                if host.health == state
-            }
-            yield from shortened(by_check(state, checks), "checks")
-        elif hosts and state != "healthy":
-            yield f"{state}: {_named(hosts, report)}"
-        for other, more in elsewhere.items():
-            yield f"{state} too, but counted as {other}: {_named(more, report)}"
-
-
-def _named(hosts: Collection[str], report: FleetReport) -> str:
-    names = report.in_slurm(hosts)
-    return abridge(hosts) + ("" if names == list(hosts) else f" (in Slurm: {abridge(names)})")
-
-
-def _problem(problem: Problem) -> str:
-    incident = problem.incident
-    if incident.scope == "host":
-        return f"{incident.check} on {incident.name}: {problem.message}"
-    cabled = f", cabled to {abridge(problem.leaves, 3)}" if problem.leaves and not problem.switches else ""
-    hosts = f"{counted(len(incident.hosts), 'host')} of {cause_of(problem)}{cabled}"
-    return f"{incident.check} on {hosts}: {abridge(incident.hosts)}{_own_devices(problem.findings)}"
-
-
-def _own_devices(findings: Sequence[HostFinding]) -> str:
-    """Nothing where all the hosts have the fault in the same place."""
-    devices = {each.host: " ".join(one.name or one.address or one.kind for one in each.devices) for each in findings}
-    if len(set(devices.values())) < 2:
-        return ""
-    named = [f"{host} {names}" for host, names in devices.items() if names]
-    more = f", and {len(named) - _MOST_DEVICES} more" if len(named) > _MOST_DEVICES else ""
-    return f" ({', '.join(named[:_MOST_DEVICES])}{more})"
-
-
-def _orphans(orphans: Sequence[str]) -> list[str]:
+def orphan_lines(orphans: Sequence[str]) -> list[str]:
     return [f"left the inventory, and can be retired: {abridge(orphans)}"] if orphans else []
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, get_args
 
 from ....module_utils._node.base.ordering import grouped
-from .model import Health, HostView
+from .host_view import Health, HostView
 
 
 class Count(NamedTuple):

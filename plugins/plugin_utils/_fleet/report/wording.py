@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ....module_utils._node.base.ordering import most_common
-from ..inputs.hostlist import abridge
+from ..inputs.hostlist import abridge, counted
+from ..inputs.times import age
+from .insight.capacity import Capacity
+from .insight.job import ReportedJob
 from .model import HostFinding, Problem
 
+TAKING_WORK, HIT, IDLE = "Faulty and still taking work", "Jobs hit", "Out of service but healthy"
+
+_MOST_SPANNED = 12
 _FURTHER_DEVICES = re.compile(r"(^|; ) and [0-9]+ more: ")
 
 
@@ -22,6 +28,31 @@ def cause_of(problem: Problem) -> str:
     if switches:
         return f"leaf switches {abridge(switches, 3)}"
     return f"{'leaf group' if problem.is_leaf_group else incident.scope.replace('_', '-')} {incident.name}"
+
+
+def capacity_line(capacity: Capacity) -> str:
+    """Empty for a fleet without accelerators."""
+    total = capacity.total
+    if not total.installed:
+        return ""
+    schedulable = "" if total.schedulable is None else f", {total.schedulable} schedulable"
+    domains = f"; {capacity.whole_domains} of {counted(len(capacity.domains), 'domain')} whole"
+    line = f"{total.healthy} of {counted(total.installed, 'accelerator')} healthy{schedulable}"
+    return line + (domains if capacity.domains else "")
+
+
+def job_line(job: ReportedJob) -> str:
+    stored = f", as Slurm had it {age(job.as_of)} ago" if job.as_of else ""
+    return f"job {job.id} ({job.name}, of {job.owner}) is {job.state} on {counted(len(job.hosts), 'host')}{stored}"
+
+
+def span_lines(job: ReportedJob) -> Iterator[str]:
+    for one, many, places in (("leaf", "leaves", job.leaves), ("domain", "domains", job.domains)):
+        if named := [f"{name} ({counted(count, 'host')})" for name, count in places.items()]:
+            more = ", ..." if len(named) > _MOST_SPANNED else ""
+            yield f"it spans {len(named)} {many if named[1:] else one}: {', '.join(named[:_MOST_SPANNED])}{more}"
+    if job.without_leaf:
+        yield f"the leaves of {abridge(job.without_leaf)} are not known"
 
 
 def shared_message(findings: Collection[HostFinding]) -> str:

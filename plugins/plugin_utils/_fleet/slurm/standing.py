@@ -58,7 +58,8 @@ def _standing(rows: Sequence[NodeRow], work: tuple[Workload, ...]) -> NodeStandi
     flags = tuple(state.split("+"))
     is_silent = "NOT_RESPONDING" in flags and _POWER_SAVING.isdisjoint(flags)
     if is_silent or _NO_WORK.intersection(flags):
-        is_automatic = is_silent or SlurmNode(flags, reason or "").claim is not None
+        node = SlurmNode(flags, reason or "")
+        is_automatic = is_silent or (node.claim is not None and not node.is_held)
         return NodeStanding(row.name, state, False, reason, work, _time(row.since), is_automatic)
     if _STARTS_JOBS.isdisjoint(each.partition_state for each in rows):
         return NodeStanding(row.name, state, False, "none of its partitions is up", work)

@@ -12,9 +12,9 @@ from ..inputs.decode import decode
 from ..inputs.times import now, stamp
 from ..model.components import Component, Event, Sighting, compare, sighting_of
 from .folder import State, host_file
+from .leaps import Leap, doubted_leap
 
 CHANGES_FILE = "changes.json"
-_LEAP, _DOUBTED_FOR = timedelta(days=2), timedelta(days=7)
 
 
 class Entry(NamedTuple):
@@ -22,13 +22,6 @@ class Entry(NamedTuple):
     event: Event
     before: Component | None = None
     after: Component | None = None
-
-
-class Leap(NamedTuple):
-    """Two sightings in a row that lie far apart. Either no run was made, or the clock was wrong at the second."""
-
-    start: datetime
-    end: datetime
 
 
 class HardwareHistory(NamedTuple):
@@ -56,7 +49,7 @@ def record_changes(
     last_seen = sighting_of(before) if before else seen
     differences, known = compare(history.known or last_seen, seen)
     time = now()
-    leap = _doubted_leap(history.leap, last_run or time, time)
+    leap = doubted_leap(history.leap, last_run or time, time)
     trusted = leap.start if leap else time
     entries = [entry for entry in _redated(history, time) if trusted - entry.time <= timedelta(days=keep_days)]
     entries += (Entry(time, *difference) for difference in differences)
@@ -68,13 +61,6 @@ def record_changes(
         state.write(name, data, counts=bool(differences))
     else:
         state.write_text(name, None, counts=False)
-
-
-def _doubted_leap(known: Leap | None, last_run: datetime, time: datetime) -> Leap | None:
-    """Nothing ages across a leap until the clock has kept to its new date for a while."""
-    if known and known.end <= time <= known.end + _DOUBTED_FOR:
-        return known
-    return Leap(last_run, time) if time - last_run > _LEAP else None
 
 
 def _redated(history: HardwareHistory, time: datetime) -> Sequence[Entry]:

@@ -14,10 +14,11 @@ from ..inputs.decode import decode
 from ..inputs.times import now, stamp
 from ..model.components import Component, sighting_of
 from ..model.faults import Developments, Fault, Visit, after_visit, developments_between, with_stored_verdicts
-from .changes import CHANGES_FILE, HardwareHistory, Leap, _doubted_leap, read_history
+from .changes import CHANGES_FILE, HardwareHistory, read_history
 from .facts import load_facts
 from .folder import DamagedFileError, State, host_file
 from .health import HealthRecord
+from .leaps import Leap, doubted_leap
 
 FAULTS_FILE = "faults.json"
 
@@ -43,7 +44,7 @@ def record_faults(state: State, host: str, last: HealthRecord, visit: Visit, kee
     name, time = host_file(host, FAULTS_FILE), now()
     history = state.load_or_set_aside(name, read_faults) or FaultHistory(())
     before = with_stored_verdicts(_redated(history, time), last.checks, last.seen)
-    leap = _doubted_leap(history.leap, last.seen or time, time)
+    leap = doubted_leap(history.leap, last.seen or time, time)
     trusted = leap.start if leap else time
     faults = [
         each

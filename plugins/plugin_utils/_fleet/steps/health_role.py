@@ -30,6 +30,8 @@ def install_health_checks(task: Task) -> Result:
     host, variables = task.host, task.variables
     check_health_role(variables)
     _warn_of_numbers(task)
+    if variables.health_slurm_hold_after and not variables.health_slurm_drain:
+        task.warn_once("hold", "rackwise_health_slurm_hold_after does nothing without rackwise_health_slurm_drain")
     profile, result = _wanted_profile(task), _apply(task)
 
     profiles = Profiles(task.state, set(task.engine.matching("all")))

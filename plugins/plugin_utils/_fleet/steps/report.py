@@ -10,15 +10,20 @@ from datetime import timedelta
 from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ..inputs.times import now
 from ..model.placement import Located
-from ..report.assemble import assemble, narrowed
-from ..report.csv_text import only_gains_columns
+from ..report.alerts.delivery import delivery_line
+from ..report.alerts.sending import send_alerts
+from ..report.assemble import assemble
+from ..report.csv_text import csv_text, only_gains_columns
 from ..report.exports import plain_report, sheets
 from ..report.model import FleetReport
+from ..report.narrowing import to_hostlist, to_job
 from ..report.page import render_page
-from ..report.summary import report_summary
+from ..report.parts import PART_COLUMNS, part_rows
+from ..report.report_summary import report_summary
 from ..state.folder import State
 from ..state.orphans import find_orphans
 from ..state.placements import load_placements
+from .schedulers import reported_job
 from .summing_up import note_summary
 from .task import Result, Task
 from .whole_fleet import check_run, fleet_hosts, locate, one_at_a_time, schemes_of
@@ -35,21 +40,34 @@ def write_report(task: Task) -> Result:
             slurm_names[own.slurm_name or host] = host
             days.append(own.history_days)
     since = variables.report_since or now() - timedelta(days=max(days, default=0))
-    report = assemble(state, _located(task, hosts), variables, schemes_of(task), since, _addresses(task, hosts))
+    located = _located(task, hosts)
+    job = reported_job(task, slurm_names, {host: each.placement for host, each in located.items()})
+    report = assemble(state, located, variables, schemes_of(task), since, _addresses(task, hosts))
+    alerts = send_alerts(report, state, variables)
+    if alerts and alerts.problem:
+        task.warn(f"Alertmanager: {delivery_line(alerts)}")
     report = replace(
         report,
         slurm_names=slurm_names,
+        alerts=alerts,
         orphans=tuple(find_orphans(state, task.engine.matching("all"))),
         notes=tuple(dict.fromkeys([*report.notes, *state.warnings])),
     )
+    if job:
+        report = to_job(report, job)
     if variables.report_hosts:
-        report = narrowed(report, variables.report_hosts)
+        report = to_hostlist(report, variables.report_hosts)
     _store(state, report, variables.report_name)
     page = state.path(f"{variables.report_name}.html")
     summary = note_summary(task, "report", report_summary(report, f"would be {page}" if state.check_mode else page))
     if not task.is_in_site:
         task.show(summary)
-    counts = {"hosts": report.hosts, "incidents": report.problems, "outliers": report.outliers}
+    counts = {
+        "hosts": report.hosts,
+        "incidents": report.problems,
+        "outliers": report.outliers,
+        "new": report.past.news.new,
+    }
     return {"summary": summary, **task.stats("report", {name: len(each) for name, each in counts.items()})}
 
 
@@ -75,6 +93,7 @@ def _store(state: State, report: FleetReport, name: str) -> None:
     plain = plain_report(report)
     state.write_text(f"{name}.html", render_page(report), counts=False)
     state.write(f"{name}.json", plain, counts=False)
+    state.write_text(f"{name}-parts.csv", csv_text(PART_COLUMNS, part_rows(report.hosts)), counts=False)
     for subject, text in sheets(plain).items():
         file = f"{name}-{subject}.csv"
         counts = subject not in ("hosts", "versions", "faults") and not only_gains_columns(state.text(file), text)

@@ -10,7 +10,6 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, NamedTuple
 
-from ....module_utils._manage.slurm.queue import as_job_id
 from ....module_utils._node.base.errors import RackwiseError, errors_at
 from ....module_utils._node.base.table import cell
 from ..inputs.declaring import PREFIX
@@ -58,7 +57,7 @@ def read_schedulers(task: Task) -> Result:
 
 def reported_job(task: Task, slurm_names: Mapping[str, str], placements: Placements) -> ReportedJob | None:
     """The job that the report is to be narrowed to. ``slurm_names`` leads from Slurm's names to the inventory's."""
-    job, typed = _wanted_job(task), task.variables.report_job
+    job, typed = task.variables.report_job, task.variables.lookup(_JOB)
     if job is None:
         return None
     if isinstance(typed, int) and task.engine.may_be_respelt(typed):
@@ -72,11 +71,6 @@ def reported_job(task: Task, slurm_names: Mapping[str, str], placements: Placeme
         if not (view and (parts := stored_parts(job, view))):
             raise RackwiseError(f"job {job} was not found: {note['problem']}")
         return describe_job(job, parts, slurm_names, placements)._replace(as_of=view.seen)
-
-
-def _wanted_job(task: Task) -> str | None:
-    typed = task.variables.report_job
-    return None if typed in (None, "") else as_job_id(typed, _JOB)
 
 
 def _for_slurm(task: Task) -> list[_Question]:
@@ -95,7 +89,7 @@ def _for_slurm(task: Task) -> list[_Question]:
 def _ask_slurm(task: Task, controller: str) -> SchedulerAnswer:
     job = None
     with contextlib.suppress(RackwiseError):  # the report refuses it
-        job = _wanted_job(task)
+        job = task.variables.report_job
     try:
         answer = _visit(task, controller, job)
     except RackwiseError as error:

@@ -41,7 +41,7 @@ def _metrics(report: Report) -> Iterator[str]:
 
 def _faults(report: Report) -> Iterator[_Sample]:
     """Messages are left out: they hold readings, and each new reading would start a new series."""
-    node_labels = _as_metric_labels(report.labels)
+    node_labels = as_metric_labels(report.labels)
     for name, verdict in report.checks.items():
         if verdict.status == "fault":
             fault = {"check": name, "mode": verdict.mode, "action": verdict.action, **node_labels}
@@ -53,7 +53,7 @@ def _device_labels(entity: Entity) -> dict[str, object]:
     return {f"device_{field}": value for field, value in entity._asdict().items()}
 
 
-def _as_metric_labels(labels: Mapping[str, str]) -> dict[str, str]:
+def as_metric_labels(labels: Mapping[str, str]) -> dict[str, str]:
     """Named as kube-state-metrics names them. Keys that come out alike are numbered."""
     named: dict[str, str] = {}
     for key in sorted(labels):

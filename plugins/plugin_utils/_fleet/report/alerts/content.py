@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 
 from .....module_utils._node.base.table import cell
-from .....module_utils._node.health.outputs.textfile import _as_metric_labels
+from .....module_utils._node.health.outputs.textfile import as_metric_labels
 from ...inputs.hostlist import abridge, counted
 from ...model.placement import Placement
-from ..model import HostView, Problem
+from ..host_view import HostView
+from ..model import Problem
+from ..wording import cause_of
 
 ALERT_NAME = "RackwiseIncident"
 _LONGEST_TEXT = 1000
@@ -31,7 +33,7 @@ def alert_labels(
         "severity": "critical" if problem.is_enforced or len(incident.hosts) > 1 else "warning",
         **({"host": incident.name} if incident.scope == "host" else {}),
         **_common([_places(place) for place in {host.placement for host in members}]),
-        **_as_metric_labels(topology),
+        **as_metric_labels(topology),
     }
     return {name: _one_line(value) for name, value in labels.items() if value}
 
@@ -43,7 +45,7 @@ def alert_annotations(problems: Sequence[Problem]) -> dict[str, str]:
     hosts = [host for problem in problems for host in problem.incident.hosts]
     place = abridge(hosts)
     if len(problems) == 1 and incident.scope != "host":
-        place = f"{counted(len(hosts), 'host')} of {incident.scope} {incident.name}"
+        place = f"{counted(len(hosts), 'host')} of {cause_of(first)}"
     domains = {name: f"{name}: {left} of {size}" for problem in problems for name, left, size in problem.domains}
     annotations = {
         "summary": f"{incident.check} on {place}",

@@ -6,19 +6,18 @@ import socket
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
-from typing import NamedTuple
 
-from ...inputs.alertmanagers import as_alertmanager_urls
-from ...inputs.hostlist import counted
 from ...inputs.times import stamp
 from ...inputs.variables import Variables
 from ...labels.topology_labels import SCHEMES, label_schemes
 from ...state.alerts import Alert, load_alerts, store_alerts
 from ...state.archive import host_files
 from ...state.folder import State, state_location
-from ..model import UNREACHABLE, FleetReport, HostView
+from ..host_view import UNREACHABLE, HostView
+from ..model import FleetReport
 from .client import Postable, post_alerts
 from .content import alert_labels
+from .delivery import AlertDelivery
 from .tracking import AlertRun, track
 
 _LIFETIMES = 4  # of verdicts, so that an alert outlasts a long weekend without runs
@@ -26,22 +25,9 @@ _BRIEFLY = timedelta(minutes=15)  # longer than Alertmanager usually waits befor
 _RETRIED_FOR = timedelta(days=30)
 
 
-class AlertDelivery(NamedTuple):
-    """In check mode, the numbers are what would have been."""
-
-    firing: int  # alerts that are open
-    sent: int = 0  # of which Alertmanager heard for the first time
-    resolved: int = 0
-    waiting: int = 0  # starts and ends that are left to the next run
-    problem: str | None = None  # why a replica did not accept them
-    is_known: bool = True  # some replica did
-    is_rehearsal: bool = False
-
-
 def send_alerts(report: FleetReport, state: State, variables: Variables) -> AlertDelivery | None:
     """``report`` is the whole fleet's. Gives None if no Alertmanager is configured."""
-    urls = as_alertmanager_urls(variables.alertmanager_url or (), "rackwise_alertmanager_url")
-    if not urls:
+    if not (urls := variables.alertmanager_url):
         return None
     time = report.generated.replace(microsecond=0)
     alerts = track(load_alerts(state), report.problems, _run_of(report, state, variables, time))
@@ -55,23 +41,6 @@ def send_alerts(report: FleetReport, state: State, variables: Variables) -> Aler
         return delivery._replace(waiting=len(news), is_known=False)
     store_alerts(state, _recent(told, time) if problems else [alert for alert in told if alert.told != "end"])
     return delivery._replace(sent=news.count("start"), resolved=news.count("end"), is_rehearsal=state.check_mode)
-
-
-def plain_delivery(delivery: AlertDelivery) -> dict[str, object]:
-    plain = delivery._asdict()
-    is_known, is_rehearsal = plain.pop("is_known"), plain.pop("is_rehearsal")
-    return {"status": "check mode" if is_rehearsal else "delivered" if is_known else "unknown", **plain}
-
-
-def delivery_line(delivery: AlertDelivery) -> str:
-    """For the summary and the page, after the word Alertmanager."""
-    if not delivery.is_known:
-        waiting = f"; {counted(delivery.waiting, 'alert')} left for the next run" if delivery.waiting else ""
-        return f"unknown ({delivery.problem}){waiting}"
-    line = f"{delivery.firing} firing, {delivery.sent} newly sent, {delivery.resolved} resolved"
-    if delivery.is_rehearsal:
-        return f"would have {line}"
-    return f"{line}; a replica missed them ({delivery.problem})" if delivery.problem else line
 
 
 def _run_of(report: FleetReport, state: State, variables: Variables, time: datetime) -> AlertRun:

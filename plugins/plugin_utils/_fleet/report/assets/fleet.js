@@ -17,12 +17,12 @@ const changes = data.changes.map(([time, serial, texts, ...aliases]) => {
 const hosts = data.hosts.map((packed) => {
   const [name, health, isStale, place, seen, checked, silentSince, providerId, error, address, ...rest] = packed;
   const [fabric, domain, subDomain, rack] = tables.places[place];
-  const [otherStates, plugs, hardware, labels, checks, affinity] = rest;
+  const [otherStates, plugs, hardware, labels, checks, affinity, standings] = rest;
   return {
     name, health, isStale, fabric, domain, subDomain, rack, seen, checked, silentSince, providerId, error, address,
     slurmName: name,
     otherStates: tables.states[otherStates],
-    packed: { plugs, hardware, labels, checks, affinity },
+    packed: { plugs, hardware, labels, checks, affinity, standings },
   };
 });
 for (const [name, number] of data.slurmNames) hosts[number].slurmName = name;

@@ -46,6 +46,8 @@ function hostSections(host) {
   return [
     hostFacts(host, hardware),
     section("Verdicts", verdictsOf(host), verdictTables),
+    section("Jobs and pods", workOf(host), workTable),
+    section("Timeline", timelineOf(host), timelineTable),
     section("Outliers", outliersOf.get(host.name) ?? [], outlierTable),
     section("Devices", hardware?.parts ?? [], (parts) => deviceTable(parts, plugsOf(host))),
     section("GPU-to-NIC affinity", affinityOf(host), affinityMatrix),
@@ -58,6 +60,7 @@ function hostFacts(host, hardware) {
   const when = (seconds) => (seconds ? `${age(seconds)} ago, ${minute(seconds)} UTC` : "never");
   const facts = [
     ["Error", host.error],
+    ...standingsOf(host).map(({ scheduler, state, reason }) => [scheduler, reason ? `${state}: ${reason}` : state]),
     ["In Slurm", host.slurmName !== host.name && host.slurmName],
     ["Addresses", [...new Set([host.address, ...(hardware?.aliases.get("IP address") ?? [])])].filter(Boolean).join(", ")],
     ["Hardware", hardware?.description],

@@ -6,7 +6,10 @@ let isTyping = false; // one spell of typing is one step in the history
 function showAll() {
   showTally();
   showProblems();
-  for (const section of document.querySelectorAll("#outliers, #doubts, #versions")) showItems(section);
+  for (const section of document.querySelectorAll("#service, #repeats, #resolved, #outliers, #doubts, #versions")) {
+    showItems(section);
+  }
+  if (byId("headcount")) byId("headcount").hidden = Boolean(view.narrowed);
   showChanges();
   choose(null);
 }

@@ -29,8 +29,10 @@ function namesOf(host) {
     ["rack", host.rack],
     ["block", blockNames().get(host)],
     ...ofChanges,
+    ...workOf(host).flatMap(({ id, name, owner }) => [["runs", id], ["runs", name], ["runs work of", owner]]),
     // A device that has left the bus may be known to its verdict alone.
     ...verdictsOf(host).flatMap(({ check, devices }) => devices.map((device) => [`${check}:`, device])),
+    ...timelineOf(host).flatMap(({ check, devices }) => devices.map((device) => [`earlier ${check}:`, device])),
   ];
   return names.filter(([, text]) => text);
 }

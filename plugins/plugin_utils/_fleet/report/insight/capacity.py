@@ -8,9 +8,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from .....module_utils._node.base.ordering import grouped, natural_key
-from ...inputs.times import is_ahead
-from ...model.scheduling import SchedulerKind, SchedulerView
-from ..model import HostView
+from ...model.scheduling import HostSighting, SchedulerKind, SchedulerView
+from ..host_view import HostView
 from .installed import installed_parts
 
 
@@ -60,8 +59,9 @@ def find_capacity(
     among: Collection[str] | None = None,
 ) -> Capacity:
     """``hosts`` is the whole fleet, since a part of a domain is not whole. ``among`` narrows what is counted."""
-    doubts = {kind: doubt for kind, view in schedulers.items() if (doubt := _doubt(view, stale_before))}
-    fleet = [_stock(host, _takes_work(host.name, schedulers, doubts)) for host in hosts]
+    wholes = {kind: HostSighting(view.seen, view.problem) for kind, view in schedulers.items()}
+    doubts = {kind: doubt for kind, whole in wholes.items() if (doubt := whole.doubt(stale_before))}
+    fleet = [_stock(host, _takes_work(host.name, schedulers, stale_before)) for host in hosts]
     kept = None if among is None else set(among)
     stocks = [each for each in fleet if each.matters and (kept is None or each.host.name in kept)]
     members = grouped(fleet, lambda each: each.host.placement.domain)
@@ -104,22 +104,18 @@ def plain_capacity(capacity: Capacity) -> dict[str, Any]:
     }
 
 
-def _doubt(view: SchedulerView, stale_before: datetime) -> str | None:
-    if view.problem or view.seen is None:
-        return view.problem or "it has never answered"
-    return "its last answer is stale" if view.seen < stale_before or is_ahead(view.seen) else None
-
-
-def _takes_work(
-    host: str, schedulers: Mapping[SchedulerKind, SchedulerView], doubts: Collection[SchedulerKind]
-) -> bool | None:
+def _takes_work(host: str, schedulers: Mapping[SchedulerKind, SchedulerView], stale_before: datetime) -> bool | None:
     """Every scheduler that has the host must agree. One that is in doubt leaves the other's hosts known."""
-    owners = {kind: view for kind, view in schedulers.items() if host in view.nodes or view.seen is None}
-    if not owners:
-        return None if doubts or not schedulers else False
-    if any(kind in doubts for kind in owners):
-        return None
-    return all(view.nodes[host].takes_work for view in owners.values())
+    answers, is_sought = [], False
+    for view in schedulers.values():
+        if sighting := view.sighting(host):
+            is_in_doubt = bool(sighting.doubt(stale_before))
+            is_sought |= is_in_doubt
+            if host in view.nodes or sighting.seen is None:
+                answers.append(None if is_in_doubt else view.nodes[host].takes_work)
+    if not answers:
+        return None if is_sought or not schedulers else False
+    return None if None in answers else all(answers)
 
 
 def _is_well(host: HostView) -> bool:

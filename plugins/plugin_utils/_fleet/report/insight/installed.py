@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .....module_utils._node.base.ordering import most_common
-from ..model import HostView
+from ..host_view import HostView
 from .hardware import Part
 
 _PRESENCE_CHECKS = ("GpuCount", "GpuBus", "NpuCount", "NpuBus")

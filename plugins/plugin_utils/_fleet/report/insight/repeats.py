@@ -24,6 +24,10 @@ class Blame(NamedTuple):
     follows: Follows
     evidence: str  # one sentence, without its full stop
 
+    @property
+    def conclusion(self) -> str:
+        return {"part": "it follows the part", "slot": "it stays with the slot", "unknown": ""}[self.follows]
+
 
 class TimelineEntry(NamedTuple):
     fault: Fault
@@ -152,7 +156,7 @@ def plain_timeline(entries: Iterable[TimelineEntry]) -> list[dict[str, object]]:
 
 def repeat_line(repeat: Repeat) -> str:
     """For the summary."""
-    cause = {"part": "; it follows the part", "slot": "; it stays with the slot", "unknown": ""}[repeat.blame.follows]
+    cause = repeat.blame.conclusion and f"; {repeat.blame.conclusion}"
     return f"{repeat.check} on {repeat.host}: {repeat.times} faults since {repeat.first:%Y-%m-%d}{cause}"
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 from .....module_utils._node.base.ordering import natural_key
 from ...inputs.times import stamp_if_known
 from ...model.scheduling import SCHEDULER_NAMES, NodeStanding, SchedulerKind, SchedulerView, Workload
-from ..model import UNREACHABLE, HostView
+from ..host_view import UNREACHABLE, HostView
 
 Views = Mapping[SchedulerKind, SchedulerView]
 
@@ -42,6 +42,29 @@ class BlindSpot(NamedTuple):
     seen: datetime | None
     hosts: tuple[str, ...]
     is_only_work: bool = False
+
+
+class ServiceLists(NamedTuple):
+    faulty_taking_work: tuple[Mismatch, ...]
+    healthy_out_of_service: tuple[Mismatch, ...]
+    jobs_hit: tuple[HitWork, ...]
+    blind_spots: tuple[BlindSpot, ...]
+
+
+def find_service(hosts: Collection[HostView], views: Views, stale_before: datetime) -> ServiceLists:
+    given = hosts, views, stale_before
+    return ServiceLists(
+        faulty_taking_work(*given), healthy_out_of_service(*given), jobs_hit(*given), blind_spots(*given)
+    )
+
+
+def plain_service(service: ServiceLists) -> dict[str, object]:
+    return {
+        "faulty_taking_work": list(map(plain_mismatch, service.faulty_taking_work)),
+        "healthy_out_of_service": list(map(plain_mismatch, service.healthy_out_of_service)),
+        "jobs_hit": list(map(plain_hit, service.jobs_hit)),
+        "unknown": list(map(plain_blind_spot, service.blind_spots)),
+    }
 
 
 def faulty_taking_work(hosts: Iterable[HostView], views: Views, stale_before: datetime) -> tuple[Mismatch, ...]:

@@ -33,7 +33,18 @@ from ..news import NEWS_FILE
 from ..slurm_history import FOLDER as HISTORY_FOLDER
 
 # Each of these holds beginnings of names of files.
-_FLEET_ONLY = ("hosts", "retired", "report", HISTORY_FOLDER, NEWS_FILE, "graph.json", "topology-labels.json")
+_FLEET_ONLY = (
+    "hosts",
+    "retired",
+    "report",
+    "acceptance",
+    "schedulers",
+    "alerts",
+    HISTORY_FOLDER,
+    NEWS_FILE,
+    "graph.json",
+    "topology-labels.json",
+)
 _LAYOUTS = "layouts/"
 _PLAN = (_LAYOUTS, "placements.json", "graph.json", "topology", "rackwise-nodes.conf", "gres.conf", "absent-nodes.json")
 _JOINED = {CHANGES_FILE: HISTORY, FAULTS_FILE: FAULTS}  # by the last part of a name
