@@ -1,4 +1,4 @@
-"""Write the simulated fleet: a root for each host, a dump of its fabric, and an inventory that adds this machine."""
+"""Write the simulated fleet: its hosts, fabric, Slurm and past, and an inventory that adds this machine."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from .infiniband import Network, rail_leaves
 from .machine import Machine
 from .models import MODELS
 from .nameplates import add_nameplates
+from .past import write_past
+from .slurm import write_slurm
 from .troubles import add_troubles
 
 _ROW_KEYS = ("hosts", "model", "rack", "leaves", "described")  # any other is an option of the model
@@ -51,8 +53,14 @@ def write_fleet(description: Path, folder: Path, output: Path) -> None:
             "example.org/rdma": {"query": "rackwise_rdma.active_ports > `0`"},
         },
     }
+    own = None
+    if slurm := fleet.get("slurm"):
+        variables["rackwise_slurm_controller"] = "this-machine"
+        own = {"rackwise_slurm_prefix": str(write_slurm(slurm, hosts, folder / "slurm"))}
+    if past := fleet.get("past"):
+        write_past(past, output)
     inventory = {
-        "all": {"vars": variables, "hosts": {"this-machine": None}, "children": {"synthetic": {"hosts": hosts}}}
+        "all": {"vars": variables, "hosts": {"this-machine": own}, "children": {"synthetic": {"hosts": hosts}}}
     }
     (folder / "inventory.yml").write_text("# A synthetic fleet.\n" + yaml.safe_dump(inventory, sort_keys=False))
 

@@ -37,3 +37,37 @@ troubles:
   old_firmware: {host: nvl-b1-2, adapter: mlx5_1, version: 28.39.1002}
   # Its neighbours have this adapter on leaf-b-r2.
   miswired_rail: {host: nvl-b3-4, adapter: mlx5_2, leaf: leaf-b-r3}
+# What stand-ins for Slurm's commands say. Every other host is idle.
+slurm:
+  jobs:
+    - {id: 4711, name: pretrain, user: user1, hosts: "nvl-a[1-2]-[1-4]", hours_ago: 52}
+    - {id: 4718, name: finetune, user: user2, hosts: "hgx[01-02]", hours_ago: 6}
+    - {id: 4720, name: evaluate, user: user3, hosts: "nvl-b1-[1-4]", hours_ago: 3}
+  drained:
+    nvl-b2-3: {reason: replacing a fan, hours_ago: 120}
+# What earlier runs found, oldest first. A fault without `hours` was still open at the last report.
+past:
+  reported_hours_ago: 12
+  faults:
+    # The third ECC error in one slot, though the GPU was replaced after the second.
+    nvl-a2-3:
+      - &ecc
+        check: GpuEcc
+        message: 1 uncorrectable ECC error
+        action: reset
+        device: {kind: gpu, address: "0009:01:00.0", serial: "0001652223001"}
+        hours_ago: 460
+        hours: 3
+      - {<<: *ecc, hours_ago: 200, hours: 26}
+      - check: GpuEcc
+        message: 1 uncorrectable ECC error
+        action: reset
+        device: {kind: gpu, address: "0009:01:00.0"}
+        hours_ago: 14
+    # Its port is up again, so the first run finds this one resolved.
+    nvl-b4-1:
+      - check: RdmaLink
+        message: is DOWN (Polling)
+        action: check-link
+        device: {kind: nic, address: "0002:03:00.0", name: mlx5_2}
+        hours_ago: 20

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -22,3 +23,21 @@ def test_the_simulated_fleet(fleet):
     leaves = [each["network.topology.nvidia.com/leaf"] for each in labels.values()]
     assert leaves == ["leaf-nvl-b1-1", "leaf-nvl-b1-1", "leaf-hgx01", "leaf-cpu01"]
     assert len({each["network.topology.nvidia.com/spine"] for each in labels.values()}) == 1
+
+    report = json.loads((fleet.folder / "report.json").read_text())
+    dead_leaf = [f"hgx0{number}" for number in range(1, 6)]
+
+    def hosts_of(entries):
+        return [each["host"] for each in entries if each["host"] != "this-machine"]
+
+    service = report["service"]
+    assert hosts_of(service["faulty_taking_work"]) == [*dead_leaf, "nvl-a2-3"]
+    assert [each["id"] for each in service["jobs_hit"]] == ["4711", "4718"]
+    assert [(each["host"], each["reason"]) for each in service["healthy_out_of_service"]] == [
+        ("nvl-b2-3", "replacing a fan")
+    ]
+    news = [hosts_of(report["news"][name]) for name in ("new", "ongoing", "resolved")]
+    assert news == [dead_leaf, ["nvl-a2-3"], ["nvl-b4-1"]]
+    assert [(each["host"], each["count"], each["follows"]) for each in report["repeats"]] == [("nvl-a2-3", 3, "slot")]
+    tray = next(each for each in report["capacity"]["products"] if "GB200" in each["product"])
+    assert (tray["installed"], tray["healthy"], tray["schedulable"]) == (28 * 4, 27 * 4, 26 * 4)
