@@ -10,7 +10,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.host_
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.changes import record_changes
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.layouts import store_layout
-from support.fleet_reports import HOSTILE, NOW, fleet_report, hostile_report
+from support.fleet_reports import HOSTILE, NOW, busy_report, fleet_report, hostile_report
 from support.mornings import Morning, down, ecc, h100
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -320,7 +320,15 @@ def test_a_narrowed_report_keeps_the_shape_of_its_blocks(visit):
 
 
 def test_ten_thousand_hosts_are_paged_and_all_within_reach(visit):
-    page = visit(fleet_report(10_000, lone_faults=3000))
+    page = visit(busy_report(10_000, lone_faults=3000), viewport={"width": 1400, "height": 800})
+    for first in ("#service .advice", "#service li:last-child h3", "#problems h3"):
+        expect(page.locator(first).first).to_be_in_viewport()
+    page.locator("#service .variants").get_by_role("button", name="3001 hosts").click()
+    assert len(expand(page.locator("#listing code").first.text_content())) == 3001
+    page.keyboard.press("Escape")
+    page.select_option("#check", label="new (1)")
+    expect(page.locator("#problems h3:visible")).to_contain_text(["leaf switch leaf1"])
+    page.select_option("#check", label="all")
     expect(page.locator("#problems .count")).to_have_text("3003")
     expect(page.locator("#problems h3:visible")).to_have_count(12)
     assert 0 < page.locator(".cells a").count() < 2000

@@ -5,16 +5,32 @@ from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Entity, Verdict
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.faults import Fault
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.layout import Block, BlockLayout
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placement import Placement
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.plugs import Plug
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.scheduling import (
+    HostSighting,
+    NodeStanding,
+    SchedulerView,
+    Workload,
+    view_of,
+)
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.host_view import UNREACHABLE, HostView
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.changes import HardwareChange
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hardware import Hardware, Part
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.hindsight import Hindsight
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.incidents import Incident
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.news import find_news
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.outliers import Outlier
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.repeats import (
+    Evidence,
+    find_repeats,
+    timeline,
+)
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insight.versions import find_versions
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.model import FleetReport, Problem
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.news import Edition, Told
 
 NOW = datetime(2026, 3, 10, 6, 0, tzinfo=timezone.utc)
 HOSTILE = (
@@ -97,6 +113,76 @@ def fleet_report(size=96, lone_faults=0):
         notes=("hosts/gpu00051/facts.json is damaged, and was skipped",),
         versions=_versions(hosts),
     )
+
+
+def busy_report(size=96, lone_faults=0):
+    """``fleet_report`` with Slurm and a past.
+
+    Job 1000 + n has the four hosts from 4n on, and job 7 shares hosts 16-47. Hosts 24-29 are drained for their fault,
+    and 60 and 61 by hand. The leaf's faults are new. Host 40 has its third ECC fault, on its second GPU in that slot,
+    and so has every tenth of ``lone_faults``. The fault of host 70 is resolved.
+    """
+    report = fleet_report(size, lone_faults)
+    nodes, histories, told = {}, {}, {}
+    for number, host in enumerate(report.hosts):
+        work = [Workload(str(1000 + number // 4), f"sweep-{number // 4}", "user2", "RUNNING", _ago(hours=4))]
+        work += [Workload("7", "pretrain", "user1", "RUNNING", _ago(days=3))] if 16 <= number < 48 else []
+        node = NodeStanding(f"s{host.name}", "ALLOCATED", True, None, tuple(work))
+        if reason := "RdmaLink" if 24 <= number < 30 else {60: "new fan", 61: "kept for a test"}.get(number):
+            node = node._replace(state="ALLOCATED+DRAIN", takes_work=False, reason=reason, since=_ago(days=5))
+        nodes[host.name] = node
+        if faults := _history(number, host):
+            histories[host.name] = faults
+            standing = {each.id: 1 for each in faults if each.id in ("ecc", "mended")}
+            told[host.name] = Told(standing=standing, ended=("first", "second"))
+    slurm = SchedulerView(_ago(minutes=2), nodes)
+    return replace(report, schedulers={"slurm": slurm}, past=_hindsight(histories, Edition(_ago(days=1), told)))
+
+
+def with_slurm_down(report, problem="sinfo failed: Unable to contact slurm controller (connect failure)"):
+    nodes = report.schedulers["slurm"].nodes
+    view = view_of(nodes, dict.fromkeys(nodes, HostSighting(_ago(hours=7), problem)))
+    return replace(report, schedulers={"slurm": view})
+
+
+def _history(number, host):
+    if 16 <= number < 30:
+        return [Fault("link", "RdmaLink", _ago(hours=3), None, _DOWN.message, "check-link", _DOWN.entities)]
+    if number == 70:
+        return [Fault("mended", "RdmaLink", _ago(days=2), _ago(hours=2), _DOWN.message, "check-link", _DOWN.entities)]
+    if host.health != "fault":
+        return []
+    old, present = ((Entity("gpu", GPUS[2], serial=serial),) for serial in (f"OLD{number}", f"G{number:09}-2"))
+    fault = Fault("ecc", "GpuEcc", _ago(days=2), None, _ECC.message, "reset", present)
+    earlier = [
+        fault._replace(id=name, start=_ago(days=days), end=_ago(days=days, hours=-5), devices=old)
+        for name, days in (("first", 20), ("second", 9))
+    ]
+    return [*earlier, fault] if number % 10 == 0 else [fault]
+
+
+def _hindsight(histories, baseline):
+    evidence = Evidence(histories)
+    timelines = {host: timeline(host, faults, evidence) for host, faults in histories.items()}
+    return Hindsight(find_news(histories, baseline), find_repeats(histories, evidence), timelines)
+
+
+def hostile_busy_report():
+    """Host n has the n-th hostile text wherever a scheduler, a fault or a product has text."""
+    report = fleet_report()
+    hosts, nodes, histories = list(report.hosts), {}, {}
+    for number, text in enumerate(HOSTILE):
+        device = Entity("gpu", text, serial=text)
+        host = replace(hosts[number], hardware=Hardware(text, text, text, text, (Part("gpu", text, None, text, text),)))
+        hosts[number] = _with(host, "fault", GpuEcc=Verdict("fault", text, "reset", (device,)))
+        nodes[host.name] = NodeStanding(text, text, True, text, (Workload(text, text, text, text, NOW),))
+        nodes[host_name(6 + number)] = NodeStanding(text, text, False, text)
+        histories[host.name] = [
+            Fault(str(day), text, _ago(days=day), _ago(days=day - 1), text, "reset", (device,)) for day in (6, 4, 2)
+        ]
+    down = SchedulerView(None, {}, HOSTILE[2])
+    schedulers = {"slurm": SchedulerView(NOW, nodes), "kubernetes": down}
+    return replace(report, hosts=tuple(hosts), schedulers=schedulers, past=_hindsight(histories, Edition()))
 
 
 def hostile_report():

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.page import render_page
-from support.fleet_reports import HOSTILE, fleet_report, hostile_report
+from support.fleet_reports import HOSTILE, busy_report, fleet_report, hostile_report
 
 
 class Parsed(HTMLParser):
@@ -53,6 +53,27 @@ def test_the_action_list_is_plain_html_in_order(text):
         "GpuXid on gpu00054",
         "old[1-2]",
         "facts.json is damaged",
+    ]
+    positions = [text.index(words) for words in wanted]
+    assert positions == sorted(positions)
+
+
+def test_the_schedulers_and_the_past_are_plain_html_in_order():
+    text = Parsed(busy_report()).text
+    wanted = [
+        "608 of 760 accelerators healthy, 592 schedulable",
+        "Slurm answered 2 min ago",
+        "Faulty and still taking work: 9 hosts",
+        "Drain in Slurm",
+        "in Slurmsgpu[00016-00023,00040]",
+        "job 7 pretrain (user1, 32 hosts): RdmaLink, GpuEcc on gpu[00016-00029,00040]",
+        "job 1012 sweep-12 (user2, 4 hosts): Unreachable on gpu00050",
+        "gpu00060 ALLOCATED+DRAIN in Slurm: new fan",
+        "14 new faults, 1 ongoing, 1 resolved since the report of 2026-03-09 06:00 UTC",
+        "leaf switch leaf1 new",
+        "Repeat3 faults in 20 days; it stays with the slot",
+        "Inspect the slot · faulty now · the latest began 2 days ago",
+        "RdmaLink on gpu00070",
     ]
     positions = [text.index(words) for words in wanted]
     assert positions == sorted(positions)

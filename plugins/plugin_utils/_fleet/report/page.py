@@ -11,14 +11,14 @@ from .model import FleetReport
 from .page_data import page_data
 from .page_items import STATES, outlier_items, problem_items, unconfirmed_items
 from .page_past import repeat_items, resolved_items
-from .page_service import service_items, views_line
+from .page_service import rosters, views_line
 from .tally import tally
 from .wording import capacity_line, job_line, span_lines
 
 _STYLES = ("theme", "page", "items", "capacity", "versions", "cells", "map", "host", "print")
 # They share one scope, and the last one starts the page.
 _SCRIPTS = (
-    *("dom", "fleet", "hostlist", "listing", "address", "items", "changes"),
+    *("dom", "fleet", "hostlist", "listing", "address", "items", "rosters", "changes"),
     *("cells", "groups", "map", "past", "host", "search", "main"),
 )
 _CHANGES_WITHOUT_SCRIPT = 200  # one firmware update makes tens of thousands
@@ -37,11 +37,11 @@ def render_page(report: FleetReport) -> str:
         troubled={host for problem in report.problems for host in problem.incident.hosts if host in numbers},
         problems=problem_items(report),
         checks=Counter(problem.incident.check for problem in report.problems).most_common(),
-        service=service_items(report),
+        rosters=rosters(report),
         views_line=views_line(report),
         job_lines=[job_line(report.job), *span_lines(report.job)] if report.job else [],
         alerts_line=report.alerts and delivery_line(report.alerts),
-        capacity_line=capacity_line(report.capacity),
+        capacity_line=capacity_line(report),
         repeats=repeat_items(report),
         resolved=resolved_items(report),
         outliers=outlier_items(report),

@@ -14,6 +14,7 @@ from ..inputs.hostlist import counted, fold, in_order
 from ..inputs.times import age
 from .host_view import UNREACHABLE, Health, HostView
 from .insight.outliers import Outlier
+from .insight.repeats import Repeat
 from .model import FleetReport, HostFinding, Problem
 from .problems import finding_of
 from .wording import cause_of, shared_message
@@ -78,8 +79,14 @@ def hostlist_of(names: Collection[str]) -> str:
 
 
 def problem_items(report: FleetReport) -> list[Item]:
-    news = report.past.news
-    return [_problem(each, report.generated)._replace(is_new=news.is_new(each.incident)) for each in report.problems]
+    repeats = {(each.host, each.check): each for each in report.past.repeats}
+    items = []
+    for problem in report.problems:
+        incident, item = problem.incident, _problem(problem, report.generated)
+        again = [repeats[host, incident.check] for host in incident.hosts if (host, incident.check) in repeats]
+        details = [("Repeat", _repeated(again, len(incident.hosts), report.generated))] if again else []
+        items.append(item._replace(details=[*details, *item.details], is_new=report.past.news.is_new(incident)))
+    return items
 
 
 def outlier_items(report: FleetReport) -> list[Item]:
@@ -126,6 +133,14 @@ def _problem(problem: Problem, now: datetime) -> Item:
         [(label, text) for label, text in details if text],
         _variants(problem.findings),
     )
+
+
+def _repeated(repeats: Sequence[Repeat], size: int, now: datetime) -> str:
+    """The card's advice has not cured these hosts before."""
+    if size > 1:
+        return _listed([f"{each.host} ({each.times} faults)" for each in repeats])
+    (repeat,) = repeats
+    return "; ".join(filter(None, [f"{repeat.times} faults in {age(repeat.first, now)}", repeat.blame.conclusion]))
 
 
 def _mode(problem: Problem) -> str:

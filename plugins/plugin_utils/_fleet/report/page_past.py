@@ -41,6 +41,6 @@ def _repeat(repeat: Repeat, report: FleetReport) -> Item:
         f"{repeat.times} faults in {first}. The latest: {repeat.message}",
         [repeat.host],
         advice=_REMEDIES[repeat.blame.follows],
-        aside=f"{'faulty again since' if repeat.is_open else 'well now; the latest began'} {last} ago",
+        aside=f"{'faulty' if repeat.is_open else 'well'} now · the latest began {last} ago",
         details=[("Part or slot", f"{repeat.blame.conclusion or 'not known'}: {repeat.blame.evidence}")],
     )

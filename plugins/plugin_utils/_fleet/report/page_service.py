@@ -2,64 +2,94 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from ....module_utils._node.base.ordering import grouped
 from ..inputs.hostlist import counted
 from ..inputs.times import age
-from ..model.scheduling import SCHEDULER_NAMES
+from ..model.scheduling import SCHEDULER_NAMES, SchedulerKind, SchedulerView
 from .insight.service import BlindSpot, HitWork, Mismatch
 from .model import FleetReport
-from .page_items import Item, Variant
 from .wording import HIT, IDLE, TAKING_WORK
 
+_TAKE_OUT: Mapping[SchedulerKind, str] = {"slurm": "drain in Slurm", "kubernetes": "cordon in Kubernetes"}
+_PUT_BACK: Mapping[SchedulerKind, str] = {"slurm": "resume", "kubernetes": "uncordon"}
 
-def service_items(report: FleetReport) -> list[Item]:
+
+class Line(NamedTuple):
+    """A sentence with hosts in the middle."""
+
+    before: str
+    hosts: Sequence[str]
+    after: str
+
+
+class Roster(NamedTuple):
+    """One list. Unlike a problem's hosts, its own share no cause, so a narrowed page leaves the others out."""
+
+    state: str
+    title: str
+    lines: Sequence[Line]
+    advice: str = ""
+    counts_lines: bool = False  # and not hosts
+    shows_hostlist: bool = False  # ready to be pasted into a command
+
+    @property
+    def hosts(self) -> list[str]:
+        return list(dict.fromkeys(host for line in self.lines for host in line.hosts))
+
+
+def rosters(report: FleetReport) -> list[Roster]:
+    """The most pressing first."""
     service = report.service
-    return [
-        *_mismatches("fault", TAKING_WORK, service.faulty_taking_work, "Drain or cordon"),
-        *_hit(service.jobs_hit),
-        *_mismatches("healthy", IDLE, service.healthy_out_of_service, "Resume, if the reason no longer holds"),
-        *(_blind_spot(each, report) for each in service.blind_spots),
-    ]
+    faulty, idle = service.faulty_taking_work, service.healthy_out_of_service
+    resume = f"{_advice(idle, _PUT_BACK)}, if the reason no longer holds"
+    found = (
+        Roster("fault", TAKING_WORK, _alike(faulty), _advice(faulty, _TAKE_OUT), shows_hostlist=True),
+        Roster("fault", HIT, list(map(_work, service.jobs_hit)), counts_lines=True),
+        Roster("healthy", IDLE, _alike(idle), resume),
+        *_blind_spots(service.blind_spots),
+    )
+    return [each for each in found if each.lines]
 
 
 def views_line(report: FleetReport) -> str:
-    seen = ((SCHEDULER_NAMES[kind], view.seen) for kind, view in report.schedulers.items())
-    return " · ".join(f"{name} answered {age(time, report.generated)} ago" for name, time in seen if time)
+    def words(view: SchedulerView) -> str:
+        if view.seen is None:
+            return "has never answered"
+        return f"{'last answered' if view.problem else 'answered'} {age(view.seen, report.generated)} ago"
+
+    return " · ".join(f"{SCHEDULER_NAMES[kind]} {words(view)}" for kind, view in report.schedulers.items())
 
 
-def _mismatches(state: str, title: str, mismatches: Sequence[Mismatch], advice: str) -> Iterator[Item]:
-    alike = grouped(mismatches, _standing)
-    variants = [Variant([each.host for each in same], text) for text, same in alike.items()]
-    if hosts := list(dict.fromkeys(each.host for each in mismatches)):
-        message, variants = (variants[0].message, []) if len(variants) == 1 else ("", variants)
-        yield Item(state, title, message, hosts, advice=advice, variants=variants, joint=":")
+def _advice(mismatches: Sequence[Mismatch], orders: Mapping[SchedulerKind, str]) -> str:
+    kinds = {each.scheduler for each in mismatches}
+    text = " or ".join(order for kind, order in orders.items() if kind in kinds)
+    return text[:1].upper() + text[1:]
+
+
+def _alike(mismatches: Sequence[Mismatch]) -> list[Line]:
+    """The commonest first."""
+    lines = (Line("", [each.host for each in same], text) for text, same in grouped(mismatches, _standing).items())
+    return sorted(lines, key=lambda line: -len(line.hosts))
 
 
 def _standing(mismatch: Mismatch) -> str:
     standing = mismatch.standing
     state = f"{standing.state} in {SCHEDULER_NAMES[mismatch.scheduler]}"
     if mismatch.checks:
-        return f"{', '.join(mismatch.checks)}; {state}"
+        return f"{', '.join(mismatch.checks)} · {state}"
     return f"{state}: {standing.reason}" if standing.reason else state
 
 
-def _hit(hits: Sequence[HitWork]) -> Iterator[Item]:
-    variants = [Variant(list(each.hosts), _work(each)) for each in hits]
-    if hosts := list(dict.fromkeys(host for each in hits for host in each.hosts)):
-        yield Item("fault", HIT, "", hosts, variants=variants, joint=f": {len(hits)}, on")
-
-
-def _work(hit: HitWork) -> str:
+def _work(hit: HitWork) -> Line:
     work, checks = hit.work, ", ".join(dict.fromkeys(check for each in hit.hosts.values() for check in each))
-    if hit.scheduler == "kubernetes":
-        return f"pod {work.id}; {checks}"
-    return f"job {work.id} ({work.name}, of {work.owner}, on {counted(hit.size, 'host')}); {checks}"
+    job = f"job {work.id} {work.name} ({work.owner}, {counted(hit.size, 'host')})"
+    return Line(f"{f'pod {work.id}' if hit.scheduler == 'kubernetes' else job}: {checks} on", list(hit.hosts), "")
 
 
-def _blind_spot(spot: BlindSpot, report: FleetReport) -> Item:
-    name = SCHEDULER_NAMES[spot.scheduler]
-    title = f"What runs in {name}" if spot.is_only_work else name
-    aside = f"last answered {age(spot.seen, report.generated)} ago" if spot.seen else "it has never answered"
-    return Item("unknown", f"{title} is unknown", spot.reason, spot.hosts, aside=aside, joint=" for")
+def _blind_spots(spots: Sequence[BlindSpot]) -> Iterator[Roster]:
+    for (kind, is_only_work), same in grouped(spots, lambda each: (each.scheduler, each.is_only_work)).items():
+        title = f"What runs in {SCHEDULER_NAMES[kind]}" if is_only_work else f"{SCHEDULER_NAMES[kind]}'s view"
+        yield Roster("unknown", f"{title} is unknown", [Line("", each.hosts, each.reason) for each in same])

@@ -28,7 +28,7 @@ def report_summary(report: FleetReport, page: str) -> Sections:
         "News": shortened(news_lines(report.past.news), "checks"),
         "Problems": shortened(map(_problem, report.problems), "problems"),
         "Repeats": shortened(map(repeat_line, report.past.repeats), "repeats"),
-        "Capacity": [line] if (line := capacity_line(report.capacity)) else [],
+        "Capacity": [line] if (line := capacity_line(report)) else [],
         "Alerts": [delivery_line(report.alerts)] if report.alerts else [],
         "Outliers": shortened(outliers, "outliers"),
         "Orphans": orphan_lines(report.orphans),

@@ -8,9 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from ....module_utils._node.base.ordering import most_common
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import age
-from .insight.capacity import Capacity
 from .insight.job import ReportedJob
-from .model import HostFinding, Problem
+from .model import FleetReport, HostFinding, Problem
 
 TAKING_WORK, HIT, IDLE = "Faulty and still taking work", "Jobs hit", "Out of service but healthy"
 
@@ -30,12 +29,14 @@ def cause_of(problem: Problem) -> str:
     return f"{'leaf group' if problem.is_leaf_group else incident.scope.replace('_', '-')} {incident.name}"
 
 
-def capacity_line(capacity: Capacity) -> str:
+def capacity_line(report: FleetReport) -> str:
     """Empty for a fleet without accelerators."""
-    total = capacity.total
+    capacity, total = report.capacity, report.capacity.total
     if not total.installed:
         return ""
-    schedulable = "" if total.schedulable is None else f", {total.schedulable} schedulable"
+    schedulable = f", {total.schedulable} schedulable"
+    if total.schedulable is None:
+        schedulable = ", schedulable unknown" if report.schedulers else ""
     domains = f"; {capacity.whole_domains} of {counted(len(capacity.domains), 'domain')} whole"
     line = f"{total.healthy} of {counted(total.installed, 'accelerator')} healthy{schedulable}"
     return line + (domains if capacity.domains else "")

@@ -61,7 +61,7 @@ function hostFacts(host, hardware) {
   const facts = [
     ["Error", host.error],
     ...standingsOf(host).map(({ scheduler, state, reason }) => [scheduler, reason ? `${state}: ${reason}` : state]),
-    ["In Slurm", host.slurmName !== host.name && host.slurmName],
+    ["Slurm name", host.slurmName !== host.name && host.slurmName],
     ["Addresses", [...new Set([host.address, ...(hardware?.aliases.get("IP address") ?? [])])].filter(Boolean).join(", ")],
     ["Hardware", hardware?.description],
     ["Machine", hardware?.machine],

@@ -18,7 +18,7 @@ function showItems(section, isWanted = () => true) {
   section.querySelector(".more")?.remove();
   list.after(pager(wanted, ITEMS_PER_PAGE, (item) => item.classList.remove("later")));
   const members = [...new Set(wanted.flatMap((item) => hostsIn(item.dataset.hosts)))].filter(isShown);
-  showCount(section, wanted.length, items.length, members);
+  if (section.querySelector(".count")) showCount(section, wanted.length, items.length, members);
   const empty = section.querySelector(".empty");
   empty.hidden = wanted.length > 0;
   if (items.length) empty.textContent = "None concerns these hosts.";
@@ -26,8 +26,9 @@ function showItems(section, isWanted = () => true) {
 }
 
 function showProblems() {
-  const check = byId("check").value;
-  const members = showItems(byId("problems"), (item) => !check || item.dataset.title === check);
+  const [{ value, id }] = byId("check").selectedOptions;
+  const isWanted = (item) => (id === "only-new" ? item.querySelector(".new") : !value || item.dataset.title === value);
+  const members = showItems(byId("problems"), isWanted);
   if (!byId("troubled")) return;
   byId("troubled").hidden = members.length < 2;
   fill(byId("troubled"), hostlists(`All ${counted(members.length, "host")}`, members));
@@ -36,6 +37,12 @@ function showProblems() {
 function showCount(section, shown, all, members) {
   const title = section.querySelector("h2").firstChild.textContent.trim();
   fill(section.querySelector(".count"), countButton(shown === all ? all : `${shown} of ${all}`, title, members));
+}
+
+function offerLongHostlists() {
+  for (const count of document.querySelectorAll(".many")) {
+    fill(count, countButton(count.textContent, "these hosts", hostsIn(count.dataset.hosts)));
+  }
 }
 
 /** The text stays selected, for a browser that keeps its clipboard from pages. */

@@ -9,7 +9,8 @@ function showAll() {
   for (const section of document.querySelectorAll("#service, #repeats, #resolved, #outliers, #doubts, #versions")) {
     showItems(section);
   }
-  if (byId("headcount")) byId("headcount").hidden = Boolean(view.narrowed);
+  showRosters();
+  for (const note of document.querySelectorAll(".unnarrowed")) note.hidden = !view.narrowed;
   showChanges();
   choose(null);
 }
@@ -130,4 +131,5 @@ addEventListener("hashchange", () => {
 });
 
 offerViews();
+offerLongHostlists();
 followAddress();

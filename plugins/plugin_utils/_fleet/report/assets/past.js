@@ -19,9 +19,13 @@ const timelineOf = (host) =>
 
 function workTable(work) {
   const rows = work.map(({ scheduler, id, name, owner, state, started }) =>
-    row([scheduler, id, name, owner, state, started && `${age(started)} ago`]),
+    row([
+      make("b", {}, `${scheduler === "Slurm" ? "job" : "pod"} ${id}`),
+      state,
+      make("div", { class: "prose" }, `${name}, of ${owner}`, started && ` · started ${age(started)} ago`),
+    ]),
   );
-  return table(["In", "Id", "Name", "Owner", "State", "Started"], rows, "wrapped");
+  return table(["Work", "State", "Name and owner"], rows, "verdicts");
 }
 
 function timelineTable(faults) {
