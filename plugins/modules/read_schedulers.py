@@ -6,11 +6,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: read_schedulers
-short_description: Internal step - ask Slurm and Kubernetes what each node is doing
+short_description: Internal step - ask Slurm what each node is doing
 version_added: 0.2.0
 description:
-  - Stores each node's state, reason, jobs and pods for the report, with a few calls for the whole fleet.
-  - It must be delegated to C(rackwise_slurm_controller), if that is set. Kubernetes is asked from the control node.
+  - Stores each node's state, reason and jobs for the report, with a few calls for the whole fleet.
+  - It must be delegated to C(rackwise_slurm_controller), if that is set.
+  - Kubernetes is asked by M(rackwise.fleet.write_report), from the control node.
   - A scheduler that gives no answer is a warning, and its last answer is kept.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step
@@ -26,7 +27,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 nodes:
-  description: For each scheduler that is configured, the number of the fleet's hosts that it has just described.
+  description: Under C(slurm), if it is configured, the number of the fleet's hosts that it has just described.
   returned: success
   type: dict
 """

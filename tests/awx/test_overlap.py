@@ -12,6 +12,7 @@ from ansible_collections.rackwise.fleet.plugins.module_utils._manage.store.folde
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import StateLocation
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.remote.working_copy import WorkingCopy
+from support.alerts import Listener, send
 
 
 class Job:
@@ -85,6 +86,19 @@ def test_the_histories_of_many_jobs_are_joined(job, stored):
         list(pool.map(save, range(8)))
     parts = sorted(entry["part"] for entry in stored("hosts/a/changes.json")["changes"])
     assert parts == [*(f"GPU {number}" for number in range(8)), "seen by all"]
+
+
+def test_alerts_that_two_jobs_opened_are_both_resolved(job):
+    jobs = [job("one"), job("other")]
+    with Listener() as manager:
+        for each, host in zip(jobs, (3, 40), strict=True):
+            send(each.state.folder, manager.url, [host])
+            each.save({})
+        last = job("last")
+        assert send(last.state.folder, manager.url).resolved == 2
+    assert [alert["labels"]["host"] for alert in manager.requests[-1].body] == ["n3", "n40"]
+    last.save({})
+    assert job("next").state.names_in("alerts") == []
 
 
 def test_a_plan_is_kept_whole_unless_another_is_installed(job, stored):

@@ -16,6 +16,8 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.model.placem
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.alerts.client import post_alerts
 from support.alerts import LEAF, Listener, send
 from support.fleet_reports import HOSTILE
+from support.mornings import Morning, down
+from support.schedulers import reported
 from support.slurm_lab import wait_for
 
 MANUAL = (Path(__file__).parents[2] / "docs/alerts.md").read_text()
@@ -68,14 +70,31 @@ def active(manager, query=""):
 def test_a_dead_leaf_pages_once_and_is_resolved(manager, tmp_path):
     assert send(tmp_path, manager.url, LEAF).sent == 1
     wait_for(lambda: manager.pages)
-    for down in (range(20), (1, 2)):
-        assert send(tmp_path, manager.url, down, "another message").problem is None
+    for hosts in (range(20), (1, 2)):
+        assert send(tmp_path, manager.url, hosts, "another message").problem is None
     assert [alert["annotations"]["hosts"] for alert in active(manager)] == ["n[1-2]"]
     assert send(tmp_path, manager.url).resolved == 1
     assert active(manager) == []
     wait_for(lambda: manager.pages[-1].body["status"] == "resolved")
     told = [[(each["status"], each["labels"]["name"]) for each in page.body["alerts"]] for page in manager.pages]
     assert told == [[("firing", "leaf0")], [("resolved", "leaf0")]]
+
+
+def test_writing_the_report_opens_and_resolves_an_incident(manager, tmp_path):
+    morning = Morning(tmp_path, size=8, fabric=("leaf1", "spine"))
+    for host in morning.hosts:
+        morning.check(host, RdmaLink=down(0))
+    report, summary = reported(morning.run(), alertmanager_url=manager.url)
+    assert (report["alerts"]["status"], "1 firing, 1 newly sent, 0 resolved" in summary) == ("delivered", True)
+    (alert,) = wait_for(lambda: manager.pages)[0].body["alerts"]
+    assert (alert["labels"]["tier_0"], alert["annotations"]["hosts"]) == ("leaf1", "n[1-8]")
+    assert not [file for file in morning.run().state.rglob("*") if file.is_file() and "s3%2F" in file.read_text()]
+
+    for host in morning.hosts:
+        morning.check(host)
+    assert "0 firing, 0 newly sent, 1 resolved" in reported(morning.run(), alertmanager_url=manager.url)[1]
+    wait_for(lambda: len(manager.pages) > 1)
+    assert [page.body["status"] for page in manager.pages] == ["firing", "resolved"]
 
 
 def test_an_incident_that_alertmanager_missed_still_pages(manager, tmp_path, monkeypatch):

@@ -6,7 +6,8 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.kubernetes import api
 from support.engine import PretendRun
 from support.kubernetes_lab import node
-from support.schedulers import ask
+from support.mornings import ecc
+from support.schedulers import ask, judge, reported
 from support.slurm_lab import wait_for
 
 READY = {"conditions": [{"type": "Ready", "status": "True"}]}
@@ -47,7 +48,7 @@ def staged(cluster):
     cluster.kubectl("delete", "pods", "--all", "-n", "ml", "--force", "--wait=false")
 
 
-def test_pods_and_a_cordon_are_read_and_a_refusal_costs_only_its_part(staged, tmp_path, monkeypatch):
+def test_pods_and_a_cordon_are_reported_and_a_refusal_costs_only_its_part(staged, tmp_path, monkeypatch):
     monkeypatch.setattr(api, "PAGE", 2)
     pressed = {"taints": [{"key": "node.kubernetes.io/disk-pressure", "effect": "NoSchedule"}]}
     staged.create(node("c.example.org") | {"status": LOST}, node("d") | {"status": READY})
@@ -68,11 +69,24 @@ def test_pods_and_a_cordon_are_read_and_a_refusal_costs_only_its_part(staged, tm
     assert first.nodes["a"].work[0].started.isoformat() == "2026-01-02T03:04:05+00:00"
     assert (first.problem, run.warnings) == (None, [])
 
+    judge(run.state, ["a", "b"], a=ecc(1))
+    report, summary = reported(run)
+    service = report["service"]
+    assert [(each["host"], each["state"]) for each in service["faulty_taking_work"]] == [("a", "Ready")]
+    assert [(each["host"], each["reason"]) for each in service["healthy_out_of_service"]] == [("b", "cordoned")]
+    assert [(each["id"], each["hosts"]) for each in service["jobs_hit"]] == [("ml/train", {"a": ["GpuEcc"]})]
+    assert [each["id"] for each in report["hosts"][1]["kubernetes"]["pods"]] == ["ml/serve"]
+    assert "still taking work: a out of service but healthy: b jobs hit: ml/train " in summary
+    first = ask(run)["kubernetes"]
+
     hosts["b"]["kubernetes_context"] = "guest"
     refused = ask(run)["kubernetes"]
     assert (refused.sighting("a").problem, refused.nodes) == (None, first.nodes)
     assert "cannot list the Nodes: nodes is forbidden" in refused.sighting("b").problem
     assert refused.sighting("b").seen == first.seen
+    report, summary = reported(run)
+    assert (report["service"]["healthy_out_of_service"], len(report["service"]["jobs_hit"])) == ([], 1)
+    assert "Kubernetes is unknown for b: cannot list the Nodes" in summary
 
     staged.kubectl("create", "clusterrole", "node-lister", "--verb=list", "--resource=nodes")
     staged.kubectl("create", "clusterrolebinding", "node-lister", "--clusterrole=node-lister", "--user=guest")

@@ -6,8 +6,9 @@ import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.schedulers import load_schedulers
+from support.mornings import ecc
 from support.node import install_tool
-from support.schedulers import SlurmRun, ask
+from support.schedulers import SlurmRun, ask, judge, reported
 from support.slurm_lab import NEW, OLD, OLDEST, wait_for
 from support.slurm_role import NODES
 
@@ -33,7 +34,9 @@ def test_the_playbook_reads_a_controller_outside_its_limit_and_outlives_its_loss
     stage(lab)
     inventory.variables |= {"rackwise_slurm_controller": "controller", "rackwise_fleet_hosts": "n*"}
     inventory.hosts["controller"]["ansible_python_interpreter"] = with_preferences(lab, inventory.folder)
-    inventory.run("report", "--limit", "n05")
+    judge(inventory.state, NODES, n01=ecc(1))
+    assert "jobs hit: 1 " in inventory.run("report", "--limit", "n05").text
+    assert inventory.stored("report.json")["service"]["jobs_hit"][0]["name"] == READ_NAME
     seen = load_schedulers(State(str(inventory.state)))["slurm"]
     assert (seen.nodes["n01"].work[0].name, seen.nodes["n09"].reason) == (READ_NAME, REASON)
 
@@ -44,6 +47,8 @@ def test_the_playbook_reads_a_controller_outside_its_limit_and_outlives_its_loss
     assert "No route to host" in kept.problem
     assert "Slurm's view of n[01-12] is unknown: controller: unreachable" in run.text
     assert run.changed == {"n05": 0}
+    service = inventory.stored("report.json")["service"]
+    assert (service["jobs_hit"], service["unknown"][0]["hosts"]) == ([], NODES)
 
 
 def with_preferences(lab, folder):
@@ -53,7 +58,7 @@ def with_preferences(lab, folder):
 
 
 @pytest.mark.parametrize("suite", [OLDEST, OLD, NEW])
-def test_jobs_and_a_manual_drain_are_read(lab, tmp_path_factory):
+def test_jobs_and_a_manual_drain_are_read_and_reported(lab, tmp_path_factory):
     stage(lab)
     run = in_process(lab, tmp_path_factory.mktemp("jobs"))
     seen = ask(run)["slurm"]
@@ -69,7 +74,12 @@ def test_jobs_and_a_manual_drain_are_read(lab, tmp_path_factory):
     assert "DRAIN" in seen.nodes["n09"].state.split("+")
     assert job.started <= seen.nodes["n09"].since <= seen.seen
 
+    judge(run.state, NODES, n02=ecc(1), n03=ecc(2))
+    the_report_names_them(run, task=seen.nodes["n03"].work[0].id)
+    a_jobs_report_is_narrowed(run, "CONFIGURING")  # it holds its nodes, which have no slurmd
+
     lab.run("scancel", "1")
+    a_jobs_report_is_narrowed(run, "CANCELLED")
     ended = run.job(1)
     assert (ended.state, ended.hosts, ended.domains) == ("CANCELLED", ("n01", "n02"), {"d0": 2})
     assert job.started == ended.started <= ended.ended
@@ -81,10 +91,37 @@ def test_jobs_and_a_manual_drain_are_read(lab, tmp_path_factory):
         run.job(99)
 
 
+def the_report_names_them(run, task):
+    report, summary = reported(run)
+    service = report["service"]
+    assert [(each["host"], each["checks"]) for each in service["faulty_taking_work"]] == [
+        ("n02", ["GpuEcc"]),
+        ("n03", ["GpuEcc"]),
+    ]
+    assert [(each["host"], each["reason"]) for each in service["healthy_out_of_service"]] == [("n09", REASON)]
+    assert [(each["id"], each["name"], each["size"], each["hosts"]) for each in service["jobs_hit"]] == [
+        ("1", READ_NAME, 2, {"n02": ["GpuEcc"]}),
+        (task, "sweep", 1, {"n03": ["GpuEcc"]}),
+    ]
+    assert service["unknown"] == []
+    assert [job["id"] for job in report["hosts"][0]["slurm"]["jobs"]] == ["1"]
+    assert f"still taking work: n[02-03] out of service but healthy: n09 jobs hit: 1, {task} " in summary
+
+
+def a_jobs_report_is_narrowed(run, state):
+    report, summary = reported(run, report_job=1)
+    assert [host["host"] for host in report["hosts"]] == ["n01", "n02"]
+    job = report["job"]
+    assert (job["state"], job["leaves"], job["domains"]) == (state, {"leaf1": 1, "leaf0": 1}, {"d0": 2})
+    assert [each["host"] for each in report["service"]["faulty_taking_work"]] == ["n02"]
+    assert f"is {state} on 2 hosts it spans 2 leaves: leaf0 (1 host), leaf1 (1 host) it spans 1 domain: d0" in summary
+
+
 def in_process(lab, folder):
     """Slurm's commands lead into the lab, with those variables that the module sets."""
     (folder / "bin").mkdir()
     passed = 'SLURM_TIME_FORMAT="$SLURM_TIME_FORMAT" SQUEUE_FORMAT="$SQUEUE_FORMAT"'
     for name in ("sinfo", "squeue", "sacct"):
         install_tool(folder / "bin", name, f'exec {shlex.join(lab.prefix)} {passed} {name} "$@"')
-    return SlurmRun(folder, {name: {"domain": f"d{index // 4}"} for index, name in enumerate(NODES)})
+    places = ({"domain": f"d{index // 4}", "fabric": [f"leaf{index % 2}", "spine"]} for index in range(len(NODES)))
+    return SlurmRun(folder, dict(zip(NODES, places, strict=True)))

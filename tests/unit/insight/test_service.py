@@ -65,7 +65,15 @@ def test_the_three_lists():
         ("9", 4, {"open": ["GpuEcc"], "draining": ["RdmaLink"], "silent": ["Unreachable"]}),
         ("3", 1, {"open": ["GpuEcc"]}),
     ]
-    assert blind == ()
+    assert [(each.hosts, each.reason) for each in blind] == [
+        (("login",), "Slurm lists no node by that name (see rackwise_slurm_name)")
+    ]
+
+
+def test_an_unlisted_host_is_no_blind_spot_if_it_is_well_or_the_other_scheduler_has_it():
+    cluster = SchedulerView(NOW, {"login": NodeStanding("login", "Ready", True)})
+    hosts = [*HOSTS, host("storage", "healthy", GpuEcc="pass")]
+    assert service.blind_spots(hosts, {"slurm": VIEW, "kubernetes": cluster}, STALE) == ()
 
 
 @pytest.mark.parametrize(

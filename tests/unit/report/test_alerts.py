@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from ansible_collections.rackwise.fleet.plugins.module_utils._node.base.errors import RackwiseError
+from ansible_collections.rackwise.fleet.plugins.module_utils._node.model.verdict import Verdict
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.alertmanagers import as_alertmanager_urls
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.inputs.times import now
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.alerts import client
@@ -12,7 +13,9 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.alert
     delivery_line,
     plain_delivery,
 )
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.report import write_report
 from support.alerts import ACCEPTED, LEAF, UNAVAILABLE, Listener, send
+from support.mornings import Morning, ecc
 
 
 @pytest.fixture
@@ -72,6 +75,29 @@ def test_a_host_does_not_hide_the_death_of_its_leaf(run):
     assert "wider" in resolved[0]["annotations"]["outcome"]
 
 
+def test_a_warning_that_becomes_enforced_pages(run):
+    run([3])
+    enforced = {"checks": {"RdmaLink": Verdict("fault", "the port is down", "check-link", mode="enforcing")}}
+    firing, resolved = run([3], n3=enforced)
+    assert [[each["severity"] for each in labels(alerts)] for alerts in (firing, resolved)] == [
+        ["critical"],
+        ["warning"],
+    ]
+    assert tuple(map(labels, run([3]))) == (labels(firing), [])
+
+
+def test_a_report_that_is_refused_sends_nothing_and_a_narrowed_one_sends_all(manager, tmp_path):
+    morning = Morning(tmp_path)
+    morning.check("n1", GpuEcc=ecc(1))
+    run = morning.run()
+    run.given |= {"alertmanager_url": manager.url, "report_hosts": "stranger"}
+    assert "none of stranger is in the fleet" in run.once(write_report)["msg"]
+    assert manager.requests == []
+    run.given["report_hosts"] = "n2"
+    assert "failed" not in run.once(write_report)
+    assert names(manager.requests[0].body) == ["n1"]
+
+
 def test_a_straggler_hides_neither_a_neighbour_nor_the_next_death(run):
     first, __ = run(LEAF)
     run([3])
@@ -85,7 +111,7 @@ def test_two_outages_of_one_rack_have_labels_of_their_own(run):
     silent = {f"n{number}": {"silent_since": now() - timedelta(days=number // 5)} for number in range(8)}
     first, __ = run(**silent)
     assert len({frozenset(each.items()) for each in labels(first)}) == len(first) > 1
-    assert labels(run(**silent)[0]) == labels(first)
+    assert sorted(labels(run(**silent)[0]), key=str) == sorted(labels(first), key=str)
 
 
 def test_two_fleets_have_labels_of_their_own(manager, tmp_path):
@@ -164,12 +190,13 @@ def test_check_mode_and_no_url_send_and_store_nothing(manager, tmp_path):
     assert (manager.requests, list(tmp_path.iterdir())) == ([], [])
 
 
-@pytest.mark.parametrize("damage", ["{", '{"format": 1, "alerts": [{"check": 3}]}'])
+@pytest.mark.parametrize("damage", ["{", '{"format": 1, "alert": {"check": 3}}'])
 def test_a_damaged_file_pages_nobody_again(run, tmp_path, damage):
     first, __ = run(LEAF)
-    (tmp_path / "alerts.json").write_text(damage)
+    (file,) = (tmp_path / "alerts").iterdir()
+    file.write_text(damage)
     assert labels(run(LEAF)[0]) == labels(first)
-    assert (tmp_path / "alerts.json.damaged").read_text() == damage
+    assert file.with_suffix(".json.damaged").read_text() == damage
 
 
 @pytest.mark.parametrize(
@@ -188,7 +215,7 @@ def test_a_failure_has_a_reason_without_the_password(manager, tmp_path, monkeypa
     manager.reply = reply
     delivery = send(tmp_path, manager.url.replace("//", "//Aladdin:s3cret@"), LEAF)
     assert (delivery.is_known, reason in delivery.problem) == (False, True)
-    assert "s3cret" not in repr(delivery) + (tmp_path / "alerts.json").read_text()
+    assert "s3cret" not in repr(delivery) + next(tmp_path.glob("alerts/*")).read_text()
     assert len(manager.requests) <= 1
 
 

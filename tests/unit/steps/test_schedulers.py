@@ -116,6 +116,30 @@ def test_the_last_view_outlives_a_failure(run, script, problem):
     assert ask(run)["slurm"].problem is None
 
 
+def test_a_wrong_setting_puts_the_last_view_in_doubt(run):
+    first = ask(run)["slurm"]
+    run.given["slurm_hosts"] = "misspelt"
+    kept = ask(run)["slurm"]
+    assert (kept.nodes, kept.problem) == (
+        first.nodes,
+        "rackwise_slurm_hosts: no host in the inventory matches 'misspelt'",
+    )
+
+
+def test_a_scheduler_that_lists_none_of_the_hosts_is_unknown_and_not_empty(run):
+    prints(run, "sinfo", node("other"))
+    prints(run, "squeue")
+    view = ask(run)["slurm"]
+    assert (view.seen, view.problem) == (None, "it lists none of them (see rackwise_slurm_name)")
+
+
+def test_without_a_controller_the_task_loads_no_other_hosts_variables(tmp_path, monkeypatch):
+    run, loaded = PretendRun(tmp_path, {"n1": {}, "n2": {}}), set()
+    monkeypatch.setattr(run, "in_task", lambda host: loaded.add(host) or PretendRun.in_task(run, host))
+    assert run.once(schedulers.read_schedulers) == {"nodes": {}, "changed": False}
+    assert loaded == {"n1"}
+
+
 def test_a_session_that_hangs_is_given_up(run, monkeypatch):
     monkeypatch.setattr(schedulers, "SLURM_SECONDS", 0.05)
     monkeypatch.setattr(run, "execute", lambda *__: time.sleep(600))

@@ -15,8 +15,15 @@ _BYTE_ORDER_MARK = "\ufeff"  # without it Excel misreads UTF-8
 
 def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-        [columns, *([_cell(row.get(key)) for key in columns] for row in rows)]
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(columns)
+    # Nearly all of a large fleet's millions of cells are empty or start plainly, and are spared the call.
+    writer.writerows(
+        [
+            value if value is None or (isinstance(value, str) and value[:1].isalnum()) else _cell(value)
+            for value in map(row.get, columns)
+        ]
+        for row in rows
     )
     return _BYTE_ORDER_MARK + text.getvalue()
 
@@ -35,5 +42,5 @@ def _cell(value: object) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     if isinstance(value, Mapping):
         value = "; ".join(f"{key}: {each}" for key, each in value.items())
-    text = "" if value is None else " ".join(value) if isinstance(value, (list, tuple)) else str(value)
+    text = " ".join(value) if isinstance(value, (list, tuple)) else str(value)
     return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text

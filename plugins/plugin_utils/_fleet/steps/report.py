@@ -23,15 +23,20 @@ from ..report.report_summary import report_summary
 from ..state.folder import State
 from ..state.orphans import find_orphans
 from ..state.placements import load_placements
-from .schedulers import reported_job
+from .schedulers import read_clusters, reported_job
 from .summing_up import note_summary
 from .task import Result, Task
 from .whole_fleet import check_run, fleet_hosts, locate, one_at_a_time, schemes_of
 
 
-@one_at_a_time
 def write_report(task: Task) -> Result:
     check_run(task)
+    read_clusters(task)  # before the lock, so that a slow cluster holds up no other run
+    return _write(task)
+
+
+@one_at_a_time
+def _write(task: Task) -> Result:
     state, variables, hosts = task.state, task.variables, fleet_hosts(task)
     slurm_names, days = {}, []
     for host in hosts:
@@ -42,21 +47,17 @@ def write_report(task: Task) -> Result:
     since = variables.report_since or now() - timedelta(days=max(days, default=0))
     located = _located(task, hosts)
     job = reported_job(task, slurm_names, {host: each.placement for host, each in located.items()})
-    report = assemble(state, located, variables, schemes_of(task), since, _addresses(task, hosts))
-    alerts = send_alerts(report, state, variables)
-    if alerts and alerts.problem:
-        task.warn(f"Alertmanager: {delivery_line(alerts)}")
-    report = replace(
-        report,
-        slurm_names=slurm_names,
-        alerts=alerts,
-        orphans=tuple(find_orphans(state, task.engine.matching("all"))),
-        notes=tuple(dict.fromkeys([*report.notes, *state.warnings])),
-    )
+    whole = assemble(state, located, variables, schemes_of(task), since, _addresses(task, hosts))
+    report = replace(whole, slurm_names=slurm_names, orphans=tuple(find_orphans(state, task.engine.matching("all"))))
     if job:
         report = to_job(report, job)
     if variables.report_hosts:
         report = to_hostlist(report, variables.report_hosts)
+    # After all that may be refused: a task that fails saves nothing to a state host, and its alerts would stay open.
+    alerts = send_alerts(whole, state, variables)
+    if alerts and alerts.problem:
+        task.warn(f"Alertmanager: {delivery_line(alerts)}")
+    report = replace(report, alerts=alerts, notes=tuple(dict.fromkeys([*report.notes, *state.warnings])))
     _store(state, report, variables.report_name)
     page = state.path(f"{variables.report_name}.html")
     summary = note_summary(task, "report", report_summary(report, f"would be {page}" if state.check_mode else page))

@@ -43,16 +43,14 @@ class _Question(NamedTuple):
 
 
 def read_schedulers(task: Task) -> Result:
-    described = {}
-    for kind, questions in zip(SCHEDULER_NAMES, (_for_slurm, _for_clusters), strict=True):
-        try:
-            if asked := questions(task):
-                described[kind] = _refresh(task, kind, asked)
-            elif has_view(task.state, kind):
-                _drop_if_stale(task, kind)
-        except RackwiseError as error:
-            task.warn(f"{SCHEDULER_NAMES[kind]}'s view was not renewed: {error}")
-    return {"nodes": described}
+    """Asks Slurm, which takes a task of its own on the controller."""
+    described = _renew(task, "slurm", _for_slurm)
+    return {"nodes": {} if described is None else {"slurm": described}}
+
+
+def read_clusters(task: Task) -> None:
+    """For the report's step. Finding the clusters takes every host's variables, which that step loads anyway."""
+    _renew(task, "kubernetes", _for_clusters)
 
 
 def reported_job(task: Task, slurm_names: Mapping[str, str], placements: Placements) -> ReportedJob | None:
@@ -133,8 +131,27 @@ def _ask_cluster(kubeconfig: str | None, context: str | None, timeout: int) -> S
         return ask_cluster(Api(kubeconfig, context, timeout, _CLUSTER_ATTEMPTS))
 
 
+def _renew(task: Task, kind: SchedulerKind, find_questions: Callable[[Task], list[_Question]]) -> int | None:
+    """Gives the number of hosts that were described, or None if the scheduler is not configured."""
+    try:
+        try:
+            questions = find_questions(task)
+        except RackwiseError as error:  # a wrong setting, with which the last answer must not pass for the present
+            questions = [_Question({host: host for host in fleet_hosts(task)}, partial(_refuse, error))]
+        if questions:
+            return _refresh(task, kind, questions)
+        if has_view(task.state, kind):
+            _drop_if_stale(task, kind)
+    except RackwiseError as error:
+        task.warn(f"{SCHEDULER_NAMES[kind]}'s view was not renewed: {error}")
+    return None
+
+
+def _refuse(error: RackwiseError) -> SchedulerAnswer:
+    raise error
+
+
 def _refresh(task: Task, kind: SchedulerKind, questions: list[_Question]) -> int:
-    """Gives the number of hosts that were described."""
     nodes: dict[str, NodeStanding] = {}
     sightings: dict[str, HostSighting] = {}
     problems: dict[str, str] = {}
@@ -142,16 +159,17 @@ def _refresh(task: Task, kind: SchedulerKind, questions: list[_Question]) -> int
         subject = f"{SCHEDULER_NAMES[kind]}'s view of {abridge(names)}"
         try:
             answer = ask()
+            found = {host: answer.nodes[name] for host, name in names.items() if name in answer.nodes}
+            if not found:
+                raise RackwiseError(f"it lists none of them (see {PREFIX}{kind}_name)")
         except RackwiseError as error:
             problems |= dict.fromkeys(names, _one_line(str(error)))
             task.warn(f"{subject} is unknown: {_one_line(str(error))}")
             continue
         sighting = HostSighting(now(), None, answer.work_problem and _one_line(answer.work_problem))
-        found = {host: answer.nodes[name] for host, name in names.items() if name in answer.nodes}
-        nodes, sightings = nodes | found, sightings | dict.fromkeys(names, sighting)
-        if not found:
-            task.warn(f"{subject} is unknown: it lists none of them (see {PREFIX}{kind}_name)")
-        elif sighting.work_problem:
+        nodes |= found
+        sightings |= dict.fromkeys(names, sighting)
+        if sighting.work_problem:
             task.warn(f"{subject} lacks what runs there: {sighting.work_problem}")
     described = len(nodes)
     with task.state.locked():  # only now, so that a slow scheduler holds up no other run

@@ -17,6 +17,10 @@ _LONGEST_TEXT = 1000
 _MOST_TERMS = 40
 
 
+def is_critical(problem: Problem) -> bool:
+    return problem.is_enforced or len(problem.incident.hosts) > 1
+
+
 def alert_labels(
     problem: Problem, hosts: Mapping[str, HostView], fleet: str, topology_keys: Collection[str]
 ) -> dict[str, str]:
@@ -30,7 +34,7 @@ def alert_labels(
         "check": incident.check,
         "scope": incident.scope,
         "name": incident.name,
-        "severity": "critical" if problem.is_enforced or len(incident.hosts) > 1 else "warning",
+        "severity": "critical" if is_critical(problem) else "warning",
         **({"host": incident.name} if incident.scope == "host" else {}),
         **_common([_places(place) for place in {host.placement for host in members}]),
         **as_metric_labels(topology),

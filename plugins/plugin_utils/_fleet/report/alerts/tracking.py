@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...state.alerts import Alert
 from ..model import Problem
-from .content import alert_annotations
+from .content import alert_annotations, is_critical
 
 
 class AlertRun(NamedTuple):
@@ -41,6 +41,7 @@ def _match(alerts: Sequence[Alert], problems: Iterable[Problem]) -> tuple[dict[i
     """An incident belongs to an alert that shares a host and its cause, or else to one that has most of its hosts.
 
     So the remains of a dead leaf stay with its alert, but one straggler does not hide the leaf's next death.
+    A warning's alert can't page, so it does not take in an incident that is critical.
     """
     owners = {(alert.check, host): index for index, alert in enumerate(alerts) for host in alert.hosts}
     continued: dict[int, list[Problem]] = defaultdict(list)
@@ -51,7 +52,8 @@ def _match(alerts: Sequence[Alert], problems: Iterable[Problem]) -> tuple[dict[i
         fitting = (
             index
             for index, shared in shares.most_common()
-            if 2 * shared > len(hosts) or _component(problem) in alerts[index].blamed
+            if (2 * shared > len(hosts) or _component(problem) in alerts[index].blamed)
+            and (alerts[index].labels.get("severity") == "critical" or not is_critical(problem))
         )
         index = next(fitting, None)
         (fresh if index is None else continued[index]).append(problem)
@@ -65,8 +67,8 @@ def _followed(alert: Alert, problems: Sequence[Problem], faulty: set[tuple[str, 
         return _renewed(doubtful, problems, run)
     if doubtful.hosts:  # neither renewed nor resolved
         return doubtful if alert.ends > run.time else _ended(alert, "Nothing is known of its hosts any more.", run)
-    if len(others) < len(alert.hosts):  # the wider alert tells of its start
-        return _ended(alert, "It is now part of a wider incident.", run)._replace(told="start")
+    if len(others) < len(alert.hosts):  # the other alert tells of its start
+        return _ended(alert, "It is now part of a wider or graver incident.", run)._replace(told="start")
     return _ended(alert, "It is over.", run)
 
 

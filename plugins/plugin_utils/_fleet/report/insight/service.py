@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from .....module_utils._node.base.ordering import natural_key
+from .....module_utils._node.base.ordering import grouped, natural_key
 from ...inputs.times import stamp_if_known
 from ...model.scheduling import SCHEDULER_NAMES, NodeStanding, SchedulerKind, SchedulerView, Workload
 from ..host_view import UNREACHABLE, HostView
@@ -87,7 +87,7 @@ def jobs_hit(hosts: Iterable[HostView], views: Views, stale_before: datetime) ->
     """The largest first."""
     hit: dict[tuple[SchedulerKind, Workload], dict[str, tuple[str, ...]]] = defaultdict(dict)
     for host, kind, standing in _current(hosts, views, stale_before):
-        if standing.work and (checks := (*([UNREACHABLE] if host.silent_since else []), *_faults(host))):
+        if standing.work and (checks := _troubles(host)):
             for work in standing.work:
                 hit[kind, work][host.name] = checks
     sizes = dict.fromkeys(hit, 0)
@@ -99,17 +99,23 @@ def jobs_hit(hosts: Iterable[HostView], views: Views, stale_before: datetime) ->
     return tuple(sorted(found, key=lambda each: (-each.size, each.scheduler, natural_key(each.work.id))))
 
 
-def blind_spots(hosts: Iterable[HostView], views: Views, stale_before: datetime) -> tuple[BlindSpot, ...]:
+def blind_spots(hosts: Collection[HostView], views: Views, stale_before: datetime) -> tuple[BlindSpot, ...]:
     """To show beside the lists, since an empty list would otherwise read as all being well."""
-    names, spots = [host.name for host in hosts], []
+    # A host in trouble that no scheduler lists may be running jobs under another name.
+    listed = {name for view in views.values() for name in view.nodes}
+    lost = {host.name for host in hosts if host.name not in listed and _troubles(host)}
+    spots = []
     for kind, view in views.items():
-        groups = defaultdict(list)
-        for name in names:
-            groups[view.sighting(name)].append(name)
-        for sighting, members in groups.items():
-            doubt = sighting.doubt(stale_before) if sighting else None
-            if sighting and (reason := doubt or sighting.work_problem):
-                spots.append(BlindSpot(kind, reason, sighting.seen, tuple(members), is_only_work=not doubt))
+        for sighting, members in grouped((host.name for host in hosts), view.sighting).items():
+            if sighting is None:
+                continue
+            if doubt := sighting.doubt(stale_before):
+                spots.append(BlindSpot(kind, doubt, sighting.seen, tuple(members)))
+                continue
+            if unlisted := tuple(filter(lost.__contains__, members)):
+                spots.append(BlindSpot(kind, _unlisted(kind), sighting.seen, unlisted))
+            if sighting.work_problem:
+                spots.append(BlindSpot(kind, sighting.work_problem, sighting.seen, tuple(members), is_only_work=True))
     return tuple(spots)
 
 
@@ -133,7 +139,7 @@ def plain_standing(host: str, kind: SchedulerKind, views: Views, stale_before: d
         }
     if last and not doubt:
         return {**last, **dated}
-    reason = doubt or f"{SCHEDULER_NAMES[kind]} lists no node by this host's rackwise_{kind}_name"
+    reason = doubt or _unlisted(kind)
     return {"state": "unknown", "takes_work": None, "reason": reason, noun: None, **dated, "last": last}
 
 
@@ -176,6 +182,14 @@ def _current(
 
 def _faults(host: HostView) -> tuple[str, ...]:
     return tuple(sorted(name for name, verdict in host.checks.items() if verdict.status == "fault"))
+
+
+def _troubles(host: HostView) -> tuple[str, ...]:
+    return (*([UNREACHABLE] if host.silent_since else []), *_faults(host))
+
+
+def _unlisted(kind: SchedulerKind) -> str:
+    return f"{SCHEDULER_NAMES[kind]} lists no node by that name (see rackwise_{kind}_name)"
 
 
 def _is_known_healthy(host: HostView, standing: NodeStanding) -> bool:
