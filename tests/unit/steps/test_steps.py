@@ -111,6 +111,21 @@ def test_a_host_that_is_down_is_tried_once_and_named(tmp_path, hosts):
     assert "no answer: n2" in run.once(show_summary)["summary"]
 
 
+def test_a_host_that_answers_with_an_error_is_not_called_silent(tmp_path, hosts):
+    run = PretendRun(tmp_path, hosts)
+    run._answer, run.down = lambda *__: {"failed": True, "msg": "no Python"}, {"n2"}
+    run.on_each(record_facts)
+    run.on_each(record_health)
+    run.once(count_answers)
+    said = " ".join(" ".join(run.once(show_summary)["summary"]).split())
+    assert "1 gave no answer: n2 1 answered with an error: n1" in said
+    assert run.once(list_sick_nodes)["summary"] == [
+        "2 hosts: 0 with a fault, 1 without an answer, 1 with an error",
+        "no answer: n2",
+        "answered with an error: n1",
+    ]
+
+
 def test_a_count_of_warnings_names_its_hosts(tmp_path, hosts):
     site(PretendRun(tmp_path, hosts, given=SITE))
     record = json.loads((path := tmp_path / "state/hosts/n2/health.json").read_text())

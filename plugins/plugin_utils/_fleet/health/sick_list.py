@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
 
@@ -9,22 +10,35 @@ from ....module_utils._node.base.table import table
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import age, is_ahead
 from ..model.faults import Developments
+from ..state.contact import load_silence
+from ..state.folder import DamagedFileError, State
 from ..state.health import HealthRecord
 
 Records = Mapping[str, HealthRecord]
 MOST_ROWS = 200
 
 
-def sick_list(records: Records, silent: Set[str]) -> list[str]:
+def gave_an_error(state: State, host: str) -> bool:
+    """Whether a host that could not be examined is up all the same."""
+    with contextlib.suppress(DamagedFileError):  # the report names it
+        return bool((silence := load_silence(state, host)) and silence.error)
+    return False
+
+
+def sick_list(records: Records, silent: Set[str], failed: Set[str]) -> list[str]:
+    """``silent`` gave no verdicts in this run. ``failed`` are those of them that answered with an error."""
     sick = [host for host, record in records.items() if record.having("fault")]
-    lines = [f"{counted(len(records), 'host')}: {len(sick)} with a fault, {len(silent)} without an answer"]
+    dark, errors = silent - failed, f", {len(failed)} with an error" if failed else ""
+    lines = [f"{counted(len(records), 'host')}: {len(sick)} with a fault, {len(dark)} without an answer{errors}"]
     rows = [row for host in sick for row in _fault_rows(host, records[host], host in silent)]
     if rows:
         lines += table([("HOST", "PROVIDER ID", "SERIAL", "CHECK", "ACTION", "ERROR"), *rows[:MOST_ROWS]]).splitlines()
     if len(rows) > MOST_ROWS:
         lines.append(f"and {len(rows) - MOST_ROWS} more faults")
-    if silent:
-        lines.append(f"no answer: {abridge(silent)}")
+    if dark:
+        lines.append(f"no answer: {abridge(dark)}")
+    if failed:
+        lines.append(f"answered with an error: {abridge(failed)}")
     for status in ("fault", "unknown", "warn"):
         lines += by_check(status, {host: record.having(status) for host, record in records.items()})
     return lines

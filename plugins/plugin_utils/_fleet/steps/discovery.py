@@ -9,6 +9,7 @@ from datetime import datetime
 from ....module_utils._node.labels.syntax import Labels
 from ....module_utils._node.model.facts.cpu import Machine
 from ....module_utils._node.model.facts.node import FACT_PREFIX, NodeFacts, plain_facts
+from ..health.sick_list import gave_an_error
 from ..inputs.decode import read_facts
 from ..inputs.hostlist import abridge
 from ..inputs.variables import Variables
@@ -154,8 +155,12 @@ def count_answers(task: Task) -> Result:
     failed = [host for host, answer in answers.items() if answer not in (ANSWERED, UNREACHABLE)]
     counts = {"hosts": len(answers), "described": len(answers) - len(unreachable) - len(failed)}
     lines = [f"{counts['described']} of {counts['hosts']} described in this run"]
-    if silent := [host for host in unreachable + failed if answers[host] != ASTRAY]:
-        lines.append(f"{len(silent)} gave no answer: {abridge(silent)}")
+    silent = {host for host in unreachable + failed if answers[host] != ASTRAY}
+    errors = {host for host in silent if gave_an_error(task.state, host)}
+    if dark := silent - errors:
+        lines.append(f"{len(dark)} gave no answer: {abridge(dark)}")
+    if errors:
+        lines.append(f"{len(errors)} answered with an error: {abridge(errors)}")
     if ASTRAY in answers.values():
         task.state.warnings += duplicates
     note_summary(

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from ..health.settings import criteria, question
-from ..health.sick_list import Records, by_check, development_lines, fails, preview, sick_list
+from ..health.sick_list import Records, by_check, development_lines, fails, gave_an_error, preview, sick_list
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import as_time, now
 from ..model.faults import Developments
@@ -88,9 +88,8 @@ def list_sick_nodes(task: Task) -> Result:
     task.show(summary)
     failing, by_host = defaultdict(list), _developments(task, records.keys() - silent)
     for host, record in records.items():
-        if fails(
-            record, host in silent, fail_on := task.scopes.of(host).health_fail_on, by_host.get(host, Developments())
-        ):
+        fail_on = task.scopes.of(host).health_fail_on
+        if fails(record, host in silent, fail_on, by_host.get(host, Developments())):
             failing[fail_on].append(host)
     reasons = [
         f"rackwise_health_fail_on is {fail_on}, which holds for {counted(len(hosts), 'host')}: {abridge(hosts)}"
@@ -130,7 +129,7 @@ def sick_summary(task: Task, records: Records, silent: set[str]) -> list[str]:
     # Nothing is known to have changed on a host that gave no answer.
     by_host = {host: Developments(ongoing=tuple(inside[host].having("fault"))) for host in unheard}
     return [
-        *sick_list(inside, unheard),
+        *sick_list(inside, unheard, {host for host in unheard if gave_an_error(task.state, host)}),
         *development_lines(by_host | _developments(task, inside.keys() - unheard)),
         *([f"not counted, being outside rackwise_fleet_hosts: {abridge(outside)}"] if outside else []),
         *by_check("fault, not counted", outside),
