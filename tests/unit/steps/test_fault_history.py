@@ -25,6 +25,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.insig
 )
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.report.recalling import recall_past
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.archive import archive_hosts
+from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.contact import store_contact
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.facts import store_record
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.folder import State
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.wiring import load_wiring
@@ -161,6 +162,12 @@ def test_a_fault_fails_the_run_when_it_comes_to_be_enforced(either):
     assert either.runs(fault(GPU, mode="report-only"), BROKEN, BROKEN) == [False, True, False]
 
 
+def test_a_fault_that_is_first_heard_of_during_an_unknown_still_fails_once(fleet):
+    fleet.unwatched(BROKEN)
+    assert fleet.runs(UNKNOWN, BROKEN, BROKEN) == [False, True, False]
+    assert fleet.spans() == [(1, None)]
+
+
 def test_the_summary_tells_them_apart(fleet):
     fleet.health(BROKEN)
     assert fleet.said == ["new: GpuEcc on 1 host: a"]
@@ -274,6 +281,17 @@ def test_the_histories_of_jobs_that_overlap_are_joined(either, theirs, ours, cou
         assert [end is None for __, end in either.spans()] == [False] * (count - 1) + [True]
 
 
+def test_a_later_job_that_saw_no_fault_ends_that_of_the_job_that_it_overlapped(fleet):
+    """The later job has no history to save, so the earlier one's stays beside the later one's verdicts."""
+    fleet.health(BROKEN)
+    earlier = fleet.file().read_bytes()
+    fleet.health(PASS)
+    fleet.file().write_bytes(earlier)
+    assert fleet.news() == ["resolved a GpuEcc"]
+    assert fleet.health(BROKEN)
+    assert fleet.spans() == [(1, 2), (3, None)]
+
+
 def test_the_reports_news_go_from_new_to_resolved(either):
     told = []
     for verdict in (BROKEN, BROKEN, PASS, PASS):
@@ -318,6 +336,21 @@ def test_an_unreachable_host_is_news_and_its_fault_stays(fleet):
     assert fleet.news() == ["ongoing a GpuEcc", "ongoing a Unreachable"]
     fleet.health()
     assert fleet.news() == ["ongoing a GpuEcc", "resolved a Unreachable"]
+
+
+def test_a_host_that_only_discovery_gets_through_to_is_news_once_and_not_resolved_by_going_dark(fleet):
+    def site(error):
+        fleet.health(down="a")
+        store_contact(fleet.state, "a", answered=True)
+        store_contact(fleet.state, "a", answered=False, error=error)
+        return fleet.news()
+
+    fleet.health()
+    assert [site("no sudo"), site("no sudo")] == [["new a Unreachable"], ["ongoing a Unreachable"]]
+    assert fleet.past().news.ongoing[0].fault.message == "answers, but can't be examined: no sudo"
+    assert [site(None), site("no sudo")] == [["new a Unreachable"]] * 2
+    fleet.health()
+    assert [(each.host, each.came_and_went) for each in fleet.past().news.resolved] == [("a", False)]
 
 
 def test_a_damaged_baseline_is_set_aside(fleet):

@@ -62,11 +62,16 @@ class Developments(NamedTuple):
 
 
 def with_stored_verdicts(faults: Iterable[Fault], checks: Mapping[str, Verdict], seen: datetime | None) -> list[Fault]:
-    """Verdicts may be older than the history, or have outlived its file. Their faults are open ones."""
-    known = list(faults)
+    """Verdicts may predate the history, have outlived its file, or be those of a later job that overlapped."""
+    if seen is None:
+        return list(faults)
+    known = [
+        each._replace(end=seen) if not each.end and each.start < seen and is_over(checks.get(each.check)) else each
+        for each in faults
+    ]
     listed = {each.check for each in known}
     for check, verdict in checks.items():
-        if seen and verdict.status == "fault" and check not in listed:
+        if verdict.status == "fault" and check not in listed:
             known.append(_begun(check, verdict, min(_since(verdict) or seen, seen), None, verdict.entities))
     return known
 
@@ -122,15 +127,15 @@ def _take_entry(own: list[Fault], entry: JournalEntry, visit: Visit, naming: Nam
     devices = naming(entry.devices, end)
     if end is None:  # a check has one fault at a time
         own[:] = [each if each.end or each is known else each._replace(end=max(start, each.start)) for each in own]
-    if known:
-        own[own.index(known)] = known._replace(
-            end=end and max(end, known.start), devices=with_devices(known.devices, devices), journal_id=entry.id
-        )
-    else:
-        message, action = entry.message, entry.action
-        own.append(
-            Fault(entry.id, entry.check, start, end, message, action, tuple(devices), entry.was_enforced, entry.id)
-        )
+    if known is None:
+        own.append(known := Fault(entry.id, entry.check, start, None, entry.message, entry.action))
+    own[own.index(known)] = known._replace(
+        end=end and max(end, known.start),
+        devices=with_devices(known.devices, devices),
+        # Only a verdict makes an open fault an enforced one, or no run might ever fail for it.
+        is_enforced=known.is_enforced or (entry.was_enforced and end is not None),
+        journal_id=entry.id,
+    )
 
 
 def _is_its_own(fault: Fault, entry: JournalEntry, start: datetime, end: datetime | None, listed: set[str]) -> bool:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from ..inputs.times import stamp
+from ....module_utils._node.model.verdict import Action
+from ..inputs.times import stamp_if_known
 from ..model.faults import Fault
 from ..state.faults import load_faults
 from ..state.folder import State
@@ -14,6 +15,8 @@ from .host_view import UNREACHABLE, HostView
 from .insight.hindsight import Hindsight
 from .insight.news import find_news
 from .insight.repeats import Evidence, find_repeats, timeline
+
+_DARK, _ERROR = "no answer", "answers, but can't be examined"
 
 
 def recall_past(state: State, hosts: Sequence[HostView], generated: datetime, *, is_whole_fleet: bool) -> Hindsight:
@@ -26,7 +29,7 @@ def recall_past(state: State, hosts: Sequence[HostView], generated: datetime, *,
     troubles = {}
     for host in hosts:
         told = earlier.hosts.get(host.name, Told())
-        if found := [*histories.get(host.name, ()), *_outages(host, told.silent_since)]:
+        if found := [*histories.get(host.name, ()), *_outages(host, told)]:
             troubles[host.name] = found
     evidence = Evidence(histories)
     return Hindsight(
@@ -37,17 +40,28 @@ def recall_past(state: State, hosts: Sequence[HostView], generated: datetime, *,
 
 
 def _told(host: HostView, faults: Sequence[Fault]) -> Told:
-    standing = {each.id: each.slots for each in (*faults, *_outages(host, None)) if each.end is None}
+    standing = {each.id: each.slots for each in (*faults, *_outages(host, Told())) if each.end is None}
     return Told(host.checked, host.silent_since, standing, tuple(each.id for each in faults if each.end))
 
 
-def _outages(host: HostView, told_since: datetime | None) -> Iterator[Fault]:
+def _outages(host: HostView, told: Told) -> Iterator[Fault]:
     """A host's silence counts as a fault: the one that the baseline knew if it is over, and the present one."""
-    if told_since and told_since != host.silent_since:
-        yield _outage(told_since, max(filter(None, (told_since, host.seen, host.checked))))
-    if host.silent_since:
-        yield _outage(host.silent_since, None)
+    if told.silent_since and (not host.silent_since or host.checked != told.checked):
+        kind = _ERROR if _outage_id(_ERROR, told.checked) in told.standing else _DARK
+        end = max(filter(None, (told.silent_since, host.seen, host.checked)))
+        yield _outage(kind, told.checked, told.silent_since)._replace(end=end)
+    if host.silent_since and host.error:
+        outage = _outage(_ERROR, host.checked, host.silent_since)
+        yield outage._replace(message=f"{_ERROR}: {host.error}")
+    elif host.silent_since:
+        yield _outage(_DARK, host.checked, host.silent_since)
 
 
-def _outage(start: datetime, end: datetime | None) -> Fault:
-    return Fault(stamp(start), UNREACHABLE, start, end, "no answer", "inspect", is_enforced=True)
+def _outage(kind: str, checked: datetime | None, start: datetime) -> Fault:
+    action: Action = "fix-software" if kind == _ERROR else "inspect"
+    return Fault(_outage_id(kind, checked), UNREACHABLE, start, None, kind, action, is_enforced=True)
+
+
+def _outage_id(kind: str, checked: datetime | None) -> str:
+    """It lasts until the next verdicts. Its start moves with each run where only discovery gets an answer."""
+    return f"{kind} after {stamp_if_known(checked)}"
