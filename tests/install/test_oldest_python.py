@@ -1,5 +1,6 @@
 """The program gives on Python 3.8 what it gives on the default Python."""
 
+import json
 import re
 import subprocess
 import sys
@@ -46,3 +47,15 @@ def test_each_command_gives_the_same(program, tmp_path, name):
     expected = results(sys.executable, program, root, tmp_path / "default")
     assert (expected["facts"][0], expected["capture captured"][0]) == (0, 0)
     assert results(python, program, root, tmp_path / "oldest") == expected
+
+
+def test_the_journal_keeps_a_fault_that_came_and_went(program, tmp_path):
+    python, root = programs_of("python3.8") / "python", model("atom").write(tmp_path / "root")
+    check = [python, "-IS", program, "check", "--root", root, "--config", "config", "--state-dir", "state"]
+    for count in (9, 9, 8):
+        config = {"expect": {"npu": {"count": count}}, "checks": {"NpuCount": "enforcing"}}
+        (tmp_path / "config").write_text(json.dumps(config))
+        subprocess.run([*check, "--max-age", "0"], cwd=tmp_path, stdout=subprocess.DEVNULL, check=False)
+    journal = json.loads((tmp_path / "state/faults.json").read_text())["data"]
+    assert [each["end"] > each["start"] for each in journal["faults"] if each["check"] == "NpuCount"] == [True]
+    assert journal["totals"]["NpuCount"] == 1

@@ -3,6 +3,9 @@
   hosts: booted
   gather_facts: false
   tasks:
+    - name: Record the health before any fault
+      rackwise.fleet.record_health:
+
     - name: The timer makes passes, and NPD finds the node healthy
       ansible.builtin.command:
         argv:
@@ -48,6 +51,18 @@
               grep rackwise-health.service /run/passed-in'
             await 'grep -x 0 /run/npd/HomeWritable'
       changed_when: false
+
+    - name: Record the health again
+      rackwise.fleet.record_health:
+
+    - name: The history has the fault that stands, and the one that came and went
+      ansible.builtin.assert:
+        that:
+          - faults | selectattr('end', 'none') | map(attribute='check') | select('eq', 'NpuCount') | list | length == 1
+          - faults | rejectattr('end', 'none') | map(attribute='check') | list == ['HomeWritable']
+      vars:
+        history: "{{ rackwise_state_dir }}/hosts/{{ inventory_hostname }}/faults.json"
+        faults: "{{ (lookup('file', history) | from_json).faults }}"
 
 - name: Verify Slurm's program
   hosts: bare
