@@ -69,7 +69,7 @@ class Node(Fleet):
 
     def installation(self):
         return {
-            "files": [path for path in self.shell(FILES).splitlines() if not path.endswith(".tmp")],
+            "files": dict.fromkeys(path for path in self.shell(FILES).splitlines() if not path.endswith(".tmp")),
             "config": json.loads(self.shell("cat /etc/rackwise/health.json")),
             "monitors": self.shell("cat /etc/rackwise/npd/*").splitlines(),
             "labels": dict.fromkeys(self.shell(f"grep -v '^#' {FEATURES}/*").splitlines()),  # held ones change places

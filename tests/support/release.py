@@ -20,6 +20,7 @@ NEW_PLACES = (
     "/switch_port",
     "/faults.json",
     "/news.json",
+    "/rackwise_stats_report/new",
     "/from_ibnetdiscover/switch_cables",
     "/report-versions.csv",
     "/report-faults.csv",
