@@ -102,7 +102,7 @@ def is_addition(where, key, value):
 
 def differences(old, new, where=""):
     """Each place where two pieces of JSON data differ, since pytest's own diff of large ones is slow and cut short."""
-    if where.endswith("/metrics"):
+    if where.endswith("/metrics") and new:  # in a list of files, it is a folder
         new = [line for line in new if not any(f'check="{name}"' in line for name in NEW_CHECKS)]
     if re.search(r"/report-\w+\.csv/content/\d+$", where):  # new columns come last
         new = new[: len(old)] if new.startswith(f"{old},") else new
