@@ -29,7 +29,10 @@ def write_past(past: Mapping[str, Any], output: Path) -> None:
     for host, faults in past["faults"].items():
         for time, check, verdict in _readings(faults, today):
             _visit(state, host, time, check, verdict._replace(since=stamp(time)))
-    hosts = [HostView(host, "fault", Placement(), checked=reported) for host in past["faults"]]
+    hosts = [
+        HostView(host, "fault", Placement(), checked=reported, checks=load_last_health(state, host).checks)
+        for host in past["faults"]
+    ]
     recall_past(state, hosts, reported, is_whole_fleet=True)
 
 

@@ -39,7 +39,7 @@ def test_the_leading_lists_follow_the_narrowing(visit):
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == "sgpu[00022-00023]"
     for whole in ("#headcount", "#news"):
-        expect(page.locator(whole)).to_contain_text("All 96 hosts: ", use_inner_text=True)
+        expect(page.locator(whole)).to_contain_text("Whole report: ", use_inner_text=True)
     expect(page.locator(":is(#repeats, #resolved) h3:visible")).to_have_count(0)
 
     page.fill("#narrow", "gpu00001")
@@ -48,6 +48,9 @@ def test_the_leading_lists_follow_the_narrowing(visit):
     expect(titles).to_have_text(everything)
     titles.nth(1).get_by_role("button").click()
     expect(page.locator("#listing code").first).to_have_text("gpu[00016-00029,00040,00050]")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="14 new faults").click()
+    expect(page.locator("#listing code")).to_have_text(["gpu[00016-00029]", "sgpu[00016-00029]"])
 
 
 def test_a_phone_leads_from_what_to_do_to_a_hosts_jobs_and_timeline(visit):
@@ -55,13 +58,14 @@ def test_a_phone_leads_from_what_to_do_to_a_hosts_jobs_and_timeline(visit):
     for first in ("#service .advice", "#service .copy"):
         expect(page.locator(first).first).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator("#capacity .wide").first.evaluate("table => table.scrollWidth === table.clientWidth")
     expect(page.locator("#problems h3:has(.new)")).to_have_text("RdmaLink on 14 hosts that share leaf switch leaf1 new")
 
     page.locator("#service").get_by_role("link", name="gpu00040").first.click()
     work, past = (page.locator(f"#host section:has(h3:text-is('{name}')) tr:has(td)") for name in SECTIONS)
     expect(work).to_contain_text(["sweep-10, of user2 · started 4 h ago", "pretrain, of user1 · started 3 days ago"])
     expect(past).to_contain_text(["2026-03-08 06:00", "2026-03-01 06:00", "2026-02-18 06:00"])
-    expect(past).to_contain_text(["not resolved", "lasted 5 h", "had this fault with 2 parts: OLD40, G000000040-2"])
+    expect(past).to_contain_text(["with 2 parts: OLD40, G000000040-2", "lasted 5 h", "(serial OLD40)"])
     assert page.locator(".verdicts").evaluate_all("all => all.every(table => table.scrollWidth <= 390 - 40)")
 
 

@@ -30,7 +30,7 @@ def repeat_items(report: FleetReport) -> list[Item]:
 
 
 def _resolution(news: NewsItem) -> str:
-    return news.fault.message + (" (it came and went between two reports)" if news.came_and_went else "")
+    return f"was: {news.fault.message}" + (" (it came and went between two reports)" if news.came_and_went else "")
 
 
 def _repeat(repeat: Repeat, report: FleetReport) -> Item:

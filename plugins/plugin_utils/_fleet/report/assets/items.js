@@ -41,7 +41,7 @@ function showCount(section, shown, all, members) {
 
 function offerLongHostlists() {
   for (const count of document.querySelectorAll(".many")) {
-    fill(count, countButton(count.textContent, "these hosts", hostsIn(count.dataset.hosts)));
+    fill(count, countButton(count.textContent, count.textContent, hostsIn(count.dataset.hosts)));
   }
 }
 

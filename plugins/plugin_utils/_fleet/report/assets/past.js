@@ -29,9 +29,12 @@ function workTable(work) {
 }
 
 function timelineTable(faults) {
+  const told = new Set([""]); // the latest fault gives the evidence for all that share it
   const rows = faults.map(({ start, end, check, message, cause, devices }) => {
+    const more = [...devices.filter((device) => !message.includes(device)), !told.has(cause) && cause];
+    told.add(cause);
     const lasted = end ? `lasted ${age(data.generated - (end - start))}` : "not resolved";
-    const asides = make("p", { class: "quiet" }, [lasted, ...devices, cause].filter(Boolean).join(" · "));
+    const asides = make("p", { class: "quiet" }, [lasted, ...more].filter(Boolean).join(" · "));
     const when = [glyph(end ? "healthy" : "fault"), ` ${minute(start)}`];
     return row([when, check, make("div", { class: "prose" }, message, asides)]);
   });
