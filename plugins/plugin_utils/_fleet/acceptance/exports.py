@@ -12,7 +12,7 @@ from ..report.csv_text import Row, csv_text
 from ..report.html import render
 from ..report.summary import shortened
 from .objection import Objection
-from .rounds.bar import with_unit
+from .rounds.pass_mark import with_unit
 from .sheet import HostStatus, Sheet
 
 _COLUMNS = ("host", "status", "serial", "hardware", "rack", "finding", "subject", "part", "part_serial", "message")

@@ -142,7 +142,7 @@ def _in_no_order(one: PlannedEnd, other: PlannedEnd) -> Iterator[tuple[PlannedEn
 def _in_order(one: PlannedEnd, other: PlannedEnd, row: Cells) -> Iterator[tuple[PlannedEnd, PlannedEnd]]:
     """Each device of a list has each port of the list beside it. Lists at the two ends pair off in their order."""
     if other.ports and not one.ports:
-        yield from (pair[::-1] for pair in _in_order(other, one, row))
+        yield from (pair[::-1] for pair in _in_order(one=other, other=one, row=row))
         return
     with errors_at(row.where):
         row.allowance.spend(len(one.devices) * (len(one.ports) or len(other.devices)))

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from .bar import Bar
+from .pass_mark import PassMark
 from .records import Entrant, Flow, Trial
 
 
@@ -26,11 +26,16 @@ class AdapterSearch:
     """``first`` are the trials within leaves, and ``again`` those that followed. ``gone`` hosts have dropped out."""
 
     def __init__(
-        self, entrants: Mapping[str, Entrant], first: Sequence[Trial], again: Sequence[Trial], bar: Bar, gone: Set[str]
+        self,
+        entrants: Mapping[str, Entrant],
+        first: Sequence[Trial],
+        again: Sequence[Trial],
+        mark: PassMark,
+        gone: Set[str],
     ) -> None:
         self._entrants = entrants
-        self.bad = [trial for trial in (*first, *again) if not bar.is_met(trial)]
-        self._good = {end for trial in (*first, *again) if bar.is_met(trial) for end in ends_of(trial)}
+        self.bad = [trial for trial in (*first, *again) if not mark.is_met(trial)]
+        self._good = {end for trial in (*first, *again) if mark.is_met(trial) for end in ends_of(trial)}
         self.blamed: dict[FlowEnd, Trial] = {}
         for trial in again:
             unproven = [end for end in ends_of(trial) if end not in self._good]

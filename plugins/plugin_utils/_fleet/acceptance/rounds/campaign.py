@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from .....module_utils._node.base.ordering import grouped
 from ..objection import Objection
-from .bar import bar_of
+from .pass_mark import pass_mark_of
 from .rail import Rail
 from .rail_objections import rail_objections
 from .records import Entrant, Round, Stage, Standard, Trial
@@ -78,14 +78,14 @@ class Campaign:
             yield Rail(entrants, rounds.get(standard, ()), self.gone.keys())
 
     def _of_single_nodes(self, done: Round) -> Iterator[Objection]:
-        bar, test = bar_of(done.standard, done.trials), done.standard.test
+        mark, test = pass_mark_of(done.standard, done.trials), done.standard.test
         for trial in done.trials:
             hosts = (trial.client,)
             yield from (Objection("fail", test, each.message, hosts, each.part, each.serial) for each in trial.defects)
             if trial.problem and trial.client not in self.gone:
                 yield Objection("incomplete", test, f"It could not be measured: {trial.problem}", hosts)
-            elif not (trial.problem or trial.defects or bar.is_met(trial)):
-                yield Objection("fail", test, f"It is slow: {bar.shortfall(trial)}", hosts)
+            elif not (trial.problem or trial.defects or mark.is_met(trial)):
+                yield Objection("fail", test, f"It is slow: {mark.shortfall(trial)}", hosts)
 
     def _unjudged(self) -> Iterator[Objection]:
         """The two flows of one pair are no peers of each other, since one bad link slows both."""

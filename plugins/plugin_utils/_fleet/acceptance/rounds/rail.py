@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from .....module_utils._node.base.ordering import grouped
 from . import pairing
 from .adapters import AdapterSearch
-from .bar import bar_of
+from .pass_mark import pass_mark_of
 from .records import Entrant, Flow, Round, Stage, Trial
 from .uplinks import Leaf, UplinkSearch
 
@@ -22,15 +22,15 @@ class Rail:
         self.standard, self.number = entrants[0].standard, entrants[0].rail
         self.rounds, self.gone = [each for each in rounds if each.rail == self.number], gone
         # A fabric may have less bandwidth across the spine by design, so those flows are peers only of each other.
-        self.near_bar, self.far_bar = (
-            bar_of(self.standard, (trial for each in rounds if each.stage == stage for trial in each.trials))
+        self.near_mark, self.far_mark = (
+            pass_mark_of(self.standard, (trial for each in rounds if each.stage == stage for trial in each.trials))
             for stage in ("within", "across")
         )
         self.adapters = AdapterSearch(
-            self.entrants, self.trials("within"), self.trials("adapters"), self.near_bar, gone
+            self.entrants, self.trials("within"), self.trials("adapters"), self.near_mark, gone
         )
         again = [self._between_present(each.trials) for each in self.rounds if each.stage == "uplinks"]
-        self.uplinks = UplinkSearch(self.entrants, self._between_present(self.trials("across")), again, self.far_bar)
+        self.uplinks = UplinkSearch(self.entrants, self._between_present(self.trials("across")), again, self.far_mark)
 
     def trials(self, *stages: Stage) -> list[Trial]:
         return [trial for each in self.rounds if each.stage in stages for trial in each.trials]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from ...inputs.hostlist import counted
 from ..objection import Gravity, Objection
 from .adapters import FlowEnd, ends_of
-from .bar import Bar, with_unit
+from .pass_mark import PassMark, with_unit
 from .rail import Rail
 from .records import Trial
 from .uplinks import Leaf
@@ -33,20 +33,20 @@ def _adapters(rail: Rail) -> Iterator[Objection]:
         if leaf and len(worst) == len(hosts) >= _FEWEST_FOR_A_LEAF and not any(each.problem for each in worst.values()):
             trial = _worst(worst.values())
             what = f"{_what_ails(trial)}, also with good partners on other leaves"
-            message = f"Every link on this leaf {what}: {rail.near_bar.shortfall(trial)}"
+            message = f"Every link on this leaf {what}: {rail.near_mark.shortfall(trial)}"
             yield Objection("fail", rail.standard.test, message, tuple(hosts), leaf)
             continue
         for host, trial in worst.items():
             way = " and ".join("sending" if end.sends else "receiving" for end in found[host])
             where = f"The link to {leaf}" if leaf else "The link"
             message = (
-                f"{where} {_what_ails(trial)} in {way}, also with a good partner: {rail.near_bar.shortfall(trial)}"
+                f"{where} {_what_ails(trial)} in {way}, also with a good partner: {rail.near_mark.shortfall(trial)}"
             )
             yield _of_a_port(rail, host, "incomplete" if trial.problem else "fail", message)
 
 
 def _undecided_adapters(rail: Rail) -> Iterator[Objection]:
-    search, bar = rail.adapters, rail.near_bar
+    search, mark = rail.adapters, rail.near_mark
     for host in dict.fromkeys(end.host for end in search.doubted):
         trials = [trial for sends in (True, False) for trial in search.doubted.get(FlowEnd(host, sends), ())]
         trial = _worst([each for each in trials if not search.is_explained(each)] or trials)
@@ -55,11 +55,11 @@ def _undecided_adapters(rail: Rail) -> Iterator[Objection]:
         elif trial.problem:
             yield _of_a_port(rail, host, "incomplete", f"The link could not be measured: {trial.problem}")
         else:
-            message = f"{_flow(trial)} {_gave(bar, trial)}. There was no good partner to tell which end is at fault"
-            yield _of_a_port(rail, host, _undecided(bar, [trial]), message)
+            message = f"{_flow(trial)} {_gave(mark, trial)}. There was no good partner to tell which end is at fault"
+            yield _of_a_port(rail, host, _undecided(mark, [trial]), message)
     for trial in search.bad:
         if not (trial.problem or any(end.host in search.unfit for end in ends_of(trial))):
-            message = f"{_flow(trial)} once {_gave(bar, trial)}. Both passed with other partners"
+            message = f"{_flow(trial)} once {_gave(mark, trial)}. Both passed with other partners"
             yield _of_a_port(rail, trial.client, "note", message)
 
 
@@ -69,7 +69,7 @@ def _uplinks(rail: Rail) -> Iterator[Objection]:
         trial, hosts = _worst(trials), behind[leaf]
         gravity: Gravity = "incomplete" if trial.problem else "fail"
         what = f"{_what_ails(trial)}, also with good leaves"
-        shortfall = rail.far_bar.shortfall(trial)
+        shortfall = rail.far_mark.shortfall(trial)
         if proven.isdisjoint(hosts):
             message = f"The link or an uplink of {_named([leaf])} {what}: {shortfall}. No other host is on that leaf"
             yield from (_of_a_port(rail, host, gravity, message) for host in hosts)
@@ -85,13 +85,13 @@ def _undecided_uplinks(rail: Rail) -> Iterator[Objection]:
         if leaves := [leaf for leaf in search.doubted if bool(search.tries[leaf]) == was_tried]:
             trials = [each for each in search.unexplained if not set(leaves).isdisjoint(search.leaves_of(each))]
             trial, hosts = _worst(trials), tuple(host for leaf in leaves for host in behind[leaf])
-            gave = f"{_flow(trial)} {_gave(rail.far_bar, trial)}"
+            gave = f"{_flow(trial)} {_gave(rail.far_mark, trial)}"
             end = (
                 "It did not happen again with good leaves"
                 if was_tried
                 else "There was no good leaf to tell whose it is"
             )
-            gravity = "note" if was_tried else _undecided(rail.far_bar, trials)
+            gravity = "note" if was_tried else _undecided(rail.far_mark, trials)
             part = f"uplinks of {_named(leaves)}"
             yield Objection(gravity, rail.standard.test, f"Across the spine, {gave}. {end}", hosts, part)
 
@@ -110,7 +110,7 @@ def _untested(rail: Rail) -> Iterator[Objection]:
 
 def _slower_across(rail: Rail) -> Iterator[Objection]:
     """Between only two leaves, a bad uplink slows all the peers too."""
-    near, far, standard = rail.near_bar.usual, rail.far_bar.usual, rail.standard
+    near, far, standard = rail.near_mark.usual, rail.far_mark.usual, rail.standard
     if near and far is not None and standard.floor is None and far < near * (1 - standard.tolerance):
         figures = f"{with_unit(far, standard.unit)}, against {with_unit(near, standard.unit)} within a leaf"
         message = f"Flows across the spine reach {figures}. Unless the fabric is built so, declare a floor"
@@ -122,9 +122,9 @@ def _of_a_port(rail: Rail, host: str, gravity: Gravity, message: str) -> Objecti
     return Objection(gravity, rail.standard.test, message, (host,), entrant.part or entrant.address, entrant.guid)
 
 
-def _undecided(bar: Bar, trials: Iterable[Trial]) -> Gravity:
+def _undecided(mark: PassMark, trials: Iterable[Trial]) -> Gravity:
     """Without a good partner only a declared floor shows that something is wrong, and not just different."""
-    return "fail" if any(trial.defects or bar.is_under_floor(trial) for trial in trials) else "incomplete"
+    return "fail" if any(trial.defects or mark.is_under_floor(trial) for trial in trials) else "incomplete"
 
 
 def _worst(trials: Iterable[Trial]) -> Trial:
@@ -136,8 +136,8 @@ def _what_ails(trial: Trial) -> str:
     return "could not be measured" if trial.problem else "fails the test" if trial.defects else "is slow"
 
 
-def _gave(bar: Bar, trial: Trial) -> str:
-    return f"{'failed:' if trial.problem or trial.defects else 'gave'} {bar.shortfall(trial)}"
+def _gave(mark: PassMark, trial: Trial) -> str:
+    return f"{'failed:' if trial.problem or trial.defects else 'gave'} {mark.shortfall(trial)}"
 
 
 def _flow(trial: Trial) -> str:

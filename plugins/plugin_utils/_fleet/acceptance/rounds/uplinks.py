@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from .bar import Bar
 from .pairing import against
+from .pass_mark import PassMark
 from .records import Entrant, Flow, Trial
 
 Leaf = str | None
@@ -19,18 +19,18 @@ class UplinkSearch:
     """``first`` are the trials across the spine, and ``again`` has each later round's."""
 
     def __init__(
-        self, entrants: Mapping[str, Entrant], first: Sequence[Trial], again: Sequence[Sequence[Trial]], bar: Bar
+        self, entrants: Mapping[str, Entrant], first: Sequence[Trial], again: Sequence[Sequence[Trial]], mark: PassMark
     ) -> None:
         self._entrants, self._turn = entrants, len(again)
-        self.bad = [trial for trial in first if not bar.is_met(trial)]
+        self.bad = [trial for trial in first if not mark.is_met(trial)]
         suspects = self._fewest_that_explain(self.bad)
-        carrying = (leaf for trial in first if bar.is_met(trial) for leaf in self.leaves_of(trial))
+        carrying = (leaf for trial in first if mark.is_met(trial) for leaf in self.leaves_of(trial))
         self._good = [leaf for leaf in dict.fromkeys(carrying) if leaf not in suspects]
         self.blamed: dict[Leaf, list[Trial]] = defaultdict(list)
         self.tries: Counter[Leaf] = Counter()
         for trials in again:
             self.tries.update({leaf for trial in trials for leaf in self.leaves_of(trial) if leaf in suspects})
-            for trial in (each for each in trials if not bar.is_met(each)):
+            for trial in (each for each in trials if not mark.is_met(each)):
                 for leaf in (each for each in self.leaves_of(trial) if each in suspects):
                     self.blamed[leaf].append(trial)
         self.unexplained = [trial for trial in self.bad if self.blamed.keys().isdisjoint(self.leaves_of(trial))]

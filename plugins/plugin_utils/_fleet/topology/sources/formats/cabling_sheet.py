@@ -149,7 +149,7 @@ def rows_below(
         if not any(map(_LETTER_OR_DIGIT.search, cells)):  # a rule, as under the headings of a Markdown table
             continue
         where = f"{path}, line {line}"
-        if len(cells) == 1 or _TOTAL.fullmatch(next(filter(None, cells))):  # it places nothing
+        if len(cells) == 1 or _TOTAL.fullmatch(next(filter(None, cells), "")):  # it places nothing
             stray_lines.append(where)
             continue
         if any(cells[len(header.cells) :]):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .records import Standard, Trial
 
 
-class Bar(NamedTuple):
+class PassMark(NamedTuple):
     standard: Standard
     usual: float | None
 
@@ -38,10 +38,10 @@ class Bar(NamedTuple):
         return with_unit(figure or 0, self.standard.unit)
 
 
-def bar_of(standard: Standard, peers: Iterable[Trial]) -> Bar:
+def pass_mark_of(standard: Standard, peers: Iterable[Trial]) -> PassMark:
     """The upper quartile, since one bad adapter among four hosts slows half of the flows."""
     figures = sorted(trial.figure for trial in peers if trial.figure is not None and not trial.defects)
-    return Bar(standard, figures[3 * len(figures) // 4] if figures else None)
+    return PassMark(standard, figures[3 * len(figures) // 4] if figures else None)
 
 
 def with_unit(figure: float, unit: str) -> str:
