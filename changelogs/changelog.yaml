@@ -137,6 +137,8 @@ releases:
           loopback.
       bugfixes:
         - >-
+          The summaries of ``discover`` and ``health`` tell a host that answered with an error from a silent one.
+        - >-
           report - an incident shows each host's own device. Known wiring decides which link faults are one incident,
           and a group of leaves is never called a switch.
         - >-

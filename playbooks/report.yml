@@ -13,8 +13,8 @@
       run_once: true
       delegate_to: "{{ rackwise_state_host | default('localhost', true) }}"
 
-    - name: Ask the schedulers
-      rackwise.fleet.read_schedulers:
+    - name: Ask Slurm what the nodes are doing
+      rackwise.fleet.read_slurm:
       run_once: true
       delegate_to: "{{ rackwise_slurm_controller | default('localhost', true) }}"
       ignore_unreachable: true

@@ -13,7 +13,7 @@ from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.state.schedu
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.report import write_report
 from ansible_collections.rackwise.fleet.plugins.plugin_utils._fleet.steps.schedulers import (
     read_clusters,
-    read_schedulers,
+    read_slurm,
     reported_job,
 )
 
@@ -23,7 +23,7 @@ from .reports import PASS, report
 
 def ask(run):
     """The stored views, after the steps, which must neither fail nor change anything."""
-    result = run.once(lambda task: read_clusters(task) or read_schedulers(task))
+    result = run.once(lambda task: read_clusters(task) or read_slurm(task))
     assert (result.get("failed"), result["changed"]) == (None, False), result
     return load_schedulers(State(str(run.state)))
 
@@ -37,7 +37,7 @@ def judge(state, hosts, **faults):
 def reported(run, **given):
     """``report.json`` and the summary, from a new run of the report's two steps."""
     run.given, run.private = run.given | given, tempfile.mkdtemp(dir=run.folder)
-    for step in (read_schedulers, write_report):
+    for step in (read_slurm, write_report):
         result = run.once(step)
         assert "failed" not in result, result
     return json.loads((run.state / "report.json").read_text()), " ".join(" ".join(result["summary"]).split())

@@ -19,6 +19,7 @@ from ansible.utils.path import unfrackpath
 from ...module_utils._node.base.errors import RackwiseError
 from .._fleet.inputs.declaring import PREFIX
 from .._fleet.state.run_notes import RunNotes
+from .._fleet.steps.deadline import Overdue
 from .._fleet.steps.task import Result, UnreachableError
 from .project import ProjectVariables, holds_our_playbooks, importing_folders
 from .views import TemplatedView
@@ -102,10 +103,14 @@ class ActionEngine(OwnHost):
         return bool(line and re.match(r"0\w|[0-9]+[_:][0-9]", line[origin.col_num - 1 :]))
 
     def execute(self, module: str, arguments: Mapping[str, object]) -> Result:
-        with _reaching():
-            result: Result = self._plugin._execute_module(
-                f"rackwise.fleet.{module}", dict(arguments), task_vars=self._variables
-            )
+        try:
+            with _reaching():
+                result: Result = self._plugin._execute_module(
+                    f"rackwise.fleet.{module}", dict(arguments), task_vars=self._variables
+                )
+        except Overdue:
+            self._plugin._connection._shell.tmpdir = None  # removing it would wait for the same host, without a limit
+            raise
         self.module_warnings += result.pop("warnings", None) or ()
         # Some connections return what others raise, or only ssh's status for a host that it could not reach.
         if result.get("unreachable") or (result.get("rc") == 255 and result.get("module_stdout") == ""):

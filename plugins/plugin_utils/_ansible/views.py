@@ -10,6 +10,7 @@ from ansible.errors import AnsibleError
 from ...module_utils._node.base.bounded import check_depth
 from ...module_utils._node.base.errors import RackwiseError
 from .._fleet.inputs.declaring import MAX_VALUES
+from .._fleet.inputs.variables import TABLE
 
 
 class TemplatedView:
@@ -28,7 +29,8 @@ class TemplatedView:
             try:
                 self._values[name] = value if _is_literal(value) else _evaluated(self._template(value))
             except AnsibleError as error:
-                raise RackwiseError(f"{name}: {error}") from None
+                is_secret = name in TABLE and TABLE[name].kind.is_secret  # Ansible's error may quote the value
+                raise RackwiseError(f"{name}: {'its template fails' if is_secret else error}") from None
         return self._values[name]
 
 

@@ -136,7 +136,7 @@ def test_a_scheduler_that_lists_none_of_the_hosts_is_unknown_and_not_empty(run):
 def test_without_a_controller_the_task_loads_no_other_hosts_variables(tmp_path, monkeypatch):
     run, loaded = PretendRun(tmp_path, {"n1": {}, "n2": {}}), set()
     monkeypatch.setattr(run, "in_task", lambda host: loaded.add(host) or PretendRun.in_task(run, host))
-    assert run.once(schedulers.read_schedulers) == {"nodes": {}, "changed": False}
+    assert run.once(schedulers.read_slurm) == {"nodes": {}, "changed": False}
     assert loaded == {"n1"}
 
 

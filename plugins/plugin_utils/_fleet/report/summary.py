@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ....module_utils._node.base.table import cell
+from ..health.sick_list import gave_an_error
 from ..inputs.hostlist import abridge, counted
 from ..inputs.times import age, is_ahead
 from ..model.members import Member
 from ..model.record import Record
 from ..slurm.site.proposal import Proposal
 from ..slurm.site.topologies import YAML, describe
-from ..state.contact import load_silence
 from ..state.duplicates import duplicate_notes
 from ..state.facts import HOST_LABELS_FILE
-from ..state.folder import DamagedFileError, State
+from ..state.folder import State
 from ..topology.locating import Fleet
 from .insight.hardware import with_counts
 
@@ -63,17 +62,11 @@ def shortened(lines: Iterable[str], what: str) -> list[str]:
     return [*listed[: MOST_LINES - 1], f"and {len(listed) - MOST_LINES + 1} more {what}"]
 
 
-def _gave_an_error(state: State, host: str) -> bool:
-    with contextlib.suppress(DamagedFileError):  # the report names it
-        return bool((silence := load_silence(state, host)) and silence.error)
-    return False
-
-
 def _hosts(members: Sequence[Member], state: State) -> Iterator[str]:
     answered = sum(member.answered is True for member in members)
     yield f"{len(members)} in the fleet" + (f", {answered} described in this run" if answered else "")
     silent = {member.name for member in members if member.answered is False}
-    failed = {host for host in silent if _gave_an_error(state, host)}
+    failed = {host for host in silent if gave_an_error(state, host)}
     if unreachable := silent - failed:
         yield f"{len(unreachable)} gave no answer: {abridge(unreachable)}"
     if failed:

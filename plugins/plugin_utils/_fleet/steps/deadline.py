@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from ....module_utils._node.base.errors import RackwiseError
 
 
-class _Overdue(BaseException):
+class Overdue(BaseException):
     """Not an ``Exception``, which Ansible and urllib3 would catch and try again."""
 
 
@@ -19,13 +19,13 @@ def within(seconds: float) -> Iterator[None]:
     """For the main thread. The timer of a task's own ``timeout`` goes on afterwards."""
 
     def interrupt(*__: object) -> None:
-        raise _Overdue
+        raise Overdue
 
     began, handler = time.monotonic(), signal.signal(signal.SIGALRM, interrupt)
     theirs, __ = signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
-    except _Overdue:
+    except Overdue:
         raise RackwiseError(f"no full answer within {seconds:g} s") from None
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -42,7 +42,7 @@ class _Question(NamedTuple):
     ask: Callable[[], SchedulerAnswer]
 
 
-def read_schedulers(task: Task) -> Result:
+def read_slurm(task: Task) -> Result:
     """Asks Slurm, which takes a task of its own on the controller."""
     described = _renew(task, "slurm", _for_slurm)
     return {"nodes": {} if described is None else {"slurm": described}}

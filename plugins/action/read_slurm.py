@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..plugin_utils._ansible.action import StepAction
-from ..plugin_utils._fleet.steps.schedulers import read_schedulers
+from ..plugin_utils._fleet.steps.schedulers import read_slurm
 
 
 class ActionModule(StepAction):
-    step = read_schedulers
+    step = read_slurm

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: read_schedulers
+module: read_slurm
 short_description: Internal step - ask Slurm what each node is doing
 version_added: 0.2.0
 description:
@@ -18,8 +18,8 @@ extends_documentation_fragment: rackwise.fleet.step
 """
 
 EXAMPLES = r"""
-- name: Ask the schedulers
-  rackwise.fleet.read_schedulers:
+- name: Ask Slurm what the nodes are doing
+  rackwise.fleet.read_slurm:
   run_once: true
   delegate_to: "{{ rackwise_slurm_controller | default('localhost', true) }}"
   ignore_unreachable: true
