@@ -10,7 +10,7 @@ short_description: Internal step - write the fleet's report
 version_added: 0.1.0
 description:
   - Works on the control node, from the inventory and the stored records.
-  - Asks the Kubernetes clusters that are configured, and sends the incidents to C(rackwise_alertmanager_url) if that is set.
+  - Asks the configured Kubernetes clusters, and sends the incidents to any C(rackwise_alertmanager_url).
   - Writes one HTML page to the state folder, with JSON and CSV beside it, and prints what needs action.
 author: The rackwise.fleet maintainers (@rackwise)
 extends_documentation_fragment: rackwise.fleet.step
