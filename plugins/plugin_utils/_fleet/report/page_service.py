@@ -17,7 +17,7 @@ _TAKE_OUT: Mapping[SchedulerKind, str] = {"slurm": "drain in Slurm", "kubernetes
 _PUT_BACK: Mapping[SchedulerKind, str] = {"slurm": "resume", "kubernetes": "uncordon"}
 
 
-class Line(NamedTuple):
+class RosterLine(NamedTuple):
     """A sentence with hosts in the middle."""
 
     before: str
@@ -30,7 +30,7 @@ class Roster(NamedTuple):
 
     state: str
     title: str
-    lines: Sequence[Line]
+    lines: Sequence[RosterLine]
     advice: str = ""
     counts_lines: bool = False  # and not hosts
     shows_hostlist: bool = False  # ready to be pasted into a command
@@ -69,9 +69,11 @@ def _advice(mismatches: Sequence[Mismatch], orders: Mapping[SchedulerKind, str])
     return text[:1].upper() + text[1:]
 
 
-def _alike(mismatches: Sequence[Mismatch]) -> list[Line]:
+def _alike(mismatches: Sequence[Mismatch]) -> list[RosterLine]:
     """The commonest first."""
-    lines = (Line("", [each.host for each in same], text) for text, same in grouped(mismatches, _standing).items())
+    lines = (
+        RosterLine("", [each.host for each in same], text) for text, same in grouped(mismatches, _standing).items()
+    )
     return sorted(lines, key=lambda line: -len(line.hosts))
 
 
@@ -83,13 +85,13 @@ def _standing(mismatch: Mismatch) -> str:
     return f"{state}: {standing.reason}" if standing.reason else state
 
 
-def _work(hit: HitWork) -> Line:
+def _work(hit: HitWork) -> RosterLine:
     work, checks = hit.work, ", ".join(dict.fromkeys(check for each in hit.hosts.values() for check in each))
     job = f"job {work.id} {work.name} ({work.owner}, {counted(hit.size, 'host')})"
-    return Line(f"{f'pod {work.id}' if hit.scheduler == 'kubernetes' else job}: {checks} on", list(hit.hosts), "")
+    return RosterLine(f"{f'pod {work.id}' if hit.scheduler == 'kubernetes' else job}: {checks} on", list(hit.hosts), "")
 
 
 def _blind_spots(spots: Sequence[BlindSpot]) -> Iterator[Roster]:
     for (kind, is_only_work), same in grouped(spots, lambda each: (each.scheduler, each.is_only_work)).items():
         title = f"What runs in {SCHEDULER_NAMES[kind]}" if is_only_work else f"{SCHEDULER_NAMES[kind]}'s view"
-        yield Roster("unknown", f"{title} is unknown", [Line("", each.hosts, each.reason) for each in same])
+        yield Roster("unknown", f"{title} is unknown", [RosterLine("", each.hosts, each.reason) for each in same])
