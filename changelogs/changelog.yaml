@@ -52,6 +52,8 @@ releases:
           On the report's page, every count and card gives its hostlist, in Slurm's names too. The search finds
           addresses, UUIDs, GUIDs, switches, jobs and old serial numbers. Back, reload and links keep the view.
         - >-
+          ``make run`` shows Slurm's jobs, a drained host, the news and a repeat offender, from synthetic inputs.
+        - >-
           The report lists BIOS, driver and firmware versions by hardware class.
         - >-
           site playbook - the tags ``discover``, ``topology``, ``labels``, ``health``, ``slurm``, ``kubernetes`` and

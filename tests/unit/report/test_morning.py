@@ -115,6 +115,8 @@ def test_a_report_on_a_job_has_only_its_hosts(morning):
     assert [each["host"] for each in report["hosts"]] == report["job"]["hosts"] == ["n1", "n3"]
     assert (report["news"]["new"], report["capacity"]["healthy"]) == ([], 8)
     assert "job 7 (train, of user1) is RUNNING on 2 hosts it spans 1 leaf: leaf-n1 (2 hosts)" in morning.summary
+    morning.cable(lambda host, rail: f"{host}-own" if rail else "shared", rails=2)
+    assert morning.report()["job"]["leaves"] == {"n1-own": 1, "n3-own": 1, "shared": 2}
     morning.given["report_job"] = "9"
     assert "Slurm knows no job 9" in json.dumps(morning.run().once(write_report))
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ....module_utils._node.base.errors import RackwiseError
 from ..inputs.hostlist import abridge, expand
-from .insight.job import ReportedJob
+from .insight.job import ReportedJob, with_wiring
 from .insight.versions import versions_among
 from .model import FleetReport
 from .page_items import hostlist_of
@@ -24,6 +24,7 @@ def to_hostlist(report: FleetReport, hostlist: str) -> FleetReport:
 
 
 def to_job(report: FleetReport, job: ReportedJob) -> FleetReport:
+    job = with_wiring(job, report.hosts)
     return _among(replace(report, job=job), set(job.hosts), hostlist_of(job.hosts), set(job.strangers))
 
 

@@ -14,6 +14,7 @@ from ...inputs.hostlist import abridge
 from ...inputs.times import stamp_if_known
 from ...model.placement import Placements
 from ...model.scheduling import JobPart, SchedulerView
+from ..host_view import HostView
 
 
 class ReportedJob(NamedTuple):
@@ -58,6 +59,17 @@ def describe_job(
         without_leaf=tuple(host for host in hosts if not placements[host].fabric),
         strangers=tuple(sorted(nodes - slurm_names.keys(), key=natural_key)),
     )
+
+
+def with_wiring(job: ReportedJob, fleet: Iterable[HostView]) -> ReportedJob:
+    """On a fabric with rails, a host's place is a group of leaves. The wiring has the switches themselves."""
+    own = set(job.hosts)
+    leaves = (
+        {plug.leaf for plug in host.plugs if plug.is_rail} or host.placement.fabric[:1]
+        for host in fleet
+        if host.name in own
+    )
+    return job._replace(leaves=_counted(leaf for each in leaves for leaf in each))
 
 
 def stored_parts(job: str, view: SchedulerView) -> list[JobPart]:
