@@ -37,9 +37,15 @@ def test_the_variables_work_together(fleet, tmp_path):
     archive.parent.mkdir()
     archive.touch()
     Path(f"{archive}.sha512").write_text("0" * 128)
+    (tmp_path / "plan.csv").write_text("Host,Leaf\npod1-r2-n1,leaf\n")
     inventory = {"all": {"vars": variables}, "gb200": {"hosts": dict.fromkeys(fleet.hosts)}}
     (tmp_path / "examples.yml").write_text(yaml.safe_dump(inventory))
-    fleet.run("site", "-i", tmp_path / "examples.yml", rackwise_health_npd_archive=str(archive))
+    # No scheduler of the manual's may be contacted.
+    fleet.hosts[variables["rackwise_slurm_controller"]] = {}
+    fleet.unplug(variables["rackwise_slurm_controller"])
+    (tmp_path / "kubeconfig").touch()
+    own = {"rackwise_kubernetes_kubeconfig": str(tmp_path / "kubeconfig"), "rackwise_health_npd_archive": str(archive)}
+    fleet.run("site", "-i", tmp_path / "examples.yml", target="gb200", rackwise_fleet_hosts="gb200", **own)
     assert fleet.stored("topology-labels.json")["labels"]["pod1-r2-n1"]["example.org/rack"] == "rack2"
     written = {each["topology"] for each in yaml.safe_load((fleet.state / "topology.yaml").read_text())}
     assert written == variables["rackwise_slurm_topologies"].keys()
