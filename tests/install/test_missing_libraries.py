@@ -19,14 +19,17 @@ USES = {
 def fleet(installed):
     fleet = installed("bare")
     fleet.add("a", "h100", rackwise_rack="r1", rackwise_fabric=["leaf"])
-    (fleet.folder / "kubeconfig").touch()
     fleet.variables |= {
         "rackwise_label_sets": ["nvidia", "nfd", "rackwise"],
         "rackwise_site_labels": {"example.org/fixed": "value"},
         "rackwise_features_enabled": True,
-        "rackwise_kubernetes_kubeconfig": str(fleet.folder / "kubeconfig"),
     }
     return fleet
+
+
+def name_a_kubeconfig(fleet):
+    (fleet.folder / "kubeconfig").touch()
+    fleet.variables["rackwise_kubernetes_kubeconfig"] = str(fleet.folder / "kubeconfig")
 
 
 def advice(fleet, library):
@@ -38,9 +41,17 @@ def test_no_library_is_needed_until_it_is_used(fleet):
     assert fleet.labels("a", "rackwise-site") == {"example.org/fixed": "value"}
 
 
+def test_without_its_library_a_cluster_costs_the_report_only_its_view(fleet):
+    name_a_kubeconfig(fleet)
+    assert advice(fleet, "kubernetes") in fleet.run("report").text
+    assert fleet.stored("report.json")["hosts"][0]["kubernetes"]["state"] == "unknown"
+
+
 @pytest.mark.parametrize("library", USES)
 def test_a_missing_library_is_named_with_its_command(fleet, library):
     fleet.variables |= USES[library]
+    if library == "kubernetes":
+        name_a_kubeconfig(fleet)
     run = fleet.run("accept" if library == "netaddr" else "site", succeeds=False)
     assert advice(fleet, library) in run.text
     assert run.text.count("-m pip install") == run.text.count(advice(fleet, library))

@@ -31,7 +31,7 @@ def test_a_default_run_skips_nothing_and_ends_with_its_summary(trays):
     last = output.rpartition("TASK [")[2]
     assert last.startswith("Summary]")
     titles = re.findall(r"(?m)^([A-Z][a-z]+) ", last)
-    assert titles == ["Hosts", "Hardware", "Domains", "Slurm", "Labels", "Health", "Report"]
+    assert titles == ["Hosts", "Hardware", "Domains", "Slurm", "Labels", "Health", "Capacity", "Report"]
 
 
 def test_each_tag_works_alone(trays):
