@@ -12,7 +12,7 @@ from .._node.base.timeouts import DEFAULT_TIMEOUT
 from .._node.machine.host import Host
 from .._node.machine.processes import end_tools_on_signals
 from .._node.model.facts.node import plain_facts
-from .._node.model.site_accelerators import read_site_accelerators
+from .._node.model.named_hardware import SiteAccelerators
 from .._node.probes.gather import gather
 from .work import Given, Outcome, Work, about_host
 
@@ -43,6 +43,14 @@ def gathering(subjects: Iterable[str]) -> Work:
 def gather_facts(subjects: Iterable[str], given: Given, _check_mode: bool) -> Outcome:
     end_tools_on_signals()
     host = Host(given["root"], given["timeout"])
-    site = read_site_accelerators(given["site_accelerators"] or [], "site_accelerators")
-    facts = plain_facts(gather(host, subjects, site))
+    facts = plain_facts(gather(host, subjects, _site_accelerators(given["site_accelerators"])))
     return {"changed": False, "ansible_facts": facts, "warnings": about_host(given, host.warnings)}
+
+
+def _site_accelerators(named: object) -> SiteAccelerators:
+    """A node compiles what it imports at every run, and few sites name any."""
+    if not named:
+        return ()
+    from .._node.model.site_accelerators import read_site_accelerators
+
+    return read_site_accelerators(named, "site_accelerators")

@@ -12,7 +12,7 @@ from typing import Callable, Iterator, NamedTuple, Sequence
 from ..._node.base.errors import RackwiseError, trying_to
 from ..._node.base.guarding import holding
 from ..._node.machine.host import Host
-from ..._node.model.site_accelerators import SiteAccelerators
+from ..._node.model.named_hardware import SiteAccelerators
 from . import supervisor
 from .detaching import detach
 from .folders import CommandFolder, LoadStatus, RunFolder, digest, is_locked, lock, open_base, remove

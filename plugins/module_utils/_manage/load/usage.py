@@ -10,7 +10,7 @@ from ..._node.base.parsing import pairs
 from ..._node.machine.host import Host
 from ..._node.machine.recorded_tools import COMMANDS_FOLDER
 from ..._node.machine.tools import KERNEL_NAME_LENGTH
-from ..._node.model.site_accelerators import SiteAccelerators
+from ..._node.model.named_hardware import SiteAccelerators
 from ..._node.probes.npu.probe import VENDORS
 from ..._node.probes.pci import ACCELERATOR_CLASS, DISPLAY_CLASS, PciFunction, scan_bus
 from .processes import command_line, descendants, list_processes, open_files

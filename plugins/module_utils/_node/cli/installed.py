@@ -6,7 +6,8 @@ import argparse
 
 from ..base.errors import RackwiseError
 from ..machine.host import Host
-from ..model.site_accelerators import SiteAccelerators, read_site_accelerators
+from ..model.named_hardware import SiteAccelerators
+from ..model.site_accelerators import read_site_accelerators
 from .machine import given_accelerators
 
 

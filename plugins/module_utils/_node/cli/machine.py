@@ -9,7 +9,8 @@ import sys
 from ..base.bounded import not_json
 from ..base.timeouts import DEFAULT_TIMEOUT
 from ..machine.host import Host
-from ..model.site_accelerators import FLAG, SiteAccelerators, read_site_accelerators
+from ..model.named_hardware import SiteAccelerators
+from ..model.site_accelerators import FLAG, read_site_accelerators
 
 
 def add_machine_arguments(parser: argparse.ArgumentParser) -> None:

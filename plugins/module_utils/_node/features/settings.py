@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ..base.timeouts import DEFAULT_TIMEOUT
 from ..labels.options import LabelOptions
-from ..model.site_accelerators import SiteAccelerators, accelerator_flags
+from ..model.named_hardware import SiteAccelerators
+from ..model.site_accelerators import accelerator_flags
 
 
 class Seconds(NamedTuple):

@@ -25,7 +25,8 @@ from ..checks.shapes import read_expect
 from ..checks.site.declaration import SiteChecks, as_mode, as_timeout, read_site_checks
 from ..checks.site.judge import every_check
 from ..features.files import DEFAULT_FOLDER
-from ..model.site_accelerators import SiteAccelerators, read_site_accelerators
+from ..model.named_hardware import SiteAccelerators
+from ..model.site_accelerators import read_site_accelerators
 from ..model.verdict import Mode
 from .fault_labels import DEFAULT_ALLOWED
 from .outputs.settings import OutputFiles, SlurmSettings

@@ -12,11 +12,11 @@ from ..checks.rdma.selection import fabric_ports
 from ..checks.shapes import as_cabled
 from ..machine.host import Host
 from ..model.facts.node import NodeFacts
+from ..model.named_hardware import SiteAccelerators
 from ..model.readings.clock import Clock, Memory
 from ..model.readings.display_cards import overlook_display_cards
 from ..model.readings.gpu import Dcgm, GpuHealth, NvLinks
 from ..model.readings.node import Reading
-from ..model.site_accelerators import SiteAccelerators
 from ..probes.gather import Probes
 from ..probes.health.agent import probe_agent
 from ..probes.health.counters import probe_counters

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import posixpath
 from itertools import chain, islice
-from typing import Callable, Iterator, Sequence, TypeVar
+from typing import Callable, Iterator, TypeVar
 
 from ..base.errors import RackwiseError
 from ..base.parsing import file_text, line
 from ..base.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from .log_stream import log_rows
 from .recorded_tools import COMMANDS_FOLDER, RecordedTools
-from .site_commands import run_site_command
 from .tools import LiveTools, ToolResult, Tools
 
 Value = TypeVar("Value")
@@ -130,13 +129,13 @@ class Host:
             self._answers[argv] = self._tools.run(argv)
         return self._answers[argv]
 
-    def run_site_check(self, check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
+    def run_site_check(self, check: str, run: Callable[[], ToolResult]) -> ToolResult:
         """A capture is of another machine, for which a run on this one can't speak."""
         if self._recording:
             recorded = self._recording.run((SITE_CHECK, check))
             if self._recording.is_capture or recorded.status != "unknown":
                 return recorded
-        return run_site_command(check, argv, timeout, declared_in)
+        return run()
 
     def _warn_unread(self, path: str, error: OSError, optional: bool) -> None:
         if not isinstance(error, (FileNotFoundError, NotADirectoryError)):

@@ -1,33 +1,19 @@
-"""Hardware that a site names, and that then counts as NPUs."""
+"""Reads and writes the list of the accelerators that a site names."""
 
 from __future__ import annotations
 
 import json
 import re
-from typing import NamedTuple, Sequence, Tuple
+from typing import Sequence
 
 from ..base.errors import RackwiseError
 from ..base.settings import as_keys
 from ..base.values import as_list, as_name, refuse
+from .named_hardware import SiteAccelerator, SiteAccelerators
 
 FLAG = "--site-accelerators"
 
 _ID = re.compile(r"(?:0x)?([0-9a-f]{1,4})")
-
-
-class SiteAccelerator(NamedTuple):
-    """An id is four hexadecimal digits, or the number that YAML made of what was typed."""
-
-    vendor_id: str | int
-    device_id: str | int
-    vendor: str
-    product: str
-
-    def may_be(self, vendor_id: str | None, device_id: str | None) -> bool:
-        return vendor_id in _spellings(self.vendor_id) and device_id in _spellings(self.device_id)
-
-
-SiteAccelerators = Tuple[SiteAccelerator, ...]
 
 
 def read_site_accelerators(value: object, where: str) -> SiteAccelerators:
@@ -66,10 +52,3 @@ def _as_id(value: object, where: str) -> str | int:
     if found := _ID.fullmatch(value.strip().lower()) if isinstance(value, str) else None:
         return found[1].zfill(4)
     raise refuse(value, where, 'four hexadecimal digits in quotes, as in "1e52"')
-
-
-def _spellings(typed: str | int) -> list[str]:
-    """YAML reads both 0x04d2 and 1234 as one number, and both 0x0008 and 0010 as another."""
-    if isinstance(typed, str):
-        return [typed]
-    return [f"{typed:04x}", f"{typed:04o}" if typed <= 0o777 else str(typed)]

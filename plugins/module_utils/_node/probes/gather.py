@@ -12,7 +12,7 @@ from ..model.facts.node import SUBJECTS, NodeFacts
 from ..model.facts.npu import NpuFacts
 from ..model.facts.rdma import RdmaFacts
 from ..model.facts.topology import TopologyFacts
-from ..model.site_accelerators import SiteAccelerators
+from ..model.named_hardware import SiteAccelerators
 from .cpu.probe import probe_cpu
 from .gpu.probe import probe_gpus
 from .npu.probe import probe_npus

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import shutil
-from typing import Iterator, Sequence
+from typing import Callable, Iterator
 
 from ...base.atomic import make_folder, scratch_folder, usual_umask
 from ...base.errors import RackwiseError, trying_to
@@ -52,9 +52,9 @@ class RecordingHost(Host):
             self._folders.add(self.resolve(path))
         return found
 
-    def run_site_check(self, check: str, argv: Sequence[str], timeout: float, declared_in: str | None) -> ToolResult:
+    def run_site_check(self, check: str, run: Callable[[], ToolResult]) -> ToolResult:
         """Keep only the line that is the message."""
-        result = super().run_site_check(check, argv, timeout, declared_in)
+        result = super().run_site_check(check, run)
         if result.status != "garbled":  # it was not run
             self._answers[SITE_CHECK, check] = result._replace(stdout=result.first_line(), stderr="")
         return result

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Sequence
 
 from ...machine.host import Host
+from ...machine.site_commands import run_site_command
 from ...model.readings.site import SiteAnswer
 
 
 def probe_site_check(
     host: Host, check: str, argv: Sequence[str], timeout: float, declared_in: str | None
 ) -> SiteAnswer:
-    result = host.run_site_check(check, argv, timeout, declared_in)
+    result = host.run_site_check(check, lambda: run_site_command(check, argv, timeout, declared_in))
     if result.status == "garbled":
         return SiteAnswer(problem=f"was not run: {result.stderr}")
     if result.survived_kill:

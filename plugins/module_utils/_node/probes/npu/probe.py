@@ -6,7 +6,7 @@ from ...base.parsing import address_order
 from ...machine.host import Host
 from ...model.facts.device import count_true
 from ...model.facts.npu import NpuFacts
-from ...model.site_accelerators import SiteAccelerators
+from ...model.named_hardware import SiteAccelerators
 from ..pci import ACCELERATOR_CLASS, PciBus, probe_vendors
 from .ascend import ASCEND
 from .furiosa import FURIOSA

@@ -8,7 +8,7 @@ from typing import Iterator
 from ...machine.host import Host
 from ...model.facts.device import Driver
 from ...model.facts.npu import Npu
-from ...model.site_accelerators import SiteAccelerator, SiteAccelerators
+from ...model.named_hardware import SiteAccelerator, SiteAccelerators
 from ..pci import PciBus, PciFunction
 from .vendor import first_version
 
