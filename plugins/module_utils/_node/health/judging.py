@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterable, Sequence, get_args
 
-from ..base.ordering import grouped
+from ..base.ordering import first_few, grouped
 from ..base.table import cell
 from ..checks.check import Check, about, accelerator, cleared, unknown
 from ..checks.expect import Expect
@@ -65,6 +65,4 @@ def _sentences(findings: Iterable[Finding], names_devices: bool) -> Iterable[str
     """Devices with the same message share a sentence."""
     for message, alike in grouped(findings, lambda each: each.message).items():
         names = list(dict.fromkeys(str(each.entity) for each in alike if each.entity and names_devices))
-        named = ", ".join(names[:_MOST_NAMED])
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        yield f"{named}{more}: {message}" if names else message
+        yield f"{first_few(names, _MOST_NAMED)}: {message}" if names else message

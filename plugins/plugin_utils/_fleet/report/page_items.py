@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ....module_utils._node.base.errors import RackwiseError
-from ....module_utils._node.base.ordering import grouped
+from ....module_utils._node.base.ordering import first_few, grouped
 from ....module_utils._node.model.verdict import Action
 from ..inputs.hostlist import counted, fold, in_order
 from ..inputs.times import age
@@ -188,5 +188,4 @@ def _last_seen(hosts: Iterable[HostView], report: FleetReport) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+    return first_few(names, _MOST_NAMED)

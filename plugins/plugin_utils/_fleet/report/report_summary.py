@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
+from ....module_utils._node.base.ordering import first_few
 from ..health.sick_list import by_check
 from ..inputs.hostlist import abridge, counted
 from ..model.scheduling import SCHEDULER_NAMES
@@ -85,8 +86,7 @@ def _service(report: FleetReport) -> Iterator[str]:
         if hosts := list(dict.fromkeys(each.host for each in mismatches)):
             yield f"{title.lower()}: {_named(hosts, report)}"
     if ids := [each.work.id for each in service.jobs_hit]:
-        more = f" and {len(ids) - _MOST_JOBS} more" if len(ids) > _MOST_JOBS else ""
-        yield f"{HIT.lower()}: {', '.join(ids[:_MOST_JOBS])}{more}"
+        yield f"{HIT.lower()}: {first_few(ids, _MOST_JOBS)}"
     for spot in service.blind_spots:
         lacks = "does not say what runs on" if spot.is_only_work else "is unknown for"
         yield f"{SCHEDULER_NAMES[spot.scheduler]} {lacks} {abridge(spot.hosts)}: {spot.reason}"

@@ -29,7 +29,6 @@ from .placeholders import check_placeholders, fill, placeholders_in
 from .presets.preset import ARGUMENTS, DEFAULT_TOLERANCE, Needs
 from .presets.registry import PRESETS
 
-Outcome = ToolOutcome
 DEFAULT_TIMEOUT = 600
 MAX_TIMEOUT = 7 * 24 * 3600
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from .....module_utils._node.base.ordering import grouped, natural_key
+from .....module_utils._node.base.ordering import first_few, grouped, natural_key
 from ...inputs.hostlist import abridge
 from ...model.subnet import guid_text
 from ...topology.sources.wiring import is_management
@@ -27,9 +27,8 @@ def cited(places: Iterable[str]) -> str:
     split = sorted({place.rpartition(", line ") for place in places}, key=lambda parts: (parts[0], int(parts[2])))
     texts = []
     for path, same in grouped(split, lambda parts: parts[0]).items():
-        more = f" and {len(same) - _MOST_LINES} more" if len(same) > _MOST_LINES else ""
-        lines = ", ".join(line for __, __, line in same[:_MOST_LINES])
-        texts.append(f"{os.path.basename(path)}, line{'s' * (len(same) > 1)} {lines}{more}")
+        lines = first_few([line for __, __, line in same], _MOST_LINES)
+        texts.append(f"{os.path.basename(path)}, line{'s' * (len(same) > 1)} {lines}")
     return "; ".join(texts)
 
 

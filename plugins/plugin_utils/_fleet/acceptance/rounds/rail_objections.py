@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
+from .....module_utils._node.base.ordering import first_few
 from ...inputs.hostlist import counted
 from ..objection import Gravity, Objection
 from .adapters import FlowEnd, ends_of
@@ -145,6 +146,4 @@ def _flow(trial: Trial) -> str:
 
 
 def _named(leaves: Collection[Leaf]) -> str:
-    names = [leaf or "an unknown leaf" for leaf in leaves]
-    more = len(names) - _MOST_LEAVES_NAMED
-    return ", ".join(names[:_MOST_LEAVES_NAMED]) + (f" and {more} more" if more > 0 else "")
+    return first_few([leaf or "an unknown leaf" for leaf in leaves], _MOST_LEAVES_NAMED)

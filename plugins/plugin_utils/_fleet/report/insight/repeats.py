@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from .....module_utils._node.base.ordering import grouped, natural_key
+from .....module_utils._node.base.ordering import first_few, grouped, natural_key
 from .....module_utils._node.health.fault_course import with_devices
 from .....module_utils._node.model.verdict import Entity
 from ...inputs.times import stamp, stamp_if_known
@@ -96,11 +96,15 @@ class Evidence:
             if (here, place) not in self._cards
             and (place.host != here.host or len({uuid, places.get(here)} - {None}) < 2)
         ]
-        return f"{part} had this fault in {here.slot}, and also in {_some(others)}" if others else None
+        return f"{part} had this fault in {here.slot}, and also in {first_few(others, _MOST_NAMED)}" if others else None
 
     def _stayed(self, check: str, place: _HostSlot) -> str | None:
         parts = list(self._parts[check, place])
-        return f"{place.slot} had this fault with {len(parts)} parts: {_some(parts)}" if len(parts) > 1 else None
+        return (
+            f"{place.slot} had this fault with {len(parts)} parts: {first_few(parts, _MOST_NAMED)}"
+            if len(parts) > 1
+            else None
+        )
 
 
 def find_repeats(histories: Histories, evidence: Evidence) -> tuple[Repeat, ...]:
@@ -163,8 +167,3 @@ def repeat_line(repeat: Repeat) -> str:
 def _place(host: str, device: Entity) -> _HostSlot | None:
     slot = device.address or device.name
     return _HostSlot(host, slot) if slot else None
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
