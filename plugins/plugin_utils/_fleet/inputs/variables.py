@@ -309,7 +309,7 @@ class _Checks(Section, read_by="health_checks"):
     health_max_age = host(Kind("float", as_number), read_by="")
     """Seconds for which the playbooks accept a node's cached verdicts; 0 checks afresh. By default the cache's own."""
     health_fail_on = host(one_of("never", "new", "enforced", "fault", "unknown"), "never", read_by="")
-    """Fails the `health` playbook for a new enforced fault, an enforced one, any fault, or also for an unknown."""
+    """Fails `health` for a new enforced fault, any enforced one, any fault, or also an unknown or a silent host."""
 
 
 class _HealthRole(Section, defaults_in="health_checks"):
